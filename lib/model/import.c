@@ -1,0 +1,123 @@
+/* Brings definitions into the model from tables with another numbering. */
+#include "lib/model/import.h"
+
+#define SLOT(importer, table, id) (*memo_at(&(importer)->table, (importer)->model->epoch, id))
+
+void importer_deinit(struct importer *importer)
+{
+	memo_deinit(&importer->strings);
+	memo_deinit(&importer->objects);
+	memo_deinit(&importer->functions);
+	memo_deinit(&importer->scopes);
+	memo_deinit(&importer->locations);
+	memo_deinit(&importer->frames);
+	memo_deinit(&importer->stacks);
+	vector_deinit(&importer->pending_scopes);
+	vector_deinit(&importer->pending_stacks);
+}
+
+static string_id import_string(struct importer *importer, string_id id)
+{
+	string_id *slot = &SLOT(importer, strings, id);
+
+	if (id && !*slot)
+		*slot = model_intern_string(importer->model,
+					    strings_get(&importer->from->strings, id));
+	return *slot;
+}
+
+object_id import_object(struct importer *importer, object_id id)
+{
+	object_id *slot = &SLOT(importer, objects, id);
+
+	if (id && !*slot)
+		*slot = model_intern_object(importer->model,
+					    &importer->from->objects.items[id]->identity)
+				->id;
+	return *slot;
+}
+
+static function_id import_function(struct importer *importer, function_id id)
+{
+	function_id *slot = &SLOT(importer, functions, id);
+
+	if (id && !*slot) {
+		struct function function = importer->from->functions.rows[id];
+
+		function.name = import_string(importer, function.name);
+		*slot = model_intern_function(importer->model, function);
+	}
+	return *slot;
+}
+
+static scope_id import_scope(struct importer *importer, scope_id id)
+{
+	const struct scope *rows = importer->from->scopes.rows;
+
+	for (; id && !SLOT(importer, scopes, id); id = rows[id].caller)
+		vector_push(&importer->pending_scopes, id);
+
+	scope_id imported = SLOT(importer, scopes, id);
+
+	while (importer->pending_scopes.count) {
+		id = vector_pop(&importer->pending_scopes);
+
+		struct scope scope = { .caller = imported, .line = rows[id].line };
+
+		scope.name = import_string(importer, rows[id].name);
+		scope.file = import_string(importer, rows[id].file);
+		imported = model_intern_scope(importer->model, scope);
+		SLOT(importer, scopes, id) = imported;
+	}
+	return imported;
+}
+
+static location_id import_location(struct importer *importer, location_id id)
+{
+	location_id *slot = &SLOT(importer, locations, id);
+
+	if (!id || *slot)
+		return *slot;
+
+	struct location location = importer->from->locations.rows[id];
+
+	location.key.object = import_object(importer, location.key.object);
+	*slot = model_intern_location(importer->model, location.key);
+	if (location.names.level > model_location(importer->model, *slot)->names.level) {
+		location.names.function = import_function(importer, location.names.function);
+		location.names.scope = import_scope(importer, location.names.scope);
+		model_location(importer->model, *slot)->names = location.names;
+	}
+	return *slot;
+}
+
+frame_id import_frame(struct importer *importer, frame_id id)
+{
+	frame_id *slot = &SLOT(importer, frames, id);
+
+	if (id && !*slot) {
+		struct frame frame = importer->from->frames.rows[id];
+
+		frame.location = import_location(importer, frame.location);
+		*slot = model_intern_frame(importer->model, frame);
+	}
+	return *slot;
+}
+
+stack_id import_stack(struct importer *importer, stack_id id)
+{
+	const struct stack *rows = importer->from->stacks.rows;
+
+	for (; id && !SLOT(importer, stacks, id); id = rows[id].caller)
+		vector_push(&importer->pending_stacks, id);
+
+	stack_id imported = SLOT(importer, stacks, id);
+
+	while (importer->pending_stacks.count) {
+		id = vector_pop(&importer->pending_stacks);
+		imported = model_intern_stack(importer->model, imported,
+					      import_frame(importer, rows[id].frame));
+		SLOT(importer, stacks, id) = imported;
+	}
+	return imported;
+}

@@ -1,0 +1,24 @@
+/*
+ * Brings definitions into the model from tables with another numbering, each once and only when
+ * asked for. Those are a stream's, or the model's own from before a reset.
+ */
+#pragma once
+
+#include "lib/model/model.h"
+
+/* Set `model` and `from`, and zero the rest. A row of `from` refers only to earlier rows. */
+struct importer {
+	struct model *model;
+	const struct tables *from;
+
+	MEMO(uint32_t) strings, objects, functions, scopes, locations, frames, stacks;
+	VECTOR(uint32_t) pending_scopes, pending_stacks;
+};
+
+/* Also forgets every number, so the importer can go on once `from` has been emptied. */
+void importer_deinit(struct importer *importer);
+
+/* Each takes a number in `from` and gives the model's. 0 stays 0. */
+object_id import_object(struct importer *importer, object_id id);
+frame_id import_frame(struct importer *importer, frame_id id);
+stack_id import_stack(struct importer *importer, stack_id id);

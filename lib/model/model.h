@@ -1,0 +1,192 @@
+/*
+ * What a recording is, as far as it has been read. Every stage reads into one model and writes
+ * from it. Machines and events last as long as it does; the rest is capped by resets.
+ */
+#pragma once
+
+#include "lib/base/memo.h"
+#include "lib/model/record.h"
+
+#define FRAME_CACHE_BITS 14
+
+struct frame_cache_entry {
+	uint64_t address, stamp;
+	uint32_t kind;
+	frame_id frame;
+};
+
+struct model {
+	/* Changes at each reset. Pass it to memo_at(), or compare it, to know that numbers hold. */
+	uint32_t epoch;
+	uint32_t table_cap; /* see model_is_full(); tests lower it */
+
+	struct tables tables;
+	struct threads threads;
+	VECTOR(struct machine *) machines; /* by id - 1 */
+	VECTOR(struct event *) events; /* by id - 1 */
+	struct notices notices;
+
+	struct strings object_keys; /* numbered as the objects are */
+	struct buffer key;
+	uint64_t space_stamps;
+	struct frame_cache_entry *frame_cache;
+	VECTOR(struct record *) kept;
+};
+
+void model_init(struct model *model);
+void model_deinit(struct model *model);
+
+/* Replays what a record says of names, address spaces and features. See replay.c. */
+void model_apply(struct model *model, const struct record *record);
+
+/* Adding. */
+
+struct machine *model_add_machine(struct model *model);
+struct event *model_add_event(struct model *model, struct machine *machine);
+struct object *model_intern_object(struct model *model, const struct object_identity *identity);
+
+/* The guest that a host process runs; else the default guest, if any; else NULL. */
+struct machine *model_find_guest(const struct model *model, const struct machine *host,
+				 int32_t pid);
+
+/* The guest of exactly that process, added if it is new. */
+struct machine *model_intern_guest(struct model *model, struct machine *host, int32_t pid);
+
+static inline struct thread *model_intern_thread(struct model *model, struct machine *machine,
+						 int32_t pid, int32_t tid)
+{
+	return threads_get(&model->threads, machine, pid, tid);
+}
+
+static inline string_id model_intern_string(struct model *model, struct bytes text)
+{
+	return strings_intern(&model->tables.strings, text);
+}
+
+static inline function_id model_intern_function(struct model *model, struct function function)
+{
+	return table_intern(&model->tables.functions, &function);
+}
+
+static inline scope_id model_intern_scope(struct model *model, struct scope scope)
+{
+	return table_intern(&model->tables.scopes, &scope);
+}
+
+static inline location_id model_intern_location(struct model *model, struct location_key key)
+{
+	return table_intern(&model->tables.locations, &key);
+}
+
+static inline frame_id model_intern_frame(struct model *model, struct frame frame)
+{
+	return table_intern(&model->tables.frames, &frame);
+}
+
+static inline stack_id model_intern_stack(struct model *model, stack_id caller, frame_id frame)
+{
+	struct stack stack = { caller, frame };
+
+	return table_intern(&model->tables.stacks, &stack);
+}
+
+/* From addresses to frames. */
+
+/* Where code of that mode runs for a thread, which may be NULL. Never NULL itself. */
+const struct space *model_space(const struct model *model, const struct machine *machine,
+				const struct thread *thread, enum cpu_mode mode);
+
+frame_id model_resolve_uncached(struct model *model, const struct space *space, struct frame frame);
+
+/* Interns a frame, with the location that its address has in the space now. */
+static ALWAYS_INLINE frame_id model_resolve(struct model *model, const struct space *space,
+					    struct frame frame)
+{
+	uint32_t kind = (uint32_t)(frame.mode | frame.origin << 8 | frame.is_return << 16 |
+				   1 << 24);
+	uint64_t hash = (frame.address + (space->stamp << 20) + kind) * 0x9e3779b97f4a7c15;
+	struct frame_cache_entry *entry = &model->frame_cache[hash >> (64 - FRAME_CACHE_BITS)];
+
+	if (unlikely(entry->address != frame.address || entry->stamp != space->stamp ||
+		     entry->kind != kind))
+		*entry = (struct frame_cache_entry){ frame.address, space->stamp, kind,
+						     model_resolve_uncached(model, space, frame) };
+	return entry->frame;
+}
+
+/* Reading. A pointer to a row is valid until the next row of its table is added. */
+
+static inline const char *model_text(const struct model *model, string_id id)
+{
+	return strings_text(&model->tables.strings, id);
+}
+
+static inline struct bytes model_string(const struct model *model, string_id id)
+{
+	return strings_get(&model->tables.strings, id);
+}
+
+/* NULL for number 0. */
+static inline struct object *model_object(const struct model *model, object_id id)
+{
+	return model->tables.objects.items[id];
+}
+
+static inline const struct function *model_function(const struct model *model, function_id id)
+{
+	return &model->tables.functions.rows[id];
+}
+
+static inline const struct scope *model_scope(const struct model *model, scope_id id)
+{
+	return &model->tables.scopes.rows[id];
+}
+
+static inline struct location *model_location(const struct model *model, location_id id)
+{
+	return &model->tables.locations.rows[id];
+}
+
+static inline const struct frame *model_frame(const struct model *model, frame_id id)
+{
+	return &model->tables.frames.rows[id];
+}
+
+static inline const struct stack *model_stack(const struct model *model, stack_id id)
+{
+	return &model->tables.stacks.rows[id];
+}
+
+static inline struct location *model_frame_location(const struct model *model, frame_id id)
+{
+	return model_location(model, model_frame(model, id)->location);
+}
+
+/* NULL where nothing was mapped. */
+static inline struct object *model_frame_object(const struct model *model, frame_id id)
+{
+	return model_object(model, model_frame_location(model, id)->key.object);
+}
+
+/* Resets. */
+
+/* Whether a table has reached its cap. Whoever adds rows checks between records. */
+static inline bool model_is_full(const struct model *model)
+{
+	const struct tables *tables = &model->tables;
+	uint32_t cap = model->table_cap;
+
+	return tables->stacks.count >= cap || tables->frames.count >= cap / 4 ||
+	       tables->scopes.count >= cap / 2 || tables->strings.size >= (size_t)cap * 16 ||
+	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
+	       tables->objects.count >= cap / 2;
+}
+
+/* Has the next reset carry over what a held record refers to, and renumber it in place. */
+void model_keep(struct model *model, struct record *record);
+
+/*
+ * Empties the tables, and frees threads that are long gone and objects that nothing maps. Every
+ * number changes, so sum up whatever is counted by number first.
+ */
+void model_reset(struct model *model);

@@ -1,0 +1,113 @@
+/* Something that was mapped, as the recording describes it. */
+#include "lib/model/object.h"
+
+#include "lib/model/machine.h"
+
+#define DELETED " (deleted)"
+#define PERF_BUILD_ID_SIZE 20
+
+static bool is_anonymous(struct bytes path)
+{
+	static const char *const prefixes[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (bytes_start_with(path, prefixes[i]))
+			return true;
+	return false;
+}
+
+enum object_kind object_classify(struct bytes path, bool in_kernel, bool executable)
+{
+	if (in_kernel) {
+		if (bytes_start_with(path, "[kernel.kallsyms") ||
+		    bytes_start_with(path, "[guest.kernel.kallsyms"))
+			return OBJECT_KERNEL;
+		return bytes_start_with(path, "/") || bytes_start_with(path, "[") ? OBJECT_MODULE :
+										    OBJECT_OTHER;
+	}
+	if (is_anonymous(path))
+		return executable ? OBJECT_JIT : OBJECT_OTHER;
+	if (bytes_start_with(path, "[vdso"))
+		return OBJECT_VDSO;
+	return bytes_start_with(path, "/") ? OBJECT_FILE : OBJECT_OTHER;
+}
+
+static char *display_name(const struct object_identity *identity)
+{
+	struct bytes name = bytes_until_nul(identity->path);
+
+	if (identity->kind == OBJECT_JIT)
+		return xasprintf("/tmp/perf-%d.map", identity->pid);
+	if (identity->kind == OBJECT_KERNEL) {
+		const uint8_t *bracket = memchr(name.data, ']', name.size);
+
+		if (bracket)
+			name.size = (size_t)(bracket + 1 - name.data);
+	}
+	if (identity->kind == OBJECT_FILE && bytes_end_with(name, DELETED))
+		name.size -= strlen(DELETED);
+	return bytes_to_string(name);
+}
+
+struct object *object_create(const struct object_identity *identity)
+{
+	struct object *object = xnew(struct object);
+
+	object->identity = *identity;
+	object->identity.path = bytes_clone(identity->path);
+	object->name = display_name(&object->identity);
+	return object;
+}
+
+void object_destroy(struct object *object)
+{
+	bytes_free(object->identity.path);
+	free(object->name);
+	free(object);
+}
+
+void object_key(const struct object_identity *identity, struct buffer *key)
+{
+	const uint64_t numbers[] = {
+		identity->machine->id, identity->kind,		identity->major,
+		identity->minor,       identity->inode,		identity->inode_generation,
+		identity->base,	       (uint32_t)identity->pid,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		buffer_put_varint(key, numbers[i]);
+	buffer_put_blob(key, build_id_view(&identity->build_id));
+	buffer_put_bytes(key, identity->path);
+}
+
+const char *object_basename(const struct object *object)
+{
+	const char *slash = strrchr(object->name, '/');
+
+	return slash ? slash + 1 : object->name;
+}
+
+const char *object_kernel_anchor(const struct object *object)
+{
+	const char *bracket = strchr((const char *)object->identity.path.data, ']');
+
+	return bracket ? bracket + 1 : "";
+}
+
+struct build_id build_id_from(struct bytes bytes)
+{
+	struct build_id id = { .size = (uint8_t)min(bytes.size, BUILD_ID_SIZE_MAX) };
+
+	if (id.size)
+		memcpy(id.data, bytes.data, id.size);
+	return id;
+}
+
+bool build_id_matches(const struct build_id *recorded, const struct build_id *actual)
+{
+	if (recorded->size == PERF_BUILD_ID_SIZE && actual->size)
+		return !memcmp(recorded->data, actual->data, PERF_BUILD_ID_SIZE);
+	return bytes_equal(build_id_view(recorded), build_id_view(actual));
+}

@@ -1,0 +1,68 @@
+/* Something that was mapped, as the recording describes it. lib/object finds the file. */
+#pragma once
+
+#include "lib/base/buffer.h"
+
+#define BUILD_ID_SIZE_MAX 32
+
+typedef uint32_t object_id;
+
+/* The kind also says what the offset of a location is. Stored in streams: add at the end. */
+enum object_kind {
+	OBJECT_FILE, /* file offset */
+	OBJECT_KERNEL, /* address - base, where base is the address of the anchor symbol */
+	OBJECT_MODULE, /* address - base, where base is the load address */
+	OBJECT_VDSO, /* offset in the image */
+	OBJECT_JIT, /* address; executable memory of process `pid` with no file behind it */
+	OBJECT_KSYMBOL, /* address - base; a BPF program or trampoline, named by its path */
+	OBJECT_OTHER, /* address; the heap, a stack, the vsyscall page... */
+};
+
+struct build_id {
+	uint8_t size; /* 0 if unknown */
+	uint8_t data[BUILD_ID_SIZE_MAX];
+};
+
+/* All that tells one object from another. What was not recorded is 0. */
+struct object_identity {
+	struct machine *machine;
+	enum object_kind kind;
+	struct bytes path; /* as recorded */
+	struct build_id build_id;
+	uint32_t major, minor;
+	uint64_t inode, inode_generation;
+	uint64_t base;
+	int32_t pid;
+};
+
+struct object {
+	struct object_identity identity; /* its path has a NUL after it */
+	char *name; /* as perf shows it: a path, "[kernel.kallsyms]", "/tmp/perf-12.map"... */
+	object_id id; /* changes at a reset */
+	size_t mappings; /* how many hold it, and so keep it across a reset */
+};
+
+/* The kind of what an mmap record names. */
+enum object_kind object_classify(struct bytes path, bool in_kernel, bool executable);
+
+struct object *object_create(const struct object_identity *identity);
+void object_destroy(struct object *object);
+
+/* Appends bytes that are equal for two identities exactly if those are. */
+void object_key(const struct object_identity *identity, struct buffer *key);
+
+const char *object_basename(const struct object *object);
+
+/* The symbol of a kernel object that was at `base`, such as "_text". It may be empty. */
+const char *object_kernel_anchor(const struct object *object);
+
+/* Longer IDs are cut to BUILD_ID_SIZE_MAX. */
+struct build_id build_id_from(struct bytes bytes);
+
+static inline struct bytes build_id_view(const struct build_id *id)
+{
+	return bytes_of(id->data, id->size);
+}
+
+/* Allows for perf, which pads shorter IDs with zeroes to 20 bytes and cuts longer ones there. */
+bool build_id_matches(const struct build_id *recorded, const struct build_id *actual);

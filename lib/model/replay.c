@@ -1,0 +1,122 @@
+/* Replays fork, exec, exit, comm, mmap and ksymbol records into threads and address spaces. */
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+
+#include "lib/model/model.h"
+
+static void restamp(struct model *model, struct space *space)
+{
+	space->stamp = ++model->space_stamps;
+}
+
+static uint64_t saturating_end(uint64_t start, uint64_t size)
+{
+	return size > UINT64_MAX - start ? UINT64_MAX : start + size;
+}
+
+static uint64_t location_offset(const struct record_mmap *mmap)
+{
+	switch (mmap->object->identity.kind) {
+	case OBJECT_FILE: return mmap->offset;
+	case OBJECT_VDSO: return 0;
+	default: return mmap->start - mmap->object->identity.base;
+	}
+}
+
+static void apply_mmap(struct model *model, const struct record *record)
+{
+	const struct record_mmap *mmap = &record->mmap;
+	struct space *space = mode_is_kernel(record_mode(record)) ?
+				      &mmap->object->identity.machine->kernel :
+				      thread_space(mmap->owner);
+	struct mapping mapping = {
+		.start = mmap->start,
+		.end = saturating_end(mmap->start, mmap->size),
+		.offset = location_offset(mmap),
+		.object = mmap->object,
+		.executable = mmap->prot & PROT_EXEC,
+	};
+
+	/* Without the right to see kernel addresses, perf writes an empty range. */
+	if (mmap->object->identity.kind == OBJECT_KERNEL && !mmap->start && !mmap->size)
+		mapping.end = UINT64_MAX;
+	space_map(space, &mapping);
+	restamp(model, space);
+}
+
+static void apply_ksymbol(struct model *model, const struct record *record)
+{
+	const struct record_ksymbol *symbol = &record->ksymbol;
+	struct space *space = &record->machine->kernel;
+	uint64_t end = saturating_end(symbol->address, symbol->size);
+
+	if (symbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
+		space_unmap(space, symbol->address, end);
+	} else {
+		struct object_identity identity = {
+			.machine = record->machine,
+			.kind = OBJECT_KSYMBOL,
+			.path = symbol->name,
+			.base = symbol->address,
+		};
+
+		space_map(space, &(struct mapping){ .start = symbol->address,
+						    .end = end,
+						    .object = model_intern_object(model, &identity),
+						    .executable = true });
+	}
+	restamp(model, space);
+}
+
+static void apply_comm(struct model *model, const struct record *record)
+{
+	struct thread *thread = record->comm.owner;
+
+	threads_set_comm(&model->threads, thread, record->comm.name);
+	if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+		/* Another thread's exec revives a leader that has exited. */
+		thread->exit_number = 0;
+		space_exec(thread_space(thread));
+		restamp(model, thread_space(thread));
+	}
+}
+
+static void apply_fork(struct model *model, const struct record *record)
+{
+	struct thread *child = record->task.child;
+	const struct thread *parent = record->task.parent;
+
+	threads_fork(&model->threads, child, parent);
+	if (child->pid == parent->pid || child != child->leader)
+		return;
+	/* perf marks the forks that it makes up for running processes; their mappings follow. */
+	if (record->misc & PERF_RECORD_MISC_FORK_EXEC)
+		space_deinit(&child->space);
+	else
+		space_copy(&child->space, thread_space(parent));
+}
+
+static void apply_sample(struct model *model, const struct record *record)
+{
+	struct space *space = record->thread ? thread_space(record->thread) : NULL;
+
+	if (space && space->before_exec && record_mode(record) == MODE_USER) {
+		space_end_exec(space);
+		restamp(model, space);
+	}
+}
+
+void model_apply(struct model *model, const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_SAMPLE: apply_sample(model, record); break;
+	case RECORD_MMAP: apply_mmap(model, record); break;
+	case RECORD_KSYMBOL: apply_ksymbol(model, record); break;
+	case RECORD_COMM: apply_comm(model, record); break;
+	case RECORD_FORK: apply_fork(model, record); break;
+	case RECORD_EXIT: threads_exit(&model->threads, record->task.child); break;
+	case RECORD_SEGMENT: threads_exit_all(&model->threads); break;
+	case RECORD_FEATURE: machine_set_feature(record->machine, &record->feature); break;
+	default: break;
+	}
+}

@@ -1,0 +1,95 @@
+/* Building stacks from frames, and walking stacks and the names in them. */
+#include "lib/model/stack.h"
+
+void stack_builder_deinit(struct stack_builder *builder)
+{
+	vector_deinit(&builder->frames);
+	vector_deinit(&builder->previous);
+}
+
+stack_id stack_builder_finish(struct stack_builder *builder, struct model *model)
+{
+	size_t depth = builder->frames.count;
+	size_t known = builder->epoch == model->epoch ? min(builder->previous.count, depth) : 0;
+
+	if (!depth)
+		return 0;
+	vector_reserve(&builder->previous, depth);
+
+	const frame_id *frames = builder->frames.items;
+	struct stack_level *levels = builder->previous.items;
+	size_t level = 0;
+
+	while (level < known && levels[level].frame == frames[depth - 1 - level])
+		level++;
+
+	stack_id stack = level ? levels[level - 1].stack : 0;
+
+	for (; level < depth; level++) {
+		frame_id frame = frames[depth - 1 - level];
+
+		stack = model_intern_stack(model, stack, frame);
+		levels[level] = (struct stack_level){ frame, stack };
+	}
+	builder->previous.count = depth;
+	builder->frames.count = 0;
+	builder->epoch = model->epoch;
+	return stack;
+}
+
+size_t stack_depth(const struct model *model, stack_id stack)
+{
+	size_t depth = 0;
+
+	stack_for_each(id, model, stack)
+		depth++;
+	return depth;
+}
+
+static struct source_frame source_of(const struct model *model, const struct location *location,
+				     scope_id id)
+{
+	const struct scope *scope = model_scope(model, id);
+
+	return (struct source_frame){
+		.name = scope->caller ? scope->name : location_symbol(model, location),
+		.file = scope->file,
+		.line = scope->line,
+		.inlined = scope->caller != 0,
+		.next = scope->caller,
+	};
+}
+
+struct source_frame location_innermost(const struct model *model, const struct location *location)
+{
+	return source_of(model, location, location->names.scope);
+}
+
+bool location_next_source(const struct model *model, const struct location *location,
+			  struct source_frame *source)
+{
+	if (!source->inlined)
+		return false;
+	*source = source_of(model, location, source->next);
+	return true;
+}
+
+uint64_t frame_symbol_offset(const struct model *model, frame_id id)
+{
+	const struct location *location = model_frame_location(model, id);
+
+	return location->key.offset + model_frame(model, id)->is_return -
+	       model_function(model, location->names.function)->start;
+}
+
+void location_put_placeholder(const struct model *model, const struct location *location,
+			      struct buffer *out)
+{
+	const struct object *object = model_object(model, location->key.object);
+	const char *name = object ? object_basename(object) : "unknown";
+
+	if (name[0] == '[')
+		buffer_put_string(out, name);
+	else
+		buffer_printf(out, "[%s]", name);
+}
