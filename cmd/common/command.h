@@ -1,0 +1,36 @@
+/* A command's description, and the options that all commands share. */
+#pragma once
+
+#include "cmd/common/options.h"
+#include "lib/object/search.h"
+
+enum command_output {
+	WRITES_TEXT,
+	WRITES_BINARY,
+	WRITES_STREAM,
+};
+
+struct command {
+	const char *name;
+	const char *operands; /* for --help; NULL means "[FILE...]" */
+	const char *summary;
+	const struct option_row *options; /* may be NULL */
+	const char *notes; /* more lines for --help; may be NULL */
+	const char *example;
+	enum command_output output;
+	bool is_source; /* it reads no recording: operands are its own, and a command may follow --
+			 */
+};
+
+struct command_line {
+	struct string_list operands; /* the inputs, unless the command is a source */
+	char **trailing; /* a source's command to run, or NULL */
+	const char *output;
+	bool quiet, strict, stats;
+	struct search_paths search;
+	struct buffer history; /* the body of this stage's RECORD_COMMAND */
+};
+
+/* Exits after --help, --version, or a mistake. */
+void command_parse(const struct command *command, int argc, char **argv, struct command_line *line);
+void command_line_deinit(struct command_line *line);

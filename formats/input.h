@@ -1,0 +1,29 @@
+/* One input of a command: a stream or a perf.data, perhaps compressed, told apart by magic. */
+#pragma once
+
+#include "formats/reader.h"
+
+struct input {
+	const char *name; /* for messages */
+	struct model *model;
+	struct source source;
+	struct reader *reader; /* NULL until the first read */
+	bool is_perf;
+};
+
+/*
+ * Opens a path, which the caller keeps, or standard input for "-". It must not move afterwards.
+ * Deinitialize it even after an error. All errors here start with the input's name.
+ */
+MUST_CHECK struct error *input_open(struct input *input, struct model *model, const char *path,
+				    struct wait_hook before_wait);
+void input_deinit(struct input *input);
+
+/* Looks through compression, and says whether the input is a recording. It takes no bytes. */
+MUST_CHECK struct error *input_is_recording(struct input *input, bool *is_recording);
+
+/* Reads a record and applies it to the model, or gives RECORD_END. */
+MUST_CHECK struct error *input_read(struct input *input, struct record *record);
+
+/* Whether another command feeds it. */
+bool input_is_pipe(const struct input *input);

@@ -1,0 +1,108 @@
+/* Puts perf's records in time order. */
+#include "formats/perf/order.h"
+
+void perf_order_deinit(struct perf_order *order)
+{
+	vector_for_each(run, &order->heap)
+		spool_release(&order->spool, run->chunk);
+	spool_release(&order->spool, order->growing.chunk);
+	spool_release(&order->spool, order->lent);
+	spool_deinit(&order->spool);
+	vector_deinit(&order->heap);
+}
+
+static bool precedes(const struct perf_run *a, const struct perf_run *b)
+{
+	return a->time != b->time ? a->time < b->time : a->sequence < b->sequence;
+}
+
+static void close_run(struct perf_order *order)
+{
+	struct perf_run run = order->growing;
+
+	if (!run.at)
+		return;
+	order->growing = (struct perf_run){};
+	vector_push(&order->heap, run);
+
+	struct perf_run *heap = order->heap.items;
+	size_t at = order->heap.count - 1;
+
+	for (; at && precedes(&run, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+		heap[at] = heap[(at - 1) / 2];
+	heap[at] = run;
+}
+
+static void sift_down(struct perf_order *order)
+{
+	struct perf_run *heap = order->heap.items;
+
+	for (size_t at = 0, child; (child = 2 * at + 1) < order->heap.count; at = child) {
+		child += child + 1 < order->heap.count && precedes(&heap[child + 1], &heap[child]);
+		if (!precedes(&heap[child], &heap[at]))
+			break;
+
+		struct perf_run parent = heap[at];
+
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+struct error *perf_order_add(struct perf_order *order, struct perf_raw raw, uint64_t time,
+			     bool copy)
+{
+	struct perf_run *run = &order->growing;
+	struct spool_chunk *chunk = NULL;
+
+	if (copy)
+		TRY(spool_copy(&order->spool, &raw.bytes, &chunk));
+	if (raw.bytes.data != run->end || chunk != run->chunk || time < order->growing_until) {
+		close_run(order);
+		spool_hold(chunk);
+		*run = (struct perf_run){ .time = time,
+					  .sequence = order->runs++,
+					  .at = raw.bytes.data,
+					  .offset = raw.offset,
+					  .chunk = chunk };
+	}
+	run->end = raw.bytes.data + raw.bytes.size;
+	order->growing_until = time;
+	order->newest = max(order->newest, time);
+	return NULL;
+}
+
+void perf_order_end_round(struct perf_order *order)
+{
+	close_run(order);
+	order->safe = order->newest_at_round;
+	order->newest_at_round = order->newest;
+}
+
+void perf_order_drain(struct perf_order *order)
+{
+	close_run(order);
+	order->safe = order->newest_at_round = order->newest;
+}
+
+struct perf_raw perf_order_take(struct perf_order *order)
+{
+	struct perf_run *run = &order->heap.items[0];
+	struct perf_raw raw = { bytes_of(run->at, perf_record_size(order->session, run->at)),
+				run->offset };
+
+	if (unlikely(order->lent))
+		spool_release(&order->spool, TAKE(order->lent));
+	run->at += raw.bytes.size;
+	run->offset += raw.bytes.size;
+	if (run->at < run->end) {
+		run->time = perf_record_time(order->session,
+					     bytes_of(run->at,
+						      perf_record_size(order->session, run->at)));
+	} else {
+		order->lent = run->chunk;
+		*run = vector_pop(&order->heap);
+	}
+	sift_down(order);
+	return raw;
+}

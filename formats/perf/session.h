@@ -1,0 +1,100 @@
+/*
+ * What it takes to decode the records of one perf session: its machine, events and build IDs.
+ * The records may come from a file, a pipe or the kernel's ring buffers.
+ */
+#pragma once
+
+#include "formats/perf/layout.h"
+#include "lib/base/cursor.h"
+#include "lib/model/stack.h"
+
+/* A whole record, header included. */
+struct perf_raw {
+	struct bytes bytes;
+	uint64_t offset; /* in the input, for messages */
+};
+
+struct perf_id {
+	uint64_t id;
+	struct event *event;
+};
+
+struct perf_session {
+	struct model *model;
+	struct machine *machine;
+
+	VECTOR(struct event *) events;
+	TABLE(struct perf_id) ids;
+
+	struct strings build_id_paths;
+	VECTOR(struct build_id) build_ids; /* by the number of the path - 1 */
+
+	/* What the latest record points to. */
+	struct stack_builder stack;
+	VECTOR(struct branch) branches;
+	struct buffer words;
+};
+
+/* Adds a machine to the model. */
+void perf_session_init(struct perf_session *session, struct model *model, bool big_endian);
+void perf_session_deinit(struct perf_session *session);
+
+/* Adds an event from its attr and 64-bit IDs, both in the machine's byte order. See attr.c. */
+struct event *perf_session_add_event(struct perf_session *session, struct bytes attr,
+				     struct bytes ids);
+
+/* Names the events that the recording has not named. See attr.c. */
+void perf_session_name_events(struct perf_session *session);
+
+/* NULL if no event has that ID. */
+struct event *perf_session_event_by_id(struct perf_session *session, uint64_t id);
+
+/* The event whose layout a kernel record has. NULL if it is too short to say, or names none. */
+struct event *perf_record_event(struct perf_session *session, struct bytes record);
+
+/* The time by which a kernel record is ordered, or 0 if it has none. */
+uint64_t perf_record_time(struct perf_session *session, struct bytes record);
+
+/* Decodes any record but those that only describe the file. See decode.c. */
+MUST_CHECK struct error *perf_decode(struct perf_session *session, struct perf_raw raw,
+				     struct record *record);
+
+/* The part of perf_decode() for samples, whose event it has found. See sample.c. */
+MUST_CHECK struct error *perf_decode_sample(struct perf_session *session, struct cursor *body,
+					    struct record *record);
+
+static inline uint32_t perf_record_type(const struct perf_session *session, struct bytes record)
+{
+	return load_u32(record.data, session->machine->big_endian);
+}
+
+static inline uint16_t perf_record_misc(const struct perf_session *session, struct bytes record)
+{
+	return load_u16(record.data + 4, session->machine->big_endian);
+}
+
+static inline uint16_t perf_record_size(const struct perf_session *session, const uint8_t *record)
+{
+	return load_u16(record + 6, session->machine->big_endian);
+}
+
+static inline struct cursor perf_record_body(const struct perf_session *session,
+					     struct perf_raw raw)
+{
+	struct cursor body = cursor_over(raw.bytes, raw.offset, session->machine->big_endian);
+
+	cursor_skip(&body, PERF_RECORD_HEADER_SIZE);
+	return body;
+}
+
+/* Reads a pid and a tid. */
+static inline struct thread *perf_read_thread(struct perf_session *session, struct cursor *body)
+{
+	int32_t pid = (int32_t)cursor_u32(body);
+
+	return model_intern_thread(session->model, session->machine, pid,
+				   (int32_t)cursor_u32(body));
+}
+
+/* Big-endian compilers fill bit fields from the top. `widths` lists them, up to a 0. */
+uint64_t perf_mirror_bit_fields(uint64_t word, const uint8_t *widths);

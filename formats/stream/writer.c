@@ -1,0 +1,228 @@
+/* Writes records as a stream. */
+#include "formats/stream/writer.h"
+
+#include "formats/stream/definer.h"
+
+struct stream_writer {
+	struct sink *sink;
+	struct definer definer;
+	uint64_t start; /* of the header, in the sink */
+	uint64_t time; /* of the last record that had one */
+	MEMO(struct stream_sample_state) states; /* by event */
+};
+
+struct stream_writer *stream_writer_create(const struct model *model, struct sink *sink)
+{
+	struct stream_writer *writer = xnew(struct stream_writer);
+
+	writer->sink = sink;
+	writer->start = sink_offset(sink);
+	writer->definer.model = model;
+	writer->definer.out = &sink->buffer;
+	writer->definer.epoch = model->epoch;
+	buffer_put(&sink->buffer, STREAM_MAGIC, STREAM_MAGIC_SIZE);
+	buffer_put_le32(&sink->buffer, STREAM_VERSION);
+	return writer;
+}
+
+void stream_writer_destroy(struct stream_writer *writer)
+{
+	if (!writer)
+		return;
+	definer_deinit(&writer->definer);
+	memo_deinit(&writer->states);
+	free(writer);
+}
+
+/* Starts a record with its envelope. All that its body refers to must be defined already. */
+static ALWAYS_INLINE size_t begin_record(struct stream_writer *writer, uint64_t tag,
+					 const struct record *record)
+{
+	struct buffer *out = &writer->sink->buffer;
+	uint32_t thread = define_thread(&writer->definer, record->thread);
+	uint32_t event = define_event(&writer->definer, record->event);
+	const struct machine *implied = thread ? record->thread->machine :
+					event  ? record->event->machine :
+						 NULL;
+	uint32_t machine = record->machine == implied ?
+				   0 :
+				   define_machine(&writer->definer, record->machine);
+
+	buffer_put_varint(out, tag);
+
+	size_t start = buffer_begin_blob(out);
+
+	buffer_put_byte(out,
+			(record->has_time ? ENVELOPE_TIME : 0) | (thread ? ENVELOPE_THREAD : 0) |
+				(record->has_cpu ? ENVELOPE_CPU : 0) |
+				(event ? ENVELOPE_EVENT : 0) | (machine ? ENVELOPE_MACHINE : 0) |
+				(record->late ? ENVELOPE_LATE : 0));
+	if (record->has_time) {
+		buffer_put_zigzag(out, (int64_t)(record->time - writer->time));
+		writer->time = record->time;
+	}
+	if (thread)
+		buffer_put_varint(out, thread);
+	if (record->has_cpu)
+		buffer_put_varint(out, record->cpu);
+	if (event)
+		buffer_put_varint(out, event);
+	if (machine)
+		buffer_put_varint(out, machine);
+	return start;
+}
+
+static void put_sample_head(struct stream_writer *writer, const struct record *record,
+			    bool ip_is_leaf)
+{
+	struct buffer *out = &writer->sink->buffer;
+	struct stream_sample_state *state = memo_at(&writer->states, 0, record->event->id);
+	const struct sample *sample = &record->sample;
+	unsigned int head = (record->misc != state->misc ? HEAD_MISC : 0) |
+			    (sample->fields != state->fields ? HEAD_FIELDS : 0) |
+			    (sample->stack_end != state->stack_end ? HEAD_STACK_END : 0) |
+			    (sample->period != state->period ? HEAD_PERIOD : 0) |
+			    (ip_is_leaf ? HEAD_IP_IS_LEAF : 0);
+
+	buffer_put_byte(out, (uint8_t)head);
+	if (head & HEAD_MISC)
+		buffer_put_varint(out, record->misc);
+	if (head & HEAD_FIELDS)
+		buffer_put_varint(out, sample->fields);
+	if (head & HEAD_STACK_END)
+		buffer_put_varint(out, sample->stack_end);
+	if (head & HEAD_PERIOD)
+		buffer_put_varint(out, sample->period);
+	*state = (struct stream_sample_state){ sample->fields, sample->period, record->misc,
+					       (uint8_t)sample->stack_end };
+}
+
+static void put_branches(struct stream_writer *writer, const struct sample *sample)
+{
+	struct buffer *out = &writer->sink->buffer;
+
+	buffer_put_varint(out, sample->branch_count);
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		buffer_put_varint(out, define_frame(&writer->definer, sample->branches[i].from));
+		buffer_put_varint(out, define_frame(&writer->definer, sample->branches[i].to));
+		buffer_put_varint(out, sample->branches[i].flags);
+		buffer_put_varint(out, sample->branches[i].counters);
+	}
+}
+
+static void write_sample(struct stream_writer *writer, const struct record *record)
+{
+	struct definer *definer = &writer->definer;
+	struct buffer *out = &writer->sink->buffer;
+	const struct sample *sample = &record->sample;
+	bool ip_is_leaf = sample->stack &&
+			  model_stack(definer->model, sample->stack)->frame == sample->ip;
+	uint32_t stack = sample->stack ? define_stack(definer, sample->stack) : 0;
+	uint32_t ip = ip_is_leaf ? 0 : define_frame(definer, sample->ip);
+	uint32_t target = sample->target ? define_frame(definer, sample->target) : 0;
+
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		define_frame(definer, sample->branches[i].from);
+		define_frame(definer, sample->branches[i].to);
+	}
+
+	size_t start = begin_record(writer, STREAM_SAMPLE << 1, record);
+
+	put_sample_head(writer, record, ip_is_leaf);
+	if (sample_has(sample, SAMPLE_IP) && !ip_is_leaf)
+		buffer_put_varint(out, ip);
+	if (sample_has(sample, SAMPLE_STACK))
+		buffer_put_varint(out, stack);
+	if (sample_has(sample, SAMPLE_TARGET))
+		buffer_put_varint(out, target);
+	if (sample_has(sample, SAMPLE_BRANCHES))
+		put_branches(writer, sample);
+	for (uint64_t rest = sample->fields & -BIT(SAMPLE_FIRST_NUMBER); rest; rest &= rest - 1) {
+		int field = __builtin_ctzll(rest);
+
+		if (field < SAMPLE_FIRST_BYTES)
+			buffer_put_varint(out, sample->numbers[field - SAMPLE_FIRST_NUMBER]);
+		else
+			buffer_put_blob(out, sample->blobs[field - SAMPLE_FIRST_BYTES]);
+	}
+	buffer_put_bytes(out, record->tail);
+	buffer_end_blob(out, start);
+}
+
+/* The member's value, if it is a number, or else the stream's number for it. */
+static uint64_t member_number(struct stream_writer *writer, const struct record *record,
+			      const struct record_member *member)
+{
+	switch (member->kind) {
+	case MEMBER_THREAD:
+		return define_thread(&writer->definer,
+				     record_member_at(record, member, struct thread *));
+	case MEMBER_OBJECT:
+		return define_object(&writer->definer,
+				     record_member_at(record, member, struct object *));
+	case MEMBER_NUMBER: return record_member_at(record, member, uint64_t);
+	default: return 0;
+	}
+}
+
+static void write_by_members(struct stream_writer *writer, const struct record *record)
+{
+	const struct record_member *members = record_members(record->type);
+	struct buffer *out = &writer->sink->buffer;
+
+	for (const struct record_member *member = members; member->kind; member++)
+		member_number(writer, record, member);
+
+	uint64_t type = STREAM_SAMPLE + record->type - RECORD_SAMPLE;
+	size_t start = begin_record(writer, type << 1, record);
+
+	buffer_put_varint(out, record->misc);
+	for (const struct record_member *member = members; member->kind; member++) {
+		if (member->kind == MEMBER_BYTES)
+			buffer_put_blob(out, record_member_at(record, member, struct bytes));
+		else
+			buffer_put_varint(out, member_number(writer, record, member));
+	}
+	buffer_put_bytes(out, record->tail);
+	buffer_end_blob(out, start);
+}
+
+static void write_unknown(struct stream_writer *writer, const struct record *record)
+{
+	size_t start = begin_record(writer, record->unknown_tag, record);
+
+	buffer_put_bytes(&writer->sink->buffer, record->tail);
+	buffer_end_blob(&writer->sink->buffer, start);
+}
+
+static void write_end(struct stream_writer *writer)
+{
+	struct buffer *out = &writer->sink->buffer;
+	uint64_t size = sink_offset(writer->sink) - writer->start;
+	size_t start = stream_begin(out, STREAM_END);
+
+	buffer_put_le64(out, size);
+	buffer_end_blob(out, start);
+}
+
+void stream_write(struct stream_writer *writer, const struct record *record)
+{
+	struct definer *definer = &writer->definer;
+
+	if (unlikely(definer->epoch != definer->model->epoch))
+		definer_reset(definer);
+
+	switch (record->type) {
+	case RECORD_SAMPLE: write_sample(writer, record); break;
+	case RECORD_RESET: /* the stream's follows once the model's has happened */ break;
+	case RECORD_END: write_end(writer); break;
+	case RECORD_SEGMENT:
+		buffer_end_blob(definer->out, stream_begin(definer->out, STREAM_SEGMENT));
+		break;
+	case RECORD_MACHINE: define_machine(definer, record->machine); break;
+	case RECORD_EVENT: define_event(definer, record->event); break;
+	case RECORD_UNKNOWN: write_unknown(writer, record); break;
+	default: write_by_members(writer, record); break;
+	}
+	sink_poll(writer->sink);
+}
