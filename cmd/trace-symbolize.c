@@ -1,0 +1,43 @@
+/* trace-symbolize: addresses get function, file, line and inlined callers. */
+#include "cmd/common/stage.h"
+#include "lib/symbol/symbolizer.h"
+
+static bool names_only;
+
+static const struct command command = {
+	.name = "trace-symbolize",
+	.summary = "Give addresses their function, file, line and inlined callers.",
+	.options =
+		(const struct option_row[]){
+			{ "names-only", 0, NULL, option_flag, &names_only,
+			  "read symbol tables and no DWARF: functions only" },
+			{},
+		},
+	.example = "trace-unwind perf.data | trace-symbolize | trace-fold",
+	.output = WRITES_STREAM,
+};
+
+int main(int argc, char **argv)
+{
+	struct stage stage;
+	struct binaries binaries;
+	struct record record;
+
+	stage_init(&stage, &command, argc, argv);
+	binaries_init(&binaries, &stage.model, &stage.line.search);
+
+	struct symbolizer *symbolizer = symbolizer_create(&binaries,
+							  names_only ? NAMES_SYMBOLS : NAMES_FULL);
+
+	while (stage_read(&stage, &record)) {
+		if (record.type == RECORD_SAMPLE)
+			symbolize_sample(symbolizer, &record);
+		stage_write(&stage, &record);
+	}
+
+	enum exit_status status = stage_finish(&stage);
+
+	symbolizer_destroy(symbolizer);
+	binaries_deinit(&binaries);
+	return status;
+}

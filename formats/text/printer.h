@@ -1,0 +1,6 @@
+/* Text as perf script prints it. */
+#pragma once
+
+#include "formats/printer.h"
+
+struct printer *text_printer_create(const struct model *model);

@@ -1,0 +1,59 @@
+/* The files behind objects: each is looked for once, checked against the recording, and kept. */
+#pragma once
+
+#include "lib/model/model.h"
+#include "lib/object/elf_file.h"
+#include "lib/object/search.h"
+
+enum binary_status {
+	BINARY_FOUND,
+	BINARY_MISSING,
+	BINARY_WRONG_BUILD,
+	BINARY_NO_FILE, /* the object is of a kind that has none, such as the heap */
+};
+
+struct segment {
+	uint64_t offset, vaddr, size;
+};
+
+struct binary {
+	uint32_t id; /* from 1; outlives resets, so it suits a memo with a constant epoch */
+	enum binary_status status;
+	char *name;
+
+	/* If it was found. */
+	struct elf_file *file; /* has the code, the segments and .eh_frame */
+	const struct arch *arch; /* NULL if we do not know it */
+	VECTOR(struct segment) segments;
+
+	struct elf_file *debug_file;
+	bool debug_file_tried;
+};
+
+struct binaries {
+	struct model *model;
+	const struct search_paths *paths;
+	struct strings keys;
+	VECTOR(struct binary *) all; /* by id - 1 */
+	MEMO(struct binary *) by_object;
+};
+
+void binaries_init(struct binaries *binaries, struct model *model,
+		   const struct search_paths *paths);
+void binaries_deinit(struct binaries *binaries);
+
+/* Never NULL. The first time that a file is missing or wrong, this raises a notice. */
+struct binary *binaries_get(struct binaries *binaries, const struct object *object);
+
+/* The separate debug file of a binary that was found, or NULL. */
+struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *binary);
+
+/* The binary's own DWARF, or else its debug file's, or NULL. */
+Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary);
+
+/* From a file offset, through the segment that holds it, to the address that objdump shows. */
+bool binary_vaddr(const struct binary *binary, uint64_t offset, uint64_t *vaddr);
+bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset);
+
+/* The file's bytes from an offset to its end; empty if there are none. */
+struct bytes binary_bytes(const struct binary *binary, uint64_t offset);

@@ -1,0 +1,40 @@
+/* What the machine that we run on can supply. */
+#include "lib/object/host.h"
+
+#include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#include "lib/base/file.h"
+
+bool host_runs_kernel_of(const struct machine *machine)
+{
+	struct utsname host;
+
+	return !uname(&host) && machine->release && !strcmp(machine->release, host.release) &&
+	       machine->arch_name && !strcmp(machine->arch_name, host.machine);
+}
+
+struct build_id host_kernel_build_id(void)
+{
+	AUTO_BUFFER struct buffer notes = {};
+
+	error_free(file_read("/sys/kernel/notes", &notes));
+	return elf_notes_build_id(buffer_view(&notes));
+}
+
+struct elf_file *host_vdso(void)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header) {
+		errno = ENOENT;
+		return NULL;
+	}
+
+	/* The section headers come last. */
+	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+
+	return elf_file_adopt("[vdso]", memcpy(xmalloc(size), header, size), size);
+}

@@ -1,0 +1,85 @@
+/*
+ * Weights summed by path of names: comm, then the functions from the root down. It owns its
+ * names, so it outlives resets, and grows with the distinct paths, not the distinct addresses.
+ */
+#pragma once
+
+#include "lib/model/model.h"
+
+#define CALLTREE_TRUNCATED "[truncated]"
+
+typedef uint32_t node_id; /* 0 is the root */
+
+struct calltree_node {
+	struct calltree_key {
+		node_id parent; /* a lower number than this node's */
+		string_id name; /* escaped, so it has no ';' and no control character */
+	} key;
+	uint64_t self; /* the weight of the paths that end here */
+};
+
+struct stack_node {
+	node_id top, node;
+};
+
+struct other_top {
+	struct other_top_key {
+		node_id top;
+		stack_id stack;
+	} key;
+	node_id node;
+};
+
+struct thread_node {
+	uint64_t comm_stamp;
+	node_id node;
+};
+
+/* Zeroed, it is empty. */
+struct calltree {
+	struct strings names;
+	TABLE(struct calltree_node) nodes;
+
+	/* By the model's numbers. */
+	uint32_t epoch;
+	MEMO(struct stack_node) by_stack; /* under the first top that the stack was seen with */
+	TABLE(struct other_top) other_tops;
+	MEMO(uint32_t) by_location; /* an index into location_names */
+	VECTOR(string_id) location_names; /* runs, outermost first, each ended by 0 */
+	MEMO(struct thread_node) by_thread;
+
+	VECTOR(stack_id) pending;
+	struct buffer text, escaped;
+};
+
+void calltree_deinit(struct calltree *tree);
+
+/* The child of that name, added if it is new. The name is escaped already. */
+node_id calltree_child(struct calltree *tree, node_id parent, struct bytes name);
+
+/* The node at which a sample's path ends. */
+node_id calltree_find_sample(struct calltree *tree, struct model *model,
+			     const struct record *record);
+
+/* Weights saturate, and do not wrap around. */
+static inline void calltree_add(struct calltree *tree, node_id node, uint64_t weight)
+{
+	uint64_t *self = &tree->nodes.rows[node].self;
+
+	if (__builtin_add_overflow(*self, weight, self))
+		*self = UINT64_MAX;
+}
+
+static inline struct bytes calltree_name(const struct calltree *tree, node_id node)
+{
+	return strings_get(&tree->names, tree->nodes.rows[node].key.name);
+}
+
+/* The children of node n are nodes[first[n]] up to nodes[first[n + 1]], oldest first. */
+struct calltree_children {
+	uint32_t *first;
+	node_id *nodes;
+};
+
+void calltree_children_init(struct calltree_children *children, const struct calltree *tree);
+void calltree_children_deinit(struct calltree_children *children);

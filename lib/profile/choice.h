@@ -1,0 +1,21 @@
+/* Picks the one event that a profile shows, since events are never added together. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/model/model.h"
+
+/* Set `wanted`, or leave it NULL to take the only event that has samples. Zero the rest. */
+struct event_choice {
+	const char *wanted;
+	struct strings sampled; /* the names of the events that have samples */
+	MEMO(uint8_t) verdicts; /* by event */
+};
+
+void event_choice_deinit(struct event_choice *choice);
+
+/* Whether a sample of this event belongs in the profile. Events of one name count as one. */
+bool event_choice_takes(struct event_choice *choice, const struct event *event);
+
+/* After the last sample: fails if there was no choice to be had, and lists what there is. */
+MUST_CHECK struct error *event_choice_check(const struct event_choice *choice,
+					    const struct model *model);

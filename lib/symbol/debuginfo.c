@@ -1,0 +1,224 @@
+/* Source lines and inlined calls from DWARF. */
+#include "lib/symbol/debuginfo.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "lib/symbol/ranges.h"
+
+#define NESTING_MAX 256
+
+/* The inlined calls of a function are listed in the order of the tree. */
+struct inlined_call {
+	Dwarf_Die die;
+	uint32_t first_range, end_range;
+	uint32_t next_sibling;
+};
+
+struct subprogram {
+	Dwarf_Die die;
+	bool indexed;
+	VECTOR(struct inlined_call) calls;
+	struct ranges call_ranges;
+};
+
+struct unit {
+	Dwarf_Die die;
+	bool indexed;
+	VECTOR(struct subprogram) subprograms;
+	struct ranges ranges;
+};
+
+struct debuginfo {
+	VECTOR(struct unit) units;
+	struct ranges ranges;
+};
+
+/* `child` is each child of a DIE in turn. */
+#define die_for_each_child(child, parent)                                                  \
+	for (Dwarf_Die child, *more_ = dwarf_child(parent, &child) ? NULL : &child; more_; \
+	     more_ = dwarf_siblingof(&child, &child) ? NULL : more_)
+
+/* From the units themselves, since clang writes no .debug_aranges. */
+struct debuginfo *debuginfo_create(Dwarf *dwarf)
+{
+	struct debuginfo *info = xnew(struct debuginfo);
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die die;
+
+	while (!dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL))
+		if (die.addr && ranges_add_die(&info->ranges, &die, (uint32_t)info->units.count))
+			vector_push(&info->units, (struct unit){ .die = die });
+	ranges_sort(&info->ranges);
+	return info;
+}
+
+void debuginfo_destroy(struct debuginfo *info)
+{
+	if (!info)
+		return;
+	vector_for_each(unit, &info->units) {
+		vector_for_each(subprogram, &unit->subprograms) {
+			vector_deinit(&subprogram->calls);
+			vector_deinit(&subprogram->call_ranges);
+		}
+		vector_deinit(&unit->subprograms);
+		vector_deinit(&unit->ranges);
+	}
+	vector_deinit(&info->units);
+	vector_deinit(&info->ranges);
+	free(info);
+}
+
+/* Also looks inside functions, where gcc puts lambdas and nested functions. */
+static void index_subprograms(struct unit *unit, Dwarf_Die *parent, int depth)
+{
+	die_for_each_child(die, parent) {
+		int tag = dwarf_tag(&die);
+		bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+		bool is_container = tag == DW_TAG_namespace || tag == DW_TAG_module ||
+				    tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+				    tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
+
+		if (tag == DW_TAG_subprogram &&
+		    ranges_add_die(&unit->ranges, &die, (uint32_t)unit->subprograms.count))
+			vector_push(&unit->subprograms, (struct subprogram){ .die = die });
+		if (depth < NESTING_MAX && (is_container || is_code))
+			index_subprograms(unit, &die, depth + 1);
+	}
+}
+
+static void index_calls(struct subprogram *subprogram, Dwarf_Die *parent, int depth)
+{
+	if (depth == NESTING_MAX)
+		return;
+	die_for_each_child(die, parent) {
+		int tag = dwarf_tag(&die);
+		size_t index = subprogram->calls.count;
+		uint32_t first_range = (uint32_t)subprogram->call_ranges.count;
+
+		if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+		    tag == DW_TAG_catch_block)
+			index_calls(subprogram, &die, depth + 1);
+		if (tag != DW_TAG_inlined_subroutine ||
+		    !ranges_add_die(&subprogram->call_ranges, &die, 0))
+			continue;
+		vector_push(&subprogram->calls,
+			    (struct inlined_call){ die, first_range,
+						   (uint32_t)subprogram->call_ranges.count, 0 });
+		index_calls(subprogram, &die, depth + 1);
+		subprogram->calls.items[index].next_sibling = (uint32_t)subprogram->calls.count;
+	}
+}
+
+static struct subprogram *find_subprogram(struct unit *unit, uint64_t address)
+{
+	if (!unit->indexed) {
+		unit->indexed = true;
+		index_subprograms(unit, &unit->die, 0);
+		ranges_sort(&unit->ranges);
+	}
+
+	const struct range *range = ranges_find(&unit->ranges, address);
+	struct subprogram *subprogram = range ? &unit->subprograms.items[range->value] : NULL;
+
+	if (subprogram && !subprogram->indexed) {
+		subprogram->indexed = true;
+		index_calls(subprogram, &subprogram->die, 0);
+	}
+	return subprogram;
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static bool number_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
+{
+	Dwarf_Attribute attribute;
+
+	return !dwarf_formudata(dwarf_attr(die, name, &attribute), value);
+}
+
+static const char *function_name(Dwarf_Die *die)
+{
+	const char *name = string_attribute(die, DW_AT_linkage_name);
+
+	if (!name)
+		name = string_attribute(die, DW_AT_MIPS_linkage_name);
+	return name ? name : string_attribute(die, DW_AT_name);
+}
+
+static void set_file(struct debug_frame *frame, struct unit *unit, const char *file)
+{
+	const char *folder = file && file[0] != '/' ? string_attribute(&unit->die, DW_AT_comp_dir) :
+						      NULL;
+	size_t size = folder ? strlen(folder) : 0;
+
+	/* libdw has put the folder in front already of the files that lie directly in it. */
+	frame->folder = size && (strncmp(file, folder, size) != 0 || file[size] != '/') ? folder :
+											  NULL;
+	frame->file = file;
+}
+
+static void set_call_site(struct debug_frame *frame, struct unit *unit, Dwarf_Die *call)
+{
+	Dwarf_Files *files;
+	Dwarf_Word number;
+
+	if (number_attribute(call, DW_AT_call_file, &number) &&
+	    !dwarf_getsrcfiles(&unit->die, &files, NULL))
+		set_file(frame, unit, dwarf_filesrc(files, number, NULL, NULL));
+	if (number_attribute(call, DW_AT_call_line, &number))
+		frame->line = (uint32_t)number;
+}
+
+static bool call_holds(const struct subprogram *subprogram, const struct inlined_call *call,
+		       uint64_t address)
+{
+	for (uint32_t i = call->first_range; i < call->end_range; i++) {
+		const struct range *range = &subprogram->call_ranges.items[i];
+
+		if (address >= range->start && address < range->end)
+			return true;
+	}
+	return false;
+}
+
+void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames)
+{
+	const struct range *range = ranges_find(&info->ranges, address);
+
+	frames->count = 0;
+	if (!range)
+		return;
+
+	struct unit *unit = &info->units.items[range->value];
+	struct subprogram *subprogram = find_subprogram(unit, address);
+
+	vector_push(frames, (struct debug_frame){
+				    .name = subprogram ? function_name(&subprogram->die) : NULL });
+	for (size_t i = 0, end = subprogram ? subprogram->calls.count : 0; i < end;) {
+		struct inlined_call *call = &subprogram->calls.items[i];
+
+		if (!call_holds(subprogram, call, address)) {
+			i = call->next_sibling;
+			continue;
+		}
+		set_call_site(&vector_last(frames), unit, &call->die);
+		vector_push(frames, (struct debug_frame){ .name = function_name(&call->die) });
+		end = call->next_sibling;
+		i++;
+	}
+
+	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+	int number;
+
+	if (line && !dwarf_lineno(line, &number)) {
+		set_file(&vector_last(frames), unit, dwarf_linesrc(line, NULL, NULL));
+		vector_last(frames).line = (uint32_t)number;
+	}
+}

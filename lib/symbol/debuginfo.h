@@ -1,0 +1,26 @@
+/* Source lines and inlined calls from DWARF. Units and functions are indexed when first hit. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "lib/base/memory.h"
+
+/* One function at an address. The texts belong to the DWARF, and any may be NULL. */
+struct debug_frame {
+	const char *name; /* mangled, where the compiler gave that */
+	const char *folder, *file; /* `folder` only if `file` is relative to it */
+	uint32_t line;
+};
+
+struct debug_frames {
+	struct debug_frame *items;
+	size_t count, capacity; /* as in a VECTOR */
+};
+
+struct debuginfo;
+
+struct debuginfo *debuginfo_create(Dwarf *dwarf);
+void debuginfo_destroy(struct debuginfo *info);
+
+/* Replaces `frames` with the real function and then those inlined into it. It may end empty. */
+void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames);

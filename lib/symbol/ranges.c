@@ -1,0 +1,48 @@
+/* Address ranges, sorted for look-up. */
+#include "lib/symbol/ranges.h"
+
+/* How many ranges may lie inside another without hiding it. */
+#define NESTED_MAX 8
+
+bool ranges_add_die(struct ranges *ranges, Dwarf_Die *die, uint32_t value)
+{
+	size_t before = ranges->count;
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+		if (start && start < end)
+			vector_push(ranges, (struct range){ start, end, value });
+	return ranges->count > before;
+}
+
+/* Of equal starts, the lowest value goes last, where a search meets it first. */
+static int by_start(const void *a, const void *b)
+{
+	const struct range *left = a, *right = b;
+
+	return left->start != right->start ? compare(left->start, right->start) :
+					     compare(right->value, left->value);
+}
+
+void ranges_sort(struct ranges *ranges)
+{
+	vector_sort(ranges, by_start);
+}
+
+const struct range *ranges_find(const struct ranges *ranges, uint64_t address)
+{
+	size_t low = 0, high = ranges->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (ranges->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low; i-- && low - i <= NESTED_MAX;)
+		if (address < ranges->items[i].end)
+			return &ranges->items[i];
+	return NULL;
+}

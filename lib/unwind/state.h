@@ -1,0 +1,44 @@
+/* A thread's registers and stack, as unwinding changes them frame by frame. */
+#pragma once
+
+#include "lib/model/record.h"
+
+struct registers {
+	uint64_t values[ARCH_REGISTERS]; /* by DWARF number */
+	uint64_t known; /* a bit for each */
+};
+
+struct unwind_state {
+	const struct arch *arch;
+	bool big_endian;
+	uint64_t dump_start; /* the address of the dump's first byte */
+	struct bytes dump;
+
+	struct registers registers;
+	uint64_t pc;
+	bool pc_is_return; /* false in the first frame, and in one that a signal interrupted */
+};
+
+/* What a step gives when it has reached the caller, and not the stack's end. */
+#define STEP_TAKEN STACK_END_NONE
+
+/* False if the sample lacks the program counter or stack pointer, or we its architecture. */
+bool unwind_state_init(struct unwind_state *state, const struct record *record);
+
+static inline bool unwind_knows(const struct unwind_state *state, uint64_t number)
+{
+	return number < ARCH_REGISTERS && (state->registers.known & BIT(number));
+}
+
+/* Reads a word of the stack, if the dump has it. */
+static ALWAYS_INLINE bool unwind_read(const struct unwind_state *state, uint64_t address,
+				      uint64_t *word)
+{
+	uint64_t at = address - state->dump_start;
+
+	if (unlikely(at >= state->dump.size || state->dump.size - at < state->arch->word_size))
+		return false;
+	*word = state->arch->word_size == 8 ? load_u64(state->dump.data + at, state->big_endian) :
+					      load_u32(state->dump.data + at, state->big_endian);
+	return true;
+}
