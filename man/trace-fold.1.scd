@@ -1,0 +1,45 @@
+trace-fold(1)
+
+# NAME
+
+trace-fold - sum up stacks as folded text
+
+# SYNOPSIS
+
+*trace-fold* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Prints one line for each distinct path of names, sorted bytewise:
+
+	comm;root;...;leaf WEIGHT
+
+Inlined functions are frames like any other. A frame with no name is
+_[basename of its object]_, or _[unknown]_. A stack that was cut has the root
+frame _[truncated]_. A sample with no stack counts for the function at its
+address. In a name, a semicolon, a control character or invalid UTF-8 is written
+as _\\xNN_, _\\n_, _\\t_ or _\\r_.
+
+If the input is cut or damaged, nothing is printed, since half a profile looks
+whole.
+
+# OPTIONS
+
+*--event* _NAME_
+	The event to show. Events are never added together, so this is required
+	when several have samples; the message lists them.
+
+*--weight* *period*|*samples*
+	Add up the samples' periods, which is the default, or count them.
+
+*tracepipe*(7) has the options and exit statuses that all commands share.
+
+# EXAMPLES
+
+```
+trace-unwind perf.data | trace-symbolize | trace-fold >out.folded
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-unwind*(1), *trace-symbolize*(1)

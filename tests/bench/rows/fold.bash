@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# The main job: a recording becomes folded stacks.
+
+fold_names() {
+	echo "trace-unwind $1.data | trace-symbolize --names-only | trace-fold"
+}
+
+fold_lines() {
+	echo "trace-unwind $1.data | trace-symbolize | trace-fold"
+}
+
+for row in dwarf:15 fp:20 build:8; do
+	name=${row%:*}
+	recording "$name" || continue
+	race "$name: fold / perf script" "${row#*:}" "$(fold_names "$name")" \
+		"perf script --no-inline -i $name.data"
+	race "$name: fold / samply" 3 "$(fold_names "$name")" \
+		"samply import --save-only -o /dev/null $name.data"
+done
+
+if recording inline; then
+	race "inline: fold with lines / perf script" 20 "$(fold_lines inline)" \
+		"perf script --inline -i inline.data"
+fi
+
+if recording dwarf; then
+	race "dwarf: fold with lines / hotspot-perfparser" 5 "$(fold_lines dwarf)" \
+		"hotspot-perfparser --input dwarf.data --output /dev/null"
+
+	stream=$(trace-unwind -q dwarf.data | trace-symbolize -q | wc -c)
+	ratio=$(($(stat -c %s dwarf.data) / stream))
+	verdict "dwarf: the symbolized stream has $stream bytes, 1/$ratio of the recording" "$ratio" '>=' 200
+fi

@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2034
+# What every suite loads. Tests run in a folder of their own, with the built commands on PATH.
+bats_require_minimum_version 1.5.0
+
+TESTS=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+TOP=${TESTS%/*}
+BUILD=${BUILD:-$TOP/build}
+SHARED=${TRACEPIPE_SHARED:-$TOP/../shared}
+DEMO=$TOP/contrib/demo
+export PATH=$BUILD/bin:$BUILD/tests/tools:$PATH LC_ALL=C HOME=$BATS_FILE_TMPDIR/home
+unset DEBUGINFOD_URLS "${!TRACEPIPE_@}"
+set -o pipefail
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# need_command NAME...
+need_command() {
+	local name
+	for name; do
+		command -v "$name" >/dev/null || skip "$name is not installed"
+	done
+}
+
+# need_library NAME: as the build's summary spells it.
+need_library() {
+	grep -qw "^Libraries:.* $1" "$BUILD/config" || skip "built without $1"
+}
+
+# need_shared PATH: something under ../shared.
+need_shared() {
+	[[ -e $SHARED/$1 ]] || skip "../shared/$1 is not here"
+}
+
+need_root() {
+	((EUID == 0)) || skip "needs root${1:+ to $1}"
+}
+
+need_recording() {
+	need_command perf
+	perf record -q -N -e cpu-clock:u -o /dev/null true 2>/dev/null ||
+		skip "perf may not record here: see kernel.perf_event_paranoid"
+}
+
+# record FILE PERF-RECORD-ARGUMENT...
+record() {
+	perf record --quiet --no-buildid-cache -o "$@"
+}
+
+# same EXPECTED ACTUAL
+same() {
+	[[ $1 == "$2" ]] || { printf 'expected: %s\n  actual: %s\n' "$1" "$2" >&2 && false; }
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] || { printf 'expected a part: %s\n             in: %s\n' "$2" "$1" >&2 && false; }
+}
+
+# share_matching REGEX <FOLDED: the whole percentage of the weight whose stack matches.
+share_matching() {
+	PATTERN=$1 awk '{ weight = $NF; all += weight; sub(/ [0-9]+$/, "") }
+		$0 ~ ENVIRON["PATTERN"] { matching += weight }
+		END { print all ? int(100 * matching / all) : 0 }'
+}
