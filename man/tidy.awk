@@ -1,6 +1,6 @@
-# Drops the paragraph breaks that scdoc puts next to headings and to each other.
+# Drops the paragraph breaks that scdoc puts where a heading or an indent makes one.
 /^\.PP?$/ { pending = !after_heading; next }
-/^\.S[HS] / { pending = 0 }
+/^\.(S[HS]|RS|IP|TP)( |$)/ { pending = 0 }
 {
 	if (pending)
 		print ".PP"
