@@ -5,7 +5,7 @@
 
 /* A name is tried in this order, so "arm64" must come before "arm". */
 static const struct arch *const arches[] = {
-	&arch_x86_64,
+	&arch_x86_64, &arch_i386, &arch_arm64, &arch_arm, &arch_s390x,
 };
 
 const struct arch *arch_by_name(const char *name)

@@ -29,7 +29,7 @@ struct arch {
 	uint64_t callee_saved; /* bits by DWARF number */
 };
 
-extern const struct arch arch_x86_64;
+extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_s390x;
 
 /* By what uname -m prints. NULL if unknown. */
 const struct arch *arch_by_name(const char *name);

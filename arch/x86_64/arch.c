@@ -19,6 +19,7 @@ static const struct arch_register registers[] = {
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.uname_prefixes = (const char *const[]){ "x86_64", "amd64", NULL },
+	.compat = &arch_i386,
 	.elf_machine = EM_X86_64,
 	.word_size = 8,
 	.registers = registers,

@@ -1,0 +1,28 @@
+/* 32-bit Arm. DWARF and perf number its registers alike, under a 64-bit kernel too. */
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <stddef.h>
+
+#include "lib/base/compiler.h"
+
+enum { R4 = 4, FP = 11, IP, SP, LR, PC };
+
+static const struct arch_register registers[] = {
+	{ "r0", 0 },  { "r1", 1 },  { "r2", 2 },  { "r3", 3 },	{ "r4", 4 },   { "r5", 5 },
+	{ "r6", 6 },  { "r7", 7 },  { "r8", 8 },  { "r9", 9 },	{ "r10", 10 }, { "fp", 11 },
+	{ "ip", 12 }, { "sp", 13 }, { "lr", 14 }, { "pc", 15 },
+};
+
+const struct arch arch_arm = {
+	.name = "arm",
+	.uname_prefixes = (const char *const[]){ "arm", NULL },
+	.elf_machine = EM_ARM,
+	.word_size = 4,
+	.registers = registers,
+	.register_count = ARRAY_SIZE(registers),
+	.sp = SP,
+	.fp = FP,
+	.perf_ip = PC,
+	.callee_saved = BIT(FP + 1) - BIT(R4),
+};

@@ -1,0 +1,33 @@
+/* 64-bit IBM Z, with the DWARF numbers of its ELF ABI. */
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <stddef.h>
+
+#include "lib/base/compiler.h"
+
+enum { R6 = 6, R11 = 11, R14 = 14, R15, F8 = 24, PERF_PC = 33 };
+
+/* Leaf functions save general registers in floating-point ones. */
+static const struct arch_register registers[] = {
+	{ "r0", 0 },	{ "r1", 1 },	{ "r2", 2 },	{ "r3", 3 },   { "r4", 4 },
+	{ "r5", 5 },	{ "r6", 6 },	{ "r7", 7 },	{ "r8", 8 },   { "r9", 9 },
+	{ "r10", 10 },	{ "r11", 11 },	{ "r12", 12 },	{ "r13", 13 }, { "r14", 14 },
+	{ "r15", 15 },	{ "fp0", 16 },	{ "fp2", 18 },	{ "fp4", 20 }, { "fp6", 22 },
+	{ "fp1", 17 },	{ "fp3", 19 },	{ "fp5", 21 },	{ "fp7", 23 }, { "fp8", 24 },
+	{ "fp10", 26 }, { "fp12", 28 }, { "fp14", 30 }, { "fp9", 25 }, { "fp11", 27 },
+	{ "fp13", 29 }, { "fp15", 31 },
+};
+
+const struct arch arch_s390x = {
+	.name = "s390x",
+	.uname_prefixes = (const char *const[]){ "s390", NULL },
+	.elf_machine = EM_S390,
+	.word_size = 8,
+	.registers = registers,
+	.register_count = ARRAY_SIZE(registers),
+	.sp = R15,
+	.fp = R11,
+	.perf_ip = PERF_PC,
+	.callee_saved = (BIT(R14) - BIT(R6)) | 0xffULL << F8,
+};
