@@ -1,9 +1,10 @@
-# Drops the paragraph breaks that scdoc puts where a heading or an indent makes one.
+# scdoc writes paragraph breaks that mandoc calls empty. This keeps one, just before the next text.
 /^\.PP?$/ { pending = !after_heading; next }
-/^\.(S[HS]|RS|IP|TP)( |$)/ { pending = 0 }
+/^\.RE$/ { print; next }
+/^\.(S[HS]|IP|TP)( |$)/ { pending = 0 }
 {
 	if (pending)
-		print ".PP"
+		print /^\.(RS|nf|TS)/ ? ".sp" : ".PP"
 	pending = 0
 	after_heading = /^\.S[HS] /
 	print
