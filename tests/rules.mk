@@ -48,7 +48,7 @@ lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(PAGES:%=$(BUILD)/lint/man/%.ok) \
 endif
 
 # Programs that tests record are odd on purpose.
-$(BUILD)/lint/tests/programs/%: WARNINGS += -Wno-vla -Wno-missing-prototypes -Wno-attributes
+$(BUILD)/lint/tests/programs/% $(BUILD)/lint/contrib/demo/%: WARNINGS += -Wno-vla -Wno-missing-prototypes -Wno-attributes
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(BUILD)/config | $(GENERATED)
 	@mkdir -p $(@D)
