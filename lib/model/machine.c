@@ -3,12 +3,15 @@
 
 #include <linux/perf_event.h>
 
+#include "lib/base/cursor.h"
+
 void machine_destroy(struct machine *machine)
 {
 	vector_for_each(feature, &machine->features)
 		bytes_free(feature->data);
 	vector_deinit(&machine->features);
 	space_deinit(&machine->kernel);
+	bytes_free(machine->time_conv);
 	free(machine->hostname);
 	free(machine->release);
 	free(machine->arch_name);
@@ -43,6 +46,22 @@ const struct feature *machine_feature(const struct machine *machine, uint64_t ki
 		if (feature->kind == kind)
 			return feature;
 	return NULL;
+}
+
+bool machine_time_of_tsc(const struct machine *machine, uint64_t tsc, uint64_t *time)
+{
+	struct cursor cursor = cursor_over(machine->time_conv, 0, machine->big_endian);
+	uint64_t shift = cursor_u64(&cursor), factor = cursor_u64(&cursor);
+	uint64_t zero = cursor_u64(&cursor), cycles = cursor_u64(&cursor);
+	uint64_t mask = cursor_u64(&cursor);
+
+	cursor_skip(&cursor, 1);
+	if (cursor_u8(&cursor)) /* the counter is narrower than 64 bits */
+		tsc = cycles + ((tsc - cycles) & mask);
+	if (!factor || shift >= 64)
+		return false;
+	*time = zero + (tsc >> shift) * factor + ((tsc & (BIT(shift) - 1)) * factor >> shift);
+	return true;
 }
 
 const struct arch *machine_arch_for_abi(const struct machine *machine, uint64_t abi)

@@ -24,6 +24,7 @@ struct machine {
 	/* One instant on both clocks, in nanoseconds. wall_time is 0 if it was not recorded. */
 	uint64_t wall_time, clock_time;
 	uint32_t clock_id;
+	struct bytes time_conv; /* the body of perf's TIME_CONV record, if there was one */
 
 	VECTOR(struct feature) features;
 	struct space kernel;
@@ -38,6 +39,9 @@ void machine_set_feature(struct machine *machine, const struct feature *feature)
 
 /* NULL if it was not recorded. */
 const struct feature *machine_feature(const struct machine *machine, uint64_t kind);
+
+/* From the processor's time-stamp counter to the records' clock. False if that is not known. */
+bool machine_time_of_tsc(const struct machine *machine, uint64_t tsc, uint64_t *time);
 
 /* The architecture of registers sampled under a PERF_SAMPLE_REGS_ABI_*. NULL if unknown. */
 const struct arch *machine_arch_for_abi(const struct machine *machine, uint64_t abi);

@@ -9,7 +9,9 @@
 static bool is_anonymous(struct bytes path)
 {
 	static const char *const prefixes[] = {
-		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon",
+		"//anon", "/dev/zero", "/anon_hugepage",      "/SYSV",	    "[heap]",
+		"[stack", "[anon",     "/memfd:doublemapper", "/memfd:jit", /* .NET's and Android's
+									       code */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
@@ -87,6 +89,14 @@ const char *object_basename(const struct object *object)
 	const char *slash = strrchr(object->name, '/');
 
 	return slash ? slash + 1 : object->name;
+}
+
+bool object_is_jitdump(const struct object *object)
+{
+	struct bytes name = bytes_of_string(object_basename(object));
+
+	return object->identity.kind == OBJECT_FILE && bytes_start_with(name, "jit-") &&
+	       bytes_end_with(name, ".dump");
 }
 
 const char *object_kernel_anchor(const struct object *object)

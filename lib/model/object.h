@@ -53,6 +53,9 @@ void object_key(const struct object_identity *identity, struct buffer *key);
 
 const char *object_basename(const struct object *object);
 
+/* Whether it is a jit-PID.dump, which a runtime maps only so that profilers learn its path. */
+bool object_is_jitdump(const struct object *object);
+
 /* The symbol of a kernel object that was at `base`, such as "_text". It may be empty. */
 const char *object_kernel_anchor(const struct object *object);
 

@@ -4,6 +4,8 @@
 
 #include "lib/model/model.h"
 
+#define PERF_RECORD_TIME_CONV 79
+
 static void restamp(struct model *model, struct space *space)
 {
 	space->stamp = ++model->space_stamps;
@@ -42,6 +44,21 @@ static void apply_mmap(struct model *model, const struct record *record)
 		mapping.end = UINT64_MAX;
 	space_map(space, &mapping);
 	restamp(model, space);
+	if (object_is_jitdump(mmap->object)) {
+		struct thread *leader = mmap->owner->leader;
+
+		free(leader->jitdump);
+		leader->jitdump = xstrdup(mmap->object->name);
+		leader->jitdump_time = record->time;
+	}
+}
+
+static void apply_perf(const struct record *record)
+{
+	if (record->perf.kind != PERF_RECORD_TIME_CONV)
+		return;
+	bytes_free(record->machine->time_conv);
+	record->machine->time_conv = bytes_clone(record->perf.body);
 }
 
 static void apply_ksymbol(struct model *model, const struct record *record)
@@ -116,6 +133,7 @@ void model_apply(struct model *model, const struct record *record)
 	case RECORD_FORK: apply_fork(model, record); break;
 	case RECORD_EXIT: threads_exit(&model->threads, record->task.child); break;
 	case RECORD_SEGMENT: threads_exit_all(&model->threads); break;
+	case RECORD_PERF: apply_perf(record); break;
 	case RECORD_FEATURE: machine_set_feature(record->machine, &record->feature); break;
 	default: break;
 	}

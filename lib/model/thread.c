@@ -9,6 +9,7 @@
 static void thread_destroy(struct thread *thread)
 {
 	space_deinit(&thread->space);
+	free(thread->jitdump);
 	free(thread);
 }
 
@@ -23,6 +24,7 @@ static void start_afresh(struct threads *threads, struct thread *thread)
 {
 	thread->serial = thread->comm_stamp = ++threads->serials;
 	thread->exit_number = 0;
+	free(TAKE(thread->jitdump));
 	thread->has_comm = !thread->pid && !thread->tid;
 	if (thread->has_comm)
 		snprintf(thread->comm, sizeof(thread->comm), "swapper");

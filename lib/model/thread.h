@@ -22,6 +22,8 @@ struct thread {
 
 	struct thread *leader; /* the thread whose tid is this pid; it may be this one */
 	struct space space; /* of the process; only the leader's is used */
+	char *jitdump; /* of a leader: the jit-PID.dump that it mapped to announce it, or NULL */
+	uint64_t jitdump_time; /* when it did; 0 if that was before the recording */
 
 	uint64_t exit_number; /* which exit of the recording this one was; 0 while it lives */
 	bool kept; /* across the coming reset */
