@@ -19,6 +19,11 @@ static const struct {
 	  offsetof(struct search_paths, buildid_dir) },
 	{ "kallsyms", "FILE", "TRACEPIPE_KALLSYMS", offsetof(struct search_paths, kallsyms) },
 	{ "vmlinux", "FILE", "TRACEPIPE_VMLINUX", offsetof(struct search_paths, vmlinux) },
+	{ "guestkallsyms", "FILE", "TRACEPIPE_GUESTKALLSYMS",
+	  offsetof(struct search_paths, guestkallsyms) },
+	{ "guestvmlinux", "FILE", "TRACEPIPE_GUESTVMLINUX",
+	  offsetof(struct search_paths, guestvmlinux) },
+	{ "guestmount", "DIR", "TRACEPIPE_GUESTMOUNT", offsetof(struct search_paths, guestmount) },
 };
 
 struct option_table {
@@ -48,7 +53,8 @@ static struct error *show_help(const char *argument, void *target)
 		&text,
 		"%s%s"
 		"Shared options, in tracepipe(7): %s-o FILE, -q, --strict, --stats,\n"
-		"  --symfs DIR, --debug-dir DIR, --buildid-dir DIR, --kallsyms F, --vmlinux F\n"
+		"  --symfs DIR, --debug-dir DIR, --buildid-dir DIR, --kallsyms F, --vmlinux F,\n"
+		"  --guestkallsyms F, --guestvmlinux F, --guestmount DIR\n"
 		"\nExample:\n  %s\n",
 		command->notes ? command->notes : "", command->options ? "\n" : "",
 		command->is_source ? "" : "-i FILE, ", command->example);
@@ -96,6 +102,8 @@ static void add_search_options(struct option_table *table, struct search_paths *
 							.parse = option_string,
 							.target = member });
 	}
+	paths->debuginfod_urls = getenv("DEBUGINFOD_URLS");
+	paths->home = getenv("HOME");
 }
 
 void command_parse(const struct command *command, int argc, char **argv, struct command_line *line)
