@@ -16,6 +16,29 @@ bool host_runs_kernel_of(const struct machine *machine)
 	       machine->arch_name && !strcmp(machine->arch_name, host.machine);
 }
 
+bool host_is(const struct machine *machine)
+{
+	struct utsname host;
+
+	return host_runs_kernel_of(machine) && machine->hostname && !uname(&host) &&
+	       !strcmp(machine->hostname, host.nodename);
+}
+
+int32_t host_innermost_pid(int32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/status", pid);
+	AUTO_BUFFER struct buffer status = {};
+
+	error_free(file_read(path, &status));
+
+	char *line = strstr(buffer_string(&status), "\nNSpid:\t");
+
+	if (!line)
+		return pid;
+	line[1 + strcspn(line + 1, "\n")] = '\0';
+	return (int32_t)strtol(strrchr(line, '\t'), NULL, 10);
+}
+
 struct build_id host_kernel_build_id(void)
 {
 	AUTO_BUFFER struct buffer notes = {};

@@ -7,6 +7,12 @@
 /* Whether a machine's kernel release and architecture are ours. */
 bool host_runs_kernel_of(const struct machine *machine);
 
+/* Whether its name is ours too, so that its processes may still be running here. */
+bool host_is(const struct machine *machine);
+
+/* The ID that a running process has in its own PID namespace; else `pid`. */
+int32_t host_innermost_pid(int32_t pid);
+
 /* Empty if the kernel does not say. */
 struct build_id host_kernel_build_id(void);
 
