@@ -1,0 +1,57 @@
+/* trace-info: a recording's header, counts, losses and history, and the binaries that it needs. */
+#include "cmd/common/stage.h"
+#include "formats/info/census.h"
+#include "formats/info/needs.h"
+
+static bool all, json, build_ids;
+
+static const struct command command = {
+	.name = "trace-info",
+	.summary = "Describe a recording: its machine, events, losses, history and binaries.",
+	.options =
+		(const struct option_row[]){
+			{ "show-info", 'I', NULL, option_flag, &all,
+			  "also CPU and NUMA topology, and the other features" },
+			{ "json", 0, NULL, option_flag, &json, "print one JSON object" },
+			{ "build-ids", 0, NULL, option_flag, &build_ids,
+			  "list the binaries, and whether each can be found" },
+			{},
+		},
+	.example = "trace-unwind perf.data | trace-info --json | jq .stack_ends",
+	.output = WRITES_TEXT,
+};
+
+int main(int argc, char **argv)
+{
+	struct stage stage;
+	struct binaries binaries;
+	struct census census = {};
+	struct needs needs = { .binaries = &binaries };
+	struct record record;
+
+	stage_init(&stage, &command, argc, argv);
+	binaries_init(&binaries, &stage.model, &stage.line.search);
+	while (stage_read(&stage, &record)) {
+		census_add(&census, &record);
+		if (build_ids)
+			needs_add(&needs, &record);
+	}
+
+	struct outline outline = { .out = stage_text(&stage), .json = json };
+
+	/* What came before damage is worth knowing, and is marked as only a part. */
+	if (stage_is_well(&stage) || stage.model.machines.count) {
+		outline_begin(&outline);
+		if (json || !build_ids) {
+			outline_flag(&outline, "whole", stage_is_well(&stage));
+			census_describe(&census, &stage.model, all, &outline);
+		}
+		if (build_ids)
+			needs_describe(&needs, &outline);
+		outline_end(&outline);
+	}
+	needs_deinit(&needs);
+	census_deinit(&census);
+	binaries_deinit(&binaries);
+	return stage_finish(&stage);
+}

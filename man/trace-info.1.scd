@@ -1,0 +1,76 @@
+trace-info(1)
+
+# NAME
+
+trace-info - describe a recording: its machine, events, losses, history and binaries
+
+# SYNOPSIS
+
+*trace-info* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Reads the whole input and prints these facts. Those of the header have the names
+that *perf report --header* gives them, and are left out where not recorded.
+
+*whole*
+	Whether the input ended as it should. If not, the counts are of what
+	came before the damage, and the exit status is 3.
+
+*hostname*, *os release*, *arch*, *perf version*, *cpudesc*, *cpuid*, *nrcpus online*, *nrcpus avail*, *total memory*, *cmdline*
+	The first machine. Guests and the hosts of merged recordings follow
+	under *other machines*.
+
+*samples*, *first sample*, *last sample*, *duration*
+	The number of samples, and the time that they span.
+
+*events*
+	Each event's name, samples, summed period, attributes and typed fields.
+
+*stack ends*
+	How many stacks ended for each reason of *trace-unwind*(1), and how many
+	are *not-unwound* yet.
+
+*records*, *late records*, *aux bytes*
+	Records other than samples, by type; those that came out of time order;
+	and the size of the hardware trace.
+
+*lost*
+	Events that the kernel dropped while recording.
+
+*notices*
+	Missing or wrong binaries, decode errors, salvage and failed commands
+	that earlier stages met.
+
+*history*
+	The command line of each stage that the stream has passed.
+
+# OPTIONS
+
+*-I*, *--show-info*
+	Also print CPU, NUMA and memory topology, caches, PMUs and event groups.
+	*feature sizes* gives the number and byte count of every header feature.
+
+*--json*
+	Print one JSON object. A key is the name above, with underscores for
+	spaces. Times are nanoseconds, memory is kilobytes, and a command line is
+	an array of words.
+
+*--build-ids*
+	List each binary whose code was mapped: its build ID, or a dash if none was
+	recorded; *found*, *missing* or *wrong-build*; and its path. With *--json*,
+	the list is *build_ids*, beside the other facts. With *--strict*, a binary
+	that is not found is exit 1.
+
+*tracepipe*(7) has the options and exit statuses that all commands share.
+
+# EXAMPLES
+
+```
+trace-unwind perf.data | trace-info --json | jq .stack_ends
+trace-info --build-ids perf.data
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-print*(1)
