@@ -98,6 +98,7 @@ const char *notice_kind_name(uint64_t kind)
 		[NOTICE_WRONG_BUILD] = "wrong-build", [NOTICE_DAMAGED_BINARY] = "damaged-binary",
 		[NOTICE_LOST_EVENTS] = "lost-events", [NOTICE_DECODE_ERROR] = "decode-error",
 		[NOTICE_SALVAGED] = "salvaged",	      [NOTICE_COMMAND_FAILED] = "command-failed",
+		[NOTICE_MISSED_CPU] = "missed-cpu",
 	};
 
 	return kind < NOTICE_KIND_COUNT ? names[kind] : "unknown";

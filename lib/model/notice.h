@@ -16,6 +16,7 @@ enum notice_kind {
 	NOTICE_DECODE_ERROR,
 	NOTICE_SALVAGED,
 	NOTICE_COMMAND_FAILED, /* `code` is the wait status */
+	NOTICE_MISSED_CPU,
 	NOTICE_KIND_COUNT,
 };
 
