@@ -1,0 +1,54 @@
+/*
+ * What every command that traces running programs does alike:
+ *
+ *	stage_init(&stage, &command, argc, argv);
+ *	live_init(&live, &stage, &options);
+ *	stage_check(&stage, recorder_add_event(&live.recorder, &request, &event));
+ *	while (live_read(&live, &record))
+ *		stage_write(&stage, &record);
+ *	return live_finish(&live);
+ */
+#pragma once
+
+#include "cmd/common/stage.h"
+#include "formats/live/recorder.h"
+#include "lib/record/child.h"
+
+struct live_options {
+	struct number_list pids; /* -p */
+	bool system_wide; /* -a */
+	uint64_t duration; /* --for; 0 for no limit */
+	struct recorder_options recorder;
+};
+
+option_parser option_numbers; /* struct number_list, from 12,34 */
+option_parser option_ring_size; /* size_t, from a number of pages, or 512K, 16M... */
+
+struct live {
+	struct stage *stage;
+	struct target target; /* -a, else -p, else the command */
+	struct recorder recorder;
+
+	/* Optional. It is called after each round, and with `is_last` before the last one. */
+	void (*after_round)(struct live *live, bool is_last);
+	void *context;
+
+	enum { LIVE_READY, LIVE_RUNNING, LIVE_DRAINING, LIVE_DONE } state;
+	struct child child;
+	struct number_list awaited; /* pidfds: when all have ended, so has the recording */
+	uint64_t duration, deadline;
+	bool command_failed;
+};
+
+/* Forks the stage's trailing command and holds it. It exits if there is nothing to trace. */
+void live_init(struct live *live, struct stage *stage, const struct live_options *options);
+
+/*
+ * The next record, applied to the model; never a RECORD_RESET. The first call enables the events
+ * and lets the command run. False when the target has ended, after a signal or the time limit, or
+ * once the stage has failed.
+ */
+bool live_read(struct live *live, struct record *record);
+
+/* In place of stage_finish(). A whole stream is kept, even where the exit status is 1. */
+enum exit_status live_finish(struct live *live);
