@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "lib/symbol/die.h"
 #include "lib/symbol/ranges.h"
 
 #define NESTING_MAX 256
@@ -33,11 +34,6 @@ struct debuginfo {
 	VECTOR(struct unit) units;
 	struct ranges ranges;
 };
-
-/* `child` is each child of a DIE in turn. */
-#define die_for_each_child(child, parent)                                                  \
-	for (Dwarf_Die child, *more_ = dwarf_child(parent, &child) ? NULL : &child; more_; \
-	     more_ = dwarf_siblingof(&child, &child) ? NULL : more_)
 
 /* From the units themselves, since clang writes no .debug_aranges. */
 struct debuginfo *debuginfo_create(Dwarf *dwarf)
@@ -129,20 +125,6 @@ static struct subprogram *find_subprogram(struct unit *unit, uint64_t address)
 	return subprogram;
 }
 
-static const char *string_attribute(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static bool number_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
-{
-	Dwarf_Attribute attribute;
-
-	return !dwarf_formudata(dwarf_attr(die, name, &attribute), value);
-}
-
 static const char *function_name(Dwarf_Die *die)
 {
 	const char *name = string_attribute(die, DW_AT_linkage_name);
@@ -186,6 +168,17 @@ static bool call_holds(const struct subprogram *subprogram, const struct inlined
 			return true;
 	}
 	return false;
+}
+
+bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function)
+{
+	const struct range *range = ranges_find(&info->ranges, address);
+	struct subprogram *subprogram =
+		range ? find_subprogram(&info->units.items[range->value], address) : NULL;
+
+	if (subprogram)
+		*function = subprogram->die;
+	return subprogram;
 }
 
 void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <elfutils/libdw.h>
+#include <stdbool.h>
 
 #include "lib/base/memory.h"
 
@@ -24,3 +25,6 @@ void debuginfo_destroy(struct debuginfo *info);
 
 /* Replaces `frames` with the real function and then those inlined into it. It may end empty. */
 void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames);
+
+/* The real function whose code holds an address. */
+bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function);
