@@ -1,0 +1,59 @@
+/*
+ * Address filters, as `perf record --filter` spells them:
+ *
+ *	filter|start|stop|tracestop START [/ SIZE] [@ FILE] [, ...]
+ *
+ * START and SIZE are numbers or symbols. Numbers are offsets in FILE, or without one, addresses
+ * in the kernel. Parse, resolve, and then hand them to the kernel or to address_gate.h.
+ */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/model/object.h"
+#include "lib/object/search.h"
+#include "lib/symbol/kallsyms.h"
+
+enum address_action {
+	ADDRESS_FILTER, /* trace only inside the range */
+	ADDRESS_START, /* begin on reaching the address */
+	ADDRESS_STOP, /* pause on reaching the address */
+	ADDRESS_TRACESTOP, /* end on entering the range */
+};
+
+#define OCCURRENCE_ONLY (-1) /* the name must be unique */
+#define OCCURRENCE_GLOBAL 0
+
+struct address_symbol {
+	char *name; /* NULL where a number was given */
+	int occurrence; /* from 1, in order of address; or one of the above */
+};
+
+struct address_filter {
+	enum address_action action;
+	struct address_symbol first, last; /* the range ends where `last` does */
+	char *file; /* as typed; NULL for the kernel */
+
+	/* Complete once resolved. A start or stop that names a function has its extent here. */
+	uint64_t start, size;
+	char *real_path; /* NULL if the file is not on this machine */
+	struct build_id build_id;
+};
+
+/* Zeroed, it is empty. */
+struct address_filters {
+	VECTOR(struct address_filter) all;
+	struct kallsyms kernel; /* the symbols that kernel names were looked up in */
+	struct elf_file *vmlinux;
+};
+
+void address_filters_deinit(struct address_filters *filters);
+
+/* Appends the filters of a text. It opens no file. */
+MUST_CHECK struct error *address_filters_parse(struct address_filters *filters, const char *text);
+
+/* Turns symbols into numbers. Kernel names come from --vmlinux, --kallsyms or /proc/kallsyms. */
+MUST_CHECK struct error *address_filters_resolve(struct address_filters *filters,
+						 const struct search_paths *paths);
+
+/* Appends resolved filters as PERF_EVENT_IOC_SET_FILTER takes them. */
+void address_filters_put(const struct address_filters *filters, struct buffer *out);
