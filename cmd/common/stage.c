@@ -123,12 +123,25 @@ static bool open_input(struct stage *stage)
 	return true;
 }
 
+static struct error *read_record_or_text(struct stage *stage, struct record *record)
+{
+	struct input *input = &stage->input;
+	bool is_recording = true;
+
+	if (unlikely(stage->text.read && !input->reader))
+		TRY(input_is_recording(input, &is_recording));
+	if (likely(is_recording) || !source_window(&input->source).size)
+		return input_read(input, record);
+	record->type = RECORD_END;
+	return error_wrap(stage->text.read(stage->text.context, &input->source), "%s", input->name);
+}
+
 static bool read_input(struct stage *stage, struct record *record)
 {
 	if (unlikely(!stage->input_is_open) && !open_input(stage))
 		return false;
 
-	struct error *error = input_read(&stage->input, record);
+	struct error *error = read_record_or_text(stage, record);
 
 	if (unlikely(error)) {
 		if (!stage->salvages || error->kind != ERROR_DAMAGED)

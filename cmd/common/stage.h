@@ -14,6 +14,12 @@
 #include "formats/input.h"
 #include "formats/stream/writer.h"
 
+/* Takes all of an input that is no recording, for commands that also read text. */
+struct text_hook {
+	struct error *(*read)(void *context, struct source *source);
+	void *context;
+};
+
 struct stage {
 	const struct command *command;
 	struct command_line line;
@@ -23,6 +29,7 @@ struct stage {
 	struct error *error; /* the first */
 	bool answer_is_no; /* set it for exit 1 */
 	bool salvages; /* set it to have damage end an input with a notice, and not the run */
+	struct text_hook text; /* set it to accept such inputs, which give no records */
 
 	struct input input;
 	bool input_is_open, reset_is_due, signed_stream;
