@@ -8,76 +8,106 @@ void calltree_deinit(struct calltree *tree)
 {
 	strings_deinit(&tree->names);
 	table_deinit(&tree->nodes);
+	memo_deinit(&tree->origins);
 	memo_deinit(&tree->by_stack);
 	table_deinit(&tree->other_tops);
 	memo_deinit(&tree->by_location);
-	vector_deinit(&tree->location_names);
+	vector_deinit(&tree->steps);
 	memo_deinit(&tree->by_thread);
 	vector_deinit(&tree->pending);
 	buffer_deinit(&tree->text);
 	buffer_deinit(&tree->escaped);
 }
 
-static node_id child_named(struct calltree *tree, node_id parent, string_id name)
+string_id calltree_intern(struct calltree *tree, struct bytes name)
+{
+	/* Escaping changes nothing the second time, so a name that is there needs none. */
+	string_id known = strings_find(&tree->names, name);
+
+	if (known)
+		return known;
+	tree->escaped.size = 0;
+	text_escape(&tree->escaped, name.size ? name : bytes_of_string("[unknown]"), ";");
+	return strings_intern(&tree->names, buffer_view(&tree->escaped));
+}
+
+node_id calltree_child(struct calltree *tree, node_id parent, string_id name)
 {
 	struct calltree_key key = { parent, name };
 
 	return table_intern(&tree->nodes, &key);
 }
 
-node_id calltree_child(struct calltree *tree, node_id parent, struct bytes name)
+static node_id child_called(struct calltree *tree, node_id parent, const char *name)
 {
-	return child_named(tree, parent, strings_intern(&tree->names, name));
+	return calltree_child(tree, parent, calltree_intern(tree, bytes_of_string(name)));
 }
 
-static string_id intern_escaped(struct calltree *tree, struct bytes name)
-{
-	tree->escaped.size = 0;
-	text_escape(&tree->escaped, name.size ? name : bytes_of_string("[unknown]"), ";");
-	return strings_intern(&tree->names, buffer_view(&tree->escaped));
-}
-
-static uint32_t list_names(struct calltree *tree, const struct model *model, location_id id)
+/* Returns the index of the outermost. */
+static uint32_t list_steps(struct calltree *tree, const struct model *model, location_id id)
 {
 	const struct location *location = model_location(model, id);
 
-	if (!tree->location_names.count)
-		vector_push(&tree->location_names, 0);
-
-	size_t first = tree->location_names.count;
-
+	vector_push(&tree->steps, (struct calltree_step){});
 	location_for_each_source(source, model, location) {
 		struct bytes name = model_string(model, source.name);
+		struct calltree_step step = { .line = source.line, .inlined = source.inlined };
 
 		if (!name.size) {
 			tree->text.size = 0;
 			location_put_placeholder(model, location, &tree->text);
 			name = buffer_view(&tree->text);
 		}
-		vector_push(&tree->location_names, intern_escaped(tree, name));
+		step.name = calltree_intern(tree, name);
+		if (tree->keeps_origins && source.file)
+			step.file = calltree_intern(tree, model_string(model, source.file));
+		vector_push(&tree->steps, step);
 	}
-	for (string_id *low = &tree->location_names.items[first],
-		       *high = &vector_last(&tree->location_names);
-	     low < high; low++, high--) {
-		string_id inner = *low;
+	return (uint32_t)tree->steps.count - 1;
+}
 
-		*low = *high;
-		*high = inner;
-	}
-	vector_push(&tree->location_names, 0);
-	return (uint32_t)first;
+static enum code_kind kind_of(const struct model *model, frame_id frame)
+{
+	const struct object *object = model_frame_object(model, frame);
+
+	if (mode_is_kernel(model_frame(model, frame)->mode))
+		return CODE_KERNEL;
+	/* perf inject --jit makes a file of each compiled function. */
+	if (object && (object->identity.kind == OBJECT_JIT ||
+		       bytes_start_with(bytes_of_string(object_basename(object)), "jitted-")))
+		return CODE_JIT;
+	return CODE_USER;
+}
+
+static void note_origin(struct calltree *tree, node_id node, const struct calltree_step *step,
+			enum code_kind kind)
+{
+	struct calltree_origin *origin = memo_at(&tree->origins, 0, node);
+
+	if (!origin->kind)
+		origin->kind = step->inlined ? CODE_INLINED : kind;
+	if (!origin->file)
+		origin->file = step->file;
+	if (origin->file != step->file || !step->line)
+		return;
+	origin->first_line = origin->first_line ? min(origin->first_line, step->line) : step->line;
+	origin->last_line = max(origin->last_line, step->line);
 }
 
 static node_id descend(struct calltree *tree, const struct model *model, node_id node,
 		       frame_id frame)
 {
 	location_id location = model_frame(model, frame)->location;
-	uint32_t *first = memo_at(&tree->by_location, model->epoch, location);
+	uint32_t *outermost = memo_at(&tree->by_location, model->epoch, location);
 
-	if (!*first)
-		*first = list_names(tree, model, location);
-	for (const string_id *name = &tree->location_names.items[*first]; *name; name++)
-		node = child_named(tree, node, *name);
+	if (!*outermost)
+		*outermost = list_steps(tree, model, location);
+	for (const struct calltree_step *step = &tree->steps.items[*outermost]; step->name;
+	     step--) {
+		node = calltree_child(tree, node, step->name);
+		if (tree->keeps_origins)
+			note_origin(tree, node, step, kind_of(model, frame));
+	}
 	return node;
 }
 
@@ -100,15 +130,13 @@ static node_id *slot_for(struct calltree *tree, node_id top, stack_id stack)
 static node_id comm_node(struct calltree *tree, const struct thread *thread)
 {
 	if (!thread)
-		return calltree_child(tree, 0, bytes_of_string("[unknown]"));
+		return child_called(tree, 0, "");
 
 	struct thread_node *known = memo_at(&tree->by_thread, tree->epoch, thread->id);
 
 	if (known->comm_stamp != thread->comm_stamp)
-		*known = (struct thread_node){
-			thread->comm_stamp,
-			child_named(tree, 0, intern_escaped(tree, bytes_of_string(thread->comm)))
-		};
+		*known = (struct thread_node){ thread->comm_stamp,
+					       child_called(tree, 0, thread->comm) };
 	return known->node;
 }
 
@@ -117,14 +145,14 @@ node_id calltree_find_sample(struct calltree *tree, struct model *model,
 {
 	if (unlikely(tree->epoch != model->epoch)) {
 		tree->epoch = model->epoch;
-		tree->location_names.count = 0;
+		tree->steps.count = 0;
 		table_deinit(&tree->other_tops);
 	}
 
 	node_id top = comm_node(tree, record->thread), node = 0;
 
 	if (stack_end_is_cut(record->sample.stack_end))
-		top = calltree_child(tree, top, bytes_of_string(CALLTREE_TRUNCATED));
+		top = child_called(tree, top, CALLTREE_TRUNCATED);
 	stack_for_each(id, model, sample_stack(model, &record->sample)) {
 		node = *slot_for(tree, top, id);
 		if (node)

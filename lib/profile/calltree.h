@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/model/model.h"
+#include "lib/profile/weight.h"
 
 #define CALLTREE_TRUNCATED "[truncated]"
 
@@ -16,6 +17,29 @@ struct calltree_node {
 		string_id name; /* escaped, so it has no ';' and no control character */
 	} key;
 	uint64_t self; /* the weight of the paths that end here */
+};
+
+enum code_kind {
+	CODE_OTHER, /* a thread's name, a marker, or a name from text */
+	CODE_USER,
+	CODE_KERNEL,
+	CODE_JIT,
+	CODE_INLINED,
+	CODE_KIND_COUNT,
+};
+
+/* Where a node's function is: its kind and file as first seen, and the lines seen in that file. */
+struct calltree_origin {
+	enum code_kind kind;
+	string_id file; /* in calltree.names */
+	uint32_t first_line, last_line;
+};
+
+/* One function at a location. */
+struct calltree_step {
+	string_id name, file;
+	uint32_t line;
+	bool inlined;
 };
 
 struct stack_node {
@@ -39,13 +63,15 @@ struct thread_node {
 struct calltree {
 	struct strings names;
 	TABLE(struct calltree_node) nodes;
+	bool keeps_origins; /* set it before the first sample */
+	MEMO(struct calltree_origin) origins; /* by node, with epoch 0 */
 
 	/* By the model's numbers. */
 	uint32_t epoch;
 	MEMO(struct stack_node) by_stack; /* under the first top that the stack was seen with */
 	TABLE(struct other_top) other_tops;
-	MEMO(uint32_t) by_location; /* an index into location_names */
-	VECTOR(string_id) location_names; /* runs, outermost first, each ended by 0 */
+	MEMO(uint32_t) by_location; /* an index into steps */
+	VECTOR(struct calltree_step) steps; /* runs, innermost first, each after one with no name */
 	MEMO(struct thread_node) by_thread;
 
 	VECTOR(stack_id) pending;
@@ -54,20 +80,19 @@ struct calltree {
 
 void calltree_deinit(struct calltree *tree);
 
-/* The child of that name, added if it is new. The name is escaped already. */
-node_id calltree_child(struct calltree *tree, node_id parent, struct bytes name);
+/* The number of a name, once escaped. */
+string_id calltree_intern(struct calltree *tree, struct bytes name);
+
+/* The child of that name, added if it is new. */
+node_id calltree_child(struct calltree *tree, node_id parent, string_id name);
 
 /* The node at which a sample's path ends. */
 node_id calltree_find_sample(struct calltree *tree, struct model *model,
 			     const struct record *record);
 
-/* Weights saturate, and do not wrap around. */
 static inline void calltree_add(struct calltree *tree, node_id node, uint64_t weight)
 {
-	uint64_t *self = &tree->nodes.rows[node].self;
-
-	if (__builtin_add_overflow(*self, weight, self))
-		*self = UINT64_MAX;
+	weight_add(&tree->nodes.rows[node].self, weight);
 }
 
 static inline struct bytes calltree_name(const struct calltree *tree, node_id node)

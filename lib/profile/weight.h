@@ -1,0 +1,31 @@
+/* What a profile adds up, and how people read it. */
+#pragma once
+
+#include "lib/base/buffer.h"
+#include "lib/model/event.h"
+
+enum weight_unit {
+	UNIT_UNKNOWN, /* as in folded text */
+	UNIT_SAMPLES,
+	UNIT_EVENTS,
+	UNIT_NANOSECONDS,
+};
+
+/* Sums saturate, and do not wrap around. */
+static inline void weight_add(uint64_t *sum, uint64_t weight)
+{
+	if (__builtin_add_overflow(*sum, weight, sum))
+		*sum = UINT64_MAX;
+}
+
+/* 0 if the whole is. */
+static inline double weight_percent(double part, double whole)
+{
+	return whole > 0 ? 100 * part / whole : 0;
+}
+
+/* The unit of the event's periods. */
+enum weight_unit weight_unit_of(const struct event *event);
+
+/* Appends "1.25 ms" for a time, and "1,250,000" for anything else. */
+void weight_put(struct buffer *out, double weight, enum weight_unit unit);

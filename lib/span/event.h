@@ -1,0 +1,20 @@
+/* The events of spans: samples whose period is a time in nanoseconds, with fields that say so. */
+#pragma once
+
+#include "lib/model/model.h"
+
+#define SPAN_DURATION "duration_ns"
+
+/*
+ * Adds an event that is `opening`, with SPAN_DURATION and then `outcome`, unless that is NULL, in
+ * front of its added fields.
+ */
+struct event *span_event_add(struct model *model, const struct event *opening,
+			     const struct event_field *outcome);
+
+static inline bool event_is_span(const struct event *event)
+{
+	const struct event_field *field = event_find_field(event, SPAN_DURATION);
+
+	return field && field->place == FIELD_IN_ADDED;
+}
