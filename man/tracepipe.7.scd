@@ -1,0 +1,147 @@
+tracepipe(7)
+
+# NAME
+
+tracepipe - small filters that turn perf recordings into answers
+
+# SYNOPSIS
+
+```
+trace-unwind perf.data | trace-symbolize | trace-fold
+```
+
+# DESCRIPTION
+
+Each command does one job, and they pass one binary stream over pipes. Whatever
+reads a stream also reads perf.data, and either one compressed with zstd. After
+*trace-symbolize*, a stream needs no binary to be printed, filtered by expression
+or reported on, so that is the form to store.
+
+Sources
+	*trace-cat*(1), *trace-record*(1), *trace-probe*(1)
+
+Filters
+	*trace-decode-aux*(1), *trace-unwind*(1), *trace-symbolize*(1),
+	*trace-filter*(1), *trace-span*(1)
+
+Answers
+	*trace-print*(1), *trace-info*(1), *trace-fold*(1), *trace-flame*(1),
+	*trace-report*(1), *trace-diff*(1), *trace-export*(1),
+	*trace-syscalls*(1), *trace-kvm*(1)
+
+The same input and options give the same bytes, whatever the locale, time zone or
+number of threads.
+
+# OPTIONS
+
+Every command takes these.
+
+_FILE_..., *-i*, *--input* _FILE_
+	The inputs, read one after the other. No _FILE_, or *-*, is standard input.
+
+*-o*, *--output* _FILE_
+	Write to a temporary file, and rename it to _FILE_ only on exit 0. A device
+	or FIFO is written in place, and a symbolic link is followed. If group or
+	others may not read an input file, they may not read the output; a pipe
+	has no permissions to pass on, so set *umask* for a pipeline. Without *-o*,
+	output goes to standard output, but binary output never to a terminal.
+
+*-q*, *--quiet*
+	Print no warnings and no progress bar. Errors are still printed.
+
+*--strict*
+	Exit 1 if the stream tells of a missing, wrong or damaged binary, lost
+	events, decode errors, salvage or a failed traced command. A stage that
+	writes a stream then leaves out its end record, so that later stages fail.
+
+*--stats*
+	Print counts, time and memory on standard error.
+
+*-h*, *--help*, *--version*, *--list-options*
+	Print a summary, the version, or for shell completions the options' names,
+	letters, arguments and descriptions between tabs.
+
+## Finding binaries
+
+A binary is looked for by build ID, then by its recorded path, and is used only
+if it is the recorded build. Each option has an environment variable, so that a
+pipeline sets it once. *trace-symbolize*(1) has the order of the search.
+
+*--symfs* _DIR_, *TRACEPIPE\_SYMFS*
+	The root under which recorded paths are found.
+
+*--debug-dir* _DIR_, *TRACEPIPE\_DEBUG\_DIR*
+	Folders of separate debug files, between colons, before _/usr/lib/debug_.
+
+*--buildid-dir* _DIR_, *TRACEPIPE\_BUILDID\_DIR*
+	A build-ID cache in perf's layout.
+
+*--kallsyms* _FILE_, *TRACEPIPE\_KALLSYMS*
+	A copy of the recorded kernel's _/proc/kallsyms_.
+
+*--vmlinux* _FILE_, *TRACEPIPE\_VMLINUX*
+	The recorded kernel's image.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	The answer is no: *trace-diff* is past its threshold, *--strict* is unmet,
+	or the traced command failed.
+
+*2*
+	Bad usage, an I/O error, no memory, or input that is not a recording.
+
+*3*
+	The input is cut or damaged, or is a pipe that stayed empty.
+
+Failure reaches the last stage without *pipefail*. A stage that fails passes on
+what was whole and writes no end record, so every later stage exits 3. A command
+that sums up then writes nothing. *trace-cat --salvage* turns such input into a
+whole stream that records the damage.
+
+# MESSAGES
+
+A clean run prints nothing on standard error. An error is one line: command, file,
+byte offset, cause, and what to do about it.
+
+Warnings come at the end, one for each cause and binary, from the stage that met
+the problem or read it from a file. They also travel in the stream. The last stage
+adds one line that counts them, and *trace-info* lists them.
+
+A progress bar appears only on a terminal, after a second.
+
+# SIGNALS
+
+A closed pipe ends a command quietly, by SIGPIPE. A stage that reads a pipe
+outlives the first SIGINT and drains it, so Ctrl-C on a live pipeline gives a
+result. Any other SIGINT, SIGTERM or SIGHUP removes the unfinished *-o* file.
+SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
+
+# ENVIRONMENT
+
+*DEBUGINFOD\_URLS*
+	Servers to ask for binaries and debug files. Nothing else touches the
+	network.
+
+*TMPDIR*
+	Where input waits that cannot be used as it comes: a file-mode perf.data
+	on a pipe, or more than 80 MB of records that are not in time order yet.
+
+*TRACEPIPE\_TABLE\_CAP*
+	Lowers the number of distinct stacks at which a stage resets its tables,
+	and the other caps with it. That trades time for memory, and changes no
+	result.
+
+# LIMITS
+
+A stage resets its tables at 2,097,152 distinct stack levels, 524,288 frames,
+32 MiB of names or 8,192 exited threads, so a streaming stage runs in flat memory.
+A command that sums up needs memory for its result. *tracepipe-stream*(5) has the
+limits of a stream.
+
+# SEE ALSO
+
+*tracepipe-stream*(5), *perf-record*(1)
