@@ -179,6 +179,7 @@ void model_reset(struct model *model)
 			tables_add_object(&model->tables, *object);
 		}
 	}
+	model->mapped_objects = model->tables.objects.count;
 
 	vector_for_each(record, &model->kept)
 		carry_over(&importer, *record);

@@ -27,6 +27,7 @@ struct model {
 	struct notices notices;
 
 	struct strings object_keys; /* numbered as the objects are */
+	size_t mapped_objects; /* that outlived the last reset */
 	struct buffer key;
 	uint64_t space_stamps;
 	struct frame_cache_entry *frame_cache;
@@ -179,7 +180,7 @@ static inline bool model_is_full(const struct model *model)
 	return tables->stacks.count >= cap || tables->frames.count >= cap / 4 ||
 	       tables->scopes.count >= cap / 2 || tables->strings.size >= (size_t)cap * 16 ||
 	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
-	       tables->objects.count >= cap / 2;
+	       tables->objects.count > 2 * model->mapped_objects + cap / 32;
 }
 
 /* Has the next reset carry over what a held record refers to, and renumber it in place. */
