@@ -139,7 +139,8 @@ SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
 
 A stage resets its tables at 2,097,152 distinct stack levels, 524,288 frames,
 32 MiB of names or 8,192 exited threads, so a streaming stage runs in flat memory.
-A command that sums up needs memory for its result. *tracepipe-stream*(5) has the
+It keeps only what is still mapped, and the symbols of each distinct binary that it
+has looked for. A command that sums up needs memory for its result. *tracepipe-stream*(5) has the
 limits of a stream.
 
 # SEE ALSO

@@ -64,3 +64,8 @@ share_matching() {
 		$0 ~ ENVIRON["PATTERN"] { matching += weight }
 		END { print all ? int(100 * matching / all) : 0 }'
 }
+
+# The sanitizers need much memory, and the build does not depend on them.
+skip_if_sanitized() {
+	! grep -q 'with sanitizers' "$BUILD/config" || skip "the plain build's run covers this"
+}
