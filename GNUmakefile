@@ -2,12 +2,14 @@
 #
 #   make [all]          the commands, and the manual if scdoc is there
 #   make deps           install Debian's packages for building and testing
-#   make demo | check | lint | format | bench | install | uninstall | clean
+#   make demo | check | lint | format | bench | fuzz | install | uninstall | dist | deb | clean
 #
 #   NO_<LIBRARY>=1      leave an optional library out     SANITIZE=1   ASan and UBSan
 #   LIBDW_DIR=DIR       another elfutils                  PREFIX, DESTDIR, BUILD, CC, CFLAGS
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# A -j on the command line wins over this one.
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
 
@@ -22,10 +24,7 @@ $(MAKECMDGOALS):
 
 else
 
-ifeq ($(filter -j%,$(MAKEFLAGS)),)
-MAKEFLAGS += -j$(shell nproc)
-endif
-
+VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' cmd/common/command.c)
 PREFIX ?= /usr/local
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g

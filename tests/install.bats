@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# Installing from the build, from the Debian package and from the tarball.
+load common
+
+setup() {
+	skip_if_sanitized
+	cd "$BATS_TEST_TMPDIR" || return
+	cp -r "$DEMO" demo
+}
+
+# works_from PREFIX: the commands there run the main job and have their manual.
+works_from() {
+	local command
+	PATH=$1/bin:/usr/bin:/bin TRACEPIPE_SYMFS=demo sh -c \
+		'trace-unwind demo/perf.data.zst | trace-symbolize | trace-fold' >folded
+	grep '^wordcount;_start;main;count_words;find_word ' folded
+	for command in "$TOP"/cmd/trace-*.c; do
+		command=$(basename "$command" .c)
+		"$1/bin/$command" --version
+		compgen -G "$1/share/man/man1/$command.1*"
+	done
+	compgen -G "$1/share/man/man7/tracepipe.7*"
+}
+
+@test "install puts everything under DESTDIR and PREFIX, and uninstall takes it all away" {
+	need_command scdoc
+	make -C "$TOP" install BUILD="$BUILD" DESTDIR="$PWD/root" PREFIX=/opt/tp
+	works_from "$PWD/root/opt/tp"
+	same "" "$(find root -type f ! -path 'root/opt/tp/*')"
+	make -C "$TOP" uninstall BUILD="$BUILD" DESTDIR="$PWD/root" PREFIX=/opt/tp
+	same "" "$(find root ! -type d)"
+}
+
+@test "the Debian package has the commands, their libraries and the licence notices" {
+	need_command scdoc dpkg-deb dpkg-shlibdeps
+	need_library libiberty
+	make -C "$TOP" deb BUILD="$BUILD"
+	dpkg-deb --extract "$BUILD"/tracepipe_*.deb root
+	works_from "$PWD/root/usr"
+	contains "$(dpkg-deb --field "$BUILD"/tracepipe_*.deb Depends)" libdw1
+	grep 'MIT License' root/usr/share/doc/tracepipe/copyright
+	grep libiberty root/usr/share/doc/tracepipe/copyright
+}
+
+@test "the tarball builds with clang and no optional library, and says what it left out" {
+	need_command scdoc clang
+	make -C "$TOP" dist BUILD="$PWD"
+	tar -xf tracepipe-*.tar.gz
+	make -C tracepipe-*/ install BUILD=build PREFIX="$PWD/root" CC=clang CFLAGS='-O0 -Werror' \
+		NO_LIB{IBERTY,TRACEEVENT,DEBUGINFOD,LZMA,UNWIND,DW_DWARF_UNWIND,IPT,OPENCSD,ZYDIS,BPF}=1 >log
+	grep -x 'Libraries: libelf libdw libzstd zlib' log
+	grep -x 'Unwinders: cached' log
+	rm -r tracepipe-*
+	works_from "$PWD/root"
+}
+
+@test "a command links only the libraries that it uses" {
+	readelf -d "$BUILD/bin/trace-unwind" | grep libdw
+	same "" "$(readelf -d "$BUILD/bin/trace-fold" | grep -E 'libdw|libelf|libbpf|libipt|Zydis|curl')"
+}
