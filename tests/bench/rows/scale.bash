@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Growth: how much longer ten times the input takes, with no stage past 256 MB.
+
+# grows LABEL SMALL LARGE AT-MOST: two commands, the second with ten times the input.
+grows() {
+	local small=() large=() run memory ratio
+	seconds "$2" >/dev/null
+	memory=$(peak_megabytes "$3")
+	for ((run = 0; run < ${RUNS:-5}; run++)); do
+		small+=("$(seconds "$2")")
+		large+=("$(seconds "$3")")
+	done
+	ratio=$(awk "BEGIN { printf \"%.1f\", $(median "${large[@]}") / $(median "${small[@]}") }")
+	verdict "$(printf '%-44s %6.3f s, then %6.3f s %4d MB: %5.1fx' "$1" "$(median "${small[@]}")" \
+		"$(median "${large[@]}")" "$memory" "$ratio")" "$ratio" '<=' "$4"
+	((memory <= 256)) || verdict "$1: $memory MB" "$memory" '<=' 256
+}
+
+# With SCALE=10, the recordings of scale 1 are the other side. They lie beside these.
+if ((SCALE == 10)); then
+	for name in dwarf fp build; do
+		SCALE=1 RECORDINGS=../scale1 recording "$name" || continue
+		recording "$name" || continue
+		grows "$name: fold, scale 10 / scale 1" \
+			"trace-unwind ../scale1/$name.data | trace-symbolize | trace-fold" \
+			"trace-unwind $name.data | trace-symbolize | trace-fold" 11
+	done
+fi
+
+# These tables outgrow the CPU's caches, so the bound only tells linear from quadratic, at 100.
+for row in processes:10000 mappings:10000; do
+	name=${row%:*} count=${row#*:}
+	make-load "$name" "$count" >small.load
+	make-load "$name" $((10 * count)) >large.load
+	grows "$((10 * count)) $name / a tenth" "trace-unwind small.load | trace-symbolize | trace-fold" \
+		"trace-unwind large.load | trace-symbolize | trace-fold" 25
+done
+rm small.load large.load
