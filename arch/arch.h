@@ -27,6 +27,7 @@ struct arch {
 	uint8_t sp, fp; /* DWARF numbers */
 	uint8_t perf_ip; /* the program counter's bit in sample_regs_user */
 	uint64_t callee_saved; /* bits by DWARF number */
+	const struct arch_frames *frames;
 };
 
 extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_s390x;

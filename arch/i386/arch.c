@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <stddef.h>
 
-#include "lib/base/compiler.h"
+#include "arch/frames.h"
 
 enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP };
 
@@ -12,6 +12,24 @@ static const struct arch_register registers[] = {
 	[EAX] = { "ax", 0 }, [ECX] = { "cx", 2 }, [EDX] = { "dx", 3 },
 	[EBX] = { "bx", 1 }, [ESP] = { "sp", 7 }, [EBP] = { "bp", 6 },
 	[ESI] = { "si", 4 }, [EDI] = { "di", 5 }, [EIP] = { "ip", 8 },
+};
+
+static const struct frameless_code frameless[] = {
+	{ 0xfb1e0ff3, 0xffffffff, 0 }, /* endbr32 */
+	{ 0x00e58955, 0x00ffffff, 0 }, /* push %ebp; mov %esp, %ebp */
+	{ 0x00ec8b55, 0x00ffffff, 0 }, /* the same, encoded the other way */
+	{ 0x0000e589, 0x0000ffff, 1 }, /* the second of those, alone */
+	{ 0x0000ec8b, 0x0000ffff, 1 },
+	{ 0xc324048b, 0xffffc7ff, 0 }, /* mov (%esp), REGISTER; ret: how code finds its address */
+	{ 0x000000c2, 0x000000fe, 0 }, /* ret, with or without a count */
+	{},
+};
+
+static const struct arch_frames frames = {
+	.return_register = EIP,
+	.call_pushes = true,
+	.record = FRAME_RECORD_AT_TOP,
+	.frameless = frameless,
 };
 
 const struct arch arch_i386 = {
@@ -25,4 +43,5 @@ const struct arch arch_i386 = {
 	.fp = EBP,
 	.perf_ip = 8,
 	.callee_saved = BIT(EBX) | BIT(EBP) | BIT(ESI) | BIT(EDI),
+	.frames = &frames,
 };

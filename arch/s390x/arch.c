@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <stddef.h>
 
-#include "lib/base/compiler.h"
+#include "arch/frames.h"
 
 enum { R6 = 6, R11 = 11, R14 = 14, R15, F8 = 24, PERF_PC = 33 };
 
@@ -19,6 +19,11 @@ static const struct arch_register registers[] = {
 	{ "fp13", 29 }, { "fp15", 31 },
 };
 
+static const struct arch_frames frames = {
+	.return_register = R14,
+	.cfa_bias = 160,
+};
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.uname_prefixes = (const char *const[]){ "s390", NULL },
@@ -30,4 +35,5 @@ const struct arch arch_s390x = {
 	.fp = R11,
 	.perf_ip = PERF_PC,
 	.callee_saved = (BIT(R14) - BIT(R6)) | 0xffULL << F8,
+	.frames = &frames,
 };

@@ -31,43 +31,101 @@ static bool is_plain_slot(const struct recipe *recipe, int32_t *offset)
 	return !__builtin_add_overflow(recipe->count == 2 ? (int64_t)ops[1].number : 0, 0, offset);
 }
 
-struct rule rule_reduce(Dwarf_Frame *row, const struct arch *arch)
+/* Whether a recipe for the stack pointer says no more than the ABI does. */
+static bool is_usual_sp(const struct recipe *recipe, const struct arch *arch)
 {
-	struct rule rule = {};
+	return arch->frames->cfa_bias ||
+	       (recipe->count == 2 && recipe->ops[0].atom == DW_OP_call_frame_cfa &&
+		recipe->ops[1].atom == DW_OP_stack_value);
+}
+
+/* False if the row is too involved for a plain rule. */
+static bool reduce_plain(Dwarf_Frame *row, const struct arch *arch, struct rule *rule)
+{
 	struct recipe recipe;
 	Dwarf_Op *cfa;
 	size_t count;
-	bool is_signal_frame;
-	int return_register = dwarf_frame_info(row, NULL, NULL, &is_signal_frame);
 
-	if (return_register < 0 || return_register >= arch->register_count ||
-	    !read_recipe(row, (unsigned int)return_register, &recipe) ||
-	    dwarf_frame_cfa(row, &cfa, &count) || !count)
-		return (struct rule){ .end = STACK_END_BAD_CFI };
-	if (is_undefined(&recipe))
-		return (struct rule){ .end = STACK_END_ROOT };
-	if (is_signal_frame || count != 1 || cfa->atom != DW_OP_bregx ||
+	if (dwarf_frame_cfa(row, &cfa, &count) || count != 1 || cfa->atom != DW_OP_bregx ||
 	    cfa->number >= arch->register_count ||
-	    __builtin_add_overflow((int64_t)cfa->number2, 0, &rule.cfa_offset))
-		return (struct rule){ .end = RULE_GENERAL };
-	rule.cfa_register = (uint8_t)cfa->number;
-	rule.return_register = (uint8_t)return_register;
+	    __builtin_add_overflow((int64_t)cfa->number2, 0, &rule->cfa_offset))
+		return false;
+	rule->cfa_register = (uint8_t)cfa->number;
 
 	/* libdw calls a register that was not saved undefined; arch->callee_saved knows better. */
 	for (unsigned int number = 0; number < arch->register_count; number++) {
 		if (!read_recipe(row, number, &recipe))
-			return (struct rule){ .end = STACK_END_BAD_CFI };
-		/* By default, the caller's stack pointer is the frame address. */
-		if (!recipe.count || (number == arch->sp && recipe.count == 2 &&
-				      recipe.ops[0].atom == DW_OP_call_frame_cfa &&
-				      recipe.ops[1].atom == DW_OP_stack_value))
+			return false;
+		if (!recipe.count || (number == arch->sp && is_usual_sp(&recipe, arch)))
 			continue;
-		if (number == arch->sp || rule.saved_count == RULE_SAVED_MAX ||
-		    !is_plain_slot(&recipe, &rule.saved[rule.saved_count].offset))
-			return (struct rule){ .end = RULE_GENERAL };
-		rule.saved[rule.saved_count++].number = number;
+		if (number == arch->sp || rule->saved_count == RULE_SAVED_MAX ||
+		    !is_plain_slot(&recipe, &rule->saved[rule->saved_count].offset))
+			return false;
+		rule->saved[rule->saved_count++].number = number;
+	}
+	return true;
+}
+
+struct rule rule_reduce(Dwarf_Frame *row, const struct arch *arch)
+{
+	struct rule rule = { .has_row = true };
+	struct recipe recipe;
+	int return_register = dwarf_frame_info(row, NULL, NULL, &rule.is_signal_frame);
+
+	if (return_register < 0 || return_register >= arch->register_count ||
+	    !read_recipe(row, (unsigned int)return_register, &recipe)) {
+		rule.end = STACK_END_BAD_CFI;
+	} else if (is_undefined(&recipe)) {
+		rule.end = STACK_END_ROOT;
+	} else {
+		rule.return_register = (uint8_t)return_register;
+		rule.method = !rule.is_signal_frame && reduce_plain(row, arch, &rule) ?
+				      RULE_PLAIN :
+				      RULE_GENERAL;
 	}
 	return rule;
+}
+
+const struct saved_register *rule_slot(const struct rule *rule, unsigned int number)
+{
+	for (unsigned int i = 0; i < rule->saved_count; i++)
+		if (rule->saved[i].number == number)
+			return &rule->saved[i];
+	return NULL;
+}
+
+enum stack_end rule_step_plain(const struct rule *rule, struct unwind_state *state)
+{
+	struct registers *registers = &state->registers;
+	const struct arch *arch = state->arch;
+	uint64_t return_bit = BIT(rule->return_register);
+
+	if (!unwind_knows(state, rule->cfa_register))
+		return STACK_END_BAD_CFI;
+
+	uint64_t cfa = registers->values[rule->cfa_register] + (uint64_t)(int64_t)rule->cfa_offset;
+	uint64_t known = registers->known & (arch->callee_saved | return_bit);
+
+	if (cfa < unwind_sp(state))
+		return STACK_END_BAD_CFI;
+	for (unsigned int i = 0; i < rule->saved_count; i++) {
+		uint32_t number = rule->saved[i].number;
+		uint64_t address = cfa + (uint64_t)(int64_t)rule->saved[i].offset;
+
+		/* A slot below the stack pointer has been popped, so the register has its value. */
+		if (unwind_read(state, address, &registers->values[number]))
+			known |= BIT(number);
+		else if (address >= state->dump_start)
+			known &= ~BIT(number);
+	}
+	if (!(known & return_bit))
+		return rule_slot(rule, rule->return_register) ? STACK_END_DUMP_TOO_SHORT :
+								STACK_END_BAD_CFI;
+	state->pc = registers->values[rule->return_register];
+	state->pc_is_return = true;
+	registers->values[arch->sp] = cfa - arch->frames->cfa_bias;
+	registers->known = known | BIT(arch->sp);
+	return STEP_TAKEN;
 }
 
 static enum stack_end recover(const struct unwind_state *state, const struct recipe *recipe,
@@ -80,7 +138,7 @@ static enum stack_end recover(const struct unwind_state *state, const struct rec
 
 	if (end || is_value || unwind_read(state, *value, value))
 		return end;
-	/* As in rule_step(): just below the stack pointer, the slot has been popped. */
+	/* As in rule_step_plain(): just below the stack pointer, the slot has been popped. */
 	if (*value >= state->dump_start || cfa < state->dump_start || !unwind_knows(state, number))
 		return STACK_END_DUMP_TOO_SHORT;
 	*value = state->registers.values[number];
@@ -106,7 +164,7 @@ enum stack_end rule_step_general(Dwarf_Frame *row, struct unwind_state *state)
 	if (end)
 		return end;
 	caller.known = (caller.known & (arch->callee_saved | BIT(return_register))) | BIT(arch->sp);
-	caller.values[arch->sp] = cfa;
+	caller.values[arch->sp] = cfa - arch->frames->cfa_bias;
 	for (unsigned int number = 0; number < arch->register_count; number++) {
 		struct recipe recipe;
 

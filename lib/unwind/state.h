@@ -1,6 +1,7 @@
 /* A thread's registers and stack, as unwinding changes them frame by frame. */
 #pragma once
 
+#include "arch/frames.h"
 #include "lib/model/record.h"
 
 struct registers {
@@ -10,20 +11,34 @@ struct registers {
 
 struct unwind_state {
 	const struct arch *arch;
+	const struct space *space;
+	uint64_t code_mask; /* the bits of a return address that are the address */
 	bool big_endian;
+	bool dump_is_full; /* so the stack may go on after it */
 	uint64_t dump_start; /* the address of the dump's first byte */
 	struct bytes dump;
 
 	struct registers registers;
 	uint64_t pc;
 	bool pc_is_return; /* false in the first frame, and in one that a signal interrupted */
+	bool sp_is_least; /* the stack pointer may be higher: see FRAME_RECORD_ANYWHERE */
+	enum frame_origin origin; /* how this frame was found */
 };
 
 /* What a step gives when it has reached the caller, and not the stack's end. */
 #define STEP_TAKEN STACK_END_NONE
 
 /* False if the sample lacks the program counter or stack pointer, or we its architecture. */
-bool unwind_state_init(struct unwind_state *state, const struct record *record);
+bool unwind_state_init(struct unwind_state *state, const struct record *record,
+		       const struct space *space);
+
+/* Whether a word that may be a return address leads to executable memory. */
+bool unwind_returns_to_code(const struct unwind_state *state, uint64_t word);
+
+static inline uint64_t unwind_sp(const struct unwind_state *state)
+{
+	return state->registers.values[state->arch->sp];
+}
 
 static inline bool unwind_knows(const struct unwind_state *state, uint64_t number)
 {

@@ -2,12 +2,16 @@
 #include "lib/unwind/unwinder.h"
 
 #include "lib/model/chain.h"
-#include "lib/unwind/cached.h"
+#include "lib/unwind/quick.h"
+#include "lib/unwind/stitch.h"
 
 struct unwinder {
 	struct model *model;
 	struct unwind_options options;
-	struct rule_cache cache;
+	const struct arch *checked_arch; /* the last that the back end accepted */
+	struct stepper stepper;
+	struct quick_walker quick;
+	struct stitcher stitcher;
 	struct stack_builder builder;
 	struct buffer chain;
 };
@@ -18,13 +22,15 @@ struct unwinder *unwinder_create(struct binaries *binaries, struct unwind_option
 
 	unwinder->model = binaries->model;
 	unwinder->options = options;
-	unwinder->cache.binaries = binaries;
+	unwinder->stepper = (struct stepper){ binaries, options.backend };
 	return unwinder;
 }
 
 void unwinder_destroy(struct unwinder *unwinder)
 {
-	rule_cache_deinit(&unwinder->cache);
+	stepper_deinit(&unwinder->stepper);
+	quick_walker_deinit(&unwinder->quick);
+	stitcher_deinit(&unwinder->stitcher);
 	stack_builder_deinit(&unwinder->builder);
 	buffer_deinit(&unwinder->chain);
 	free(unwinder);
@@ -44,30 +50,90 @@ static bool take_recorded(struct unwinder *unwinder, const struct sample *sample
 	return true;
 }
 
-static enum stack_end walk(struct unwinder *unwinder, const struct space *space,
+static frame_id resolve(struct unwinder *unwinder, const struct unwind_state *state)
+{
+	struct frame frame = { state->pc, .mode = MODE_USER, .origin = state->origin,
+			       .is_return = state->pc_is_return };
+
+	return model_resolve(unwinder->model, state->space, frame);
+}
+
+/* A sample in user code has been resolved already, and differs only in how it was found. */
+static frame_id resolve_first(struct unwinder *unwinder, const struct sample *sample,
+			      const struct unwind_state *state)
+{
+	struct frame frame = *model_frame(unwinder->model, sample->ip);
+
+	if (frame.address != state->pc || frame.mode != MODE_USER || frame.is_return)
+		return resolve(unwinder, state);
+	frame.origin = FRAME_REGISTERS;
+	return model_intern_frame(unwinder->model, frame);
+}
+
+static bool is_in_vdso(const struct model *model, frame_id frame)
+{
+	const struct object *object = model_frame_object(model, frame);
+
+	return object && object->identity.kind == OBJECT_VDSO;
+}
+
+/* The vDSO calls nothing, so only a signal handler returns into it. That needs no file. */
+static bool returns_into_vdso(const struct unwinder *unwinder, const struct unwind_state *state)
+{
+	const frame_id *last = &vector_last(&unwinder->builder.frames);
+
+	return state->arch->frames->signal.is_in_vdso && state->pc_is_return &&
+	       is_in_vdso(unwinder->model, last[0]) && !is_in_vdso(unwinder->model, last[-1]);
+}
+
+/* Adds the frame that `state` is in, and moves on to its caller. */
+static enum stack_end step(struct unwinder *unwinder, const struct record *record, frame_id id,
 			   struct unwind_state *state)
 {
-	struct frame frame = { .address = state->pc, .mode = MODE_USER, .origin = FRAME_REGISTERS };
+	if (unwinder->builder.frames.count == unwinder->options.max_stack)
+		return STACK_END_MAX_STACK;
+	stack_builder_add(&unwinder->builder, id);
+	if (unwinder->options.stitch && record->thread)
+		stitcher_add(&unwinder->stitcher, record->thread, state);
 
-	while (unwinder->builder.frames.count < unwinder->options.max_stack) {
-		frame_id id = model_resolve(unwinder->model, space, frame);
-		uint64_t sp = state->registers.values[state->arch->sp];
+	enum stack_end end = unlikely(returns_into_vdso(unwinder, state)) ?
+				     stepper_step_signal_frame(state) :
+				     stepper_step(&unwinder->stepper, id, state);
 
-		stack_builder_add(&unwinder->builder, id);
+	/* A handler returns to the start of its trampoline, and no call comes before that. */
+	if (unlikely(!end && !state->pc_is_return)) {
+		struct frame frame = *model_frame(unwinder->model, id);
 
-		enum stack_end end = rule_cache_step(&unwinder->cache, id, state);
-
-		if (end)
-			return end;
-		if (!state->pc)
-			return STACK_END_ROOT;
-		if (state->pc == frame.address && state->registers.values[state->arch->sp] == sp)
-			return STACK_END_BAD_CFI;
-		frame.address = state->pc;
-		frame.is_return = state->pc_is_return;
-		frame.origin = FRAME_CFI;
+		frame.is_return = false;
+		vector_last(&unwinder->builder.frames) = model_resolve(unwinder->model,
+								       state->space, frame);
+		if (unwinder->stitcher.walked.count)
+			vector_last(&unwinder->stitcher.walked).is_return = false;
 	}
-	return STACK_END_MAX_STACK;
+	return end;
+}
+
+static enum stack_end walk(struct unwinder *unwinder, const struct record *record,
+			   struct unwind_state *state)
+{
+	const struct unwind_options *options = &unwinder->options;
+
+	quick_prefetch(&unwinder->quick, state);
+
+	enum stack_end end = step(unwinder, record, resolve_first(unwinder, &record->sample, state),
+				  state);
+
+	if (!end && !options->backend && !options->stitch)
+		end = quick_walk(&unwinder->quick, &unwinder->stepper, state, &unwinder->builder,
+				 options->max_stack);
+	while (!end)
+		end = step(unwinder, record, resolve(unwinder, state), state);
+
+	uint32_t overlap = options->stitch ? stitcher_finish(&unwinder->stitcher, end) : 0;
+
+	return overlap ? stitcher_lend(&unwinder->stitcher, overlap, unwinder->model, state->space,
+				       &unwinder->builder, options->max_stack) :
+			 end;
 }
 
 static void cut_recorded(struct unwinder *unwinder, struct sample *sample)
@@ -91,9 +157,7 @@ static void unwind(struct unwinder *unwinder, struct record *record, struct unwi
 		chain_put_recorded(model, sample, &unwinder->chain);
 		sample_set_bytes(sample, SAMPLE_CHAIN, buffer_view(&unwinder->chain));
 	}
-	sample->stack_end = walk(unwinder,
-				 model_space(model, record->machine, record->thread, MODE_USER),
-				 state);
+	sample->stack_end = walk(unwinder, record, state);
 	sample->stack = stack_builder_finish(&unwinder->builder, model);
 	sample->fields |= BIT(SAMPLE_STACK);
 
@@ -106,7 +170,17 @@ static void unwind(struct unwinder *unwinder, struct record *record, struct unwi
 		sample->ip = leaf;
 }
 
-void unwind_sample(struct unwinder *unwinder, struct record *record)
+static struct error *check_backend(struct unwinder *unwinder, const struct arch *arch)
+{
+	const struct backend *backend = unwinder->options.backend;
+
+	if (backend && backend->check && arch != unwinder->checked_arch)
+		TRY(backend->check(arch));
+	unwinder->checked_arch = arch;
+	return NULL;
+}
+
+struct error *unwind_sample(struct unwinder *unwinder, struct record *record)
 {
 	struct sample *sample = &record->sample;
 	struct unwind_state state;
@@ -114,19 +188,23 @@ void unwind_sample(struct unwinder *unwinder, struct record *record)
 	if (!sample_needs_unwinding(sample)) {
 		if (unwinder->options.max_stack < UNWIND_DEPTH_DEFAULT)
 			cut_recorded(unwinder, sample);
-	} else if (unwind_state_init(&state, record)) {
+	} else if (unwind_state_init(&state, record,
+				     model_space(unwinder->model, record->machine, record->thread,
+						 MODE_USER))) {
+		TRY(check_backend(unwinder, state.arch));
 		unwind(unwinder, record, &state);
 	} else {
 		notices_raise(&unwinder->model->notices, NOTICE_WARNING,
 			      record->machine->arch_name ? record->machine->arch_name :
 							   "unknown architecture",
 			      "cannot unwind these registers; the dumps are passed on");
-		return;
+		return NULL;
 	}
 	if (unwinder->options.keep_dumps || !sample_has(sample, SAMPLE_DUMP))
-		return;
+		return NULL;
 	sample_drop(sample, SAMPLE_USER_ABI);
 	sample_drop(sample, SAMPLE_USER_REGS);
 	sample_drop(sample, SAMPLE_DUMP_SIZE);
 	sample_drop(sample, SAMPLE_DUMP);
+	return NULL;
 }

@@ -1,0 +1,36 @@
+/* Gets from one frame to its caller. The rule for that is worked out once for each location. */
+#pragma once
+
+#include "lib/unwind/backend.h"
+#include "lib/unwind/cfi.h"
+#include "lib/unwind/rule.h"
+
+struct binary_frames {
+	struct cfi cfi;
+	void *module; /* the back end's */
+	bool module_tried;
+};
+
+/* Set the first two, and zero the rest. */
+struct stepper {
+	struct binaries *binaries;
+	const struct backend *backend; /* follows call-frame information in our place; or NULL */
+
+	TABLE(struct rule) rules; /* few, since functions have frames of the same shapes */
+	MEMO(uint32_t) by_location; /* two for each: as a return address, and not */
+	MEMO(struct binary_frames) by_binary;
+};
+
+void stepper_deinit(struct stepper *stepper);
+
+/* Valid until the next call. */
+const struct rule *stepper_rule(struct stepper *stepper, frame_id frame, const struct arch *arch);
+
+/*
+ * Moves `state`, which is in `frame`, to the caller and gives STEP_TAKEN; or gives why not.
+ * Steps come to an end whatever the dump holds.
+ */
+enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwind_state *state);
+
+/* The same, where `state` is known to be in a signal trampoline. */
+enum stack_end stepper_step_signal_frame(struct unwind_state *state);
