@@ -1,7 +1,9 @@
 /* What every command does alike, from its command line to its exit status. */
 #include "cmd/common/stage.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -58,6 +60,31 @@ void stage_open(struct stage *stage, enum command_output output)
 		stage->writer = stream_writer_create(&stage->model, &stage->output.sink);
 }
 
+static bool is_same_output(const struct output *a, const struct output *b)
+{
+	return a->name && b->name && !strcmp(a->name, b->name) && strcmp(a->name, "/dev/null") != 0;
+}
+
+struct error *stage_open_beside(struct stage *stage, struct output *output, const char *path,
+				bool binary)
+{
+	TRY(output_open(output, path, binary, stage_allowed_mode(stage)));
+	if (is_same_output(output, &stage->output) ||
+	    (stage->rest_writer && is_same_output(output, &stage->rest)))
+		return error_new("%s cannot take two outputs", output->name);
+	/* Descriptor 1 may be given to a plugin. */
+	if (output->sink.fd == STDOUT_FILENO)
+		output->sink.fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return NULL;
+}
+
+void stage_open_rest(struct stage *stage, const char *path)
+{
+	if (!stage_check(stage, stage_open_beside(stage, &stage->rest, path, true)))
+		die(stage->error);
+	stage->rest_writer = stream_writer_create(&stage->model, &stage->rest.sink);
+}
+
 void stage_init(struct stage *stage, const struct command *command, int argc, char **argv)
 {
 	stage_parse(stage, command, argc, argv);
@@ -73,9 +100,14 @@ bool stage_check(struct stage *stage, struct error *error)
 	return stage_is_well(stage);
 }
 
-static void flush_output(void *stage)
+static void flush_output(void *context)
 {
-	sink_flush(&((struct stage *)stage)->output.sink);
+	struct stage *stage = context;
+
+	fflush(stdout); /* only plugins print there */
+	sink_flush(&stage->output.sink);
+	if (stage->rest_writer)
+		sink_flush(&stage->rest.sink);
 }
 
 struct wait_hook stage_wait_hook(struct stage *stage)
@@ -181,6 +213,13 @@ bool stage_read(struct stage *stage, struct record *record)
 	return read_input(stage, record);
 }
 
+static void write_to_both(struct stage *stage, const struct record *record)
+{
+	stream_write(stage->writer, record);
+	if (stage->rest_writer)
+		stream_write(stage->rest_writer, record);
+}
+
 /* This stage's command line follows those of the stages before it. */
 static void write_own_records(struct stage *stage)
 {
@@ -188,11 +227,11 @@ static void write_own_records(struct stage *stage)
 				 .command = { buffer_view(&stage->line.history) } };
 
 	if (!stage->signed_stream)
-		stream_write(stage->writer, &record);
+		write_to_both(stage, &record);
 	stage->signed_stream = true;
 	record = (struct record){ .type = RECORD_NOTICE };
 	while (notices_take(&stage->model.notices, &record.notice))
-		stream_write(stage->writer, &record);
+		write_to_both(stage, &record);
 }
 
 void stage_write(struct stage *stage, const struct record *record)
@@ -202,6 +241,15 @@ void stage_write(struct stage *stage, const struct record *record)
 		write_own_records(stage);
 	stage->samples_written += record->type == RECORD_SAMPLE;
 	stream_write(stage->writer, record);
+}
+
+void stage_write_rest(struct stage *stage, const struct record *record)
+{
+	stream_write(stage->rest_writer, record);
+	sink_poll(&stage->rest.sink);
+	if (unlikely(stage->rest.sink.error))
+		stage_check(stage,
+			    error_new("%s: %s", stage->rest.name, stage->rest.sink.error->message));
 }
 
 static bool fails_strict(const struct stage *stage)
@@ -239,11 +287,23 @@ static void print_warnings(const struct stage *stage)
 			"command");
 }
 
+static void finish_rest(struct stage *stage)
+{
+	write_own_records(stage);
+	sink_flush(&stage->output.sink); /* if that fails, the rest must not be kept either */
+	if (stage_is_whole(stage))
+		stream_write(stage->rest_writer, &(struct record){ .type = RECORD_END });
+	stage_check(stage, output_close(&stage->rest, stage_is_whole(stage)));
+	stream_writer_destroy(TAKE(stage->rest_writer));
+}
+
 enum exit_status stage_finish(struct stage *stage)
 {
 	enum exit_status status = stage->answer_is_no || fails_strict(stage) ? EXIT_NO : EXIT_DONE;
 
 	close_input(stage);
+	if (stage->rest_writer)
+		finish_rest(stage);
 	if (stage->writer && stage_is_whole(stage))
 		stage_write(stage, &(struct record){ .type = RECORD_END });
 	else if (stage->writer && stage->signed_stream)

@@ -26,6 +26,8 @@ struct stage {
 	struct model model;
 	struct output output;
 	struct stream_writer *writer; /* NULL unless the output is a stream */
+	struct output rest; /* a second stream, for what the first leaves out */
+	struct stream_writer *rest_writer; /* NULL unless that is open */
 	struct error *error; /* the first */
 	bool answer_is_no; /* set it for exit 1 */
 	bool salvages; /* set it to have damage end an input with a notice, and not the run */
@@ -48,6 +50,15 @@ void stage_parse(struct stage *stage, const struct command *command, int argc, c
 
 /* Opens the output, and exits if that fails. */
 void stage_open(struct stage *stage, enum command_output output);
+
+/* Opens one more output, which must not be the stage's own. The caller closes it. */
+MUST_CHECK struct error *stage_open_beside(struct stage *stage, struct output *output,
+					   const char *path, bool binary);
+
+/* Opens the second stream, or exits. It gets the same notices as the first, and ends as that does.
+ */
+void stage_open_rest(struct stage *stage, const char *path);
+void stage_write_rest(struct stage *stage, const struct record *record);
 
 /*
  * The next record of the inputs, one after the other with a RECORD_SEGMENT between. False at their
