@@ -1,0 +1,97 @@
+/* What the commands that take --dlfilter do alike. */
+#include "cmd/common/dlfilter.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/base/file.h"
+#include "lib/dlfilter/library.h"
+
+struct error *dlfilter_option_name(const char *argument, void *target)
+{
+	if (*(const char **)target)
+		return error_new("one plugin at a time; join commands by a pipe to run several");
+	return option_string(argument, target);
+}
+
+void dlfilter_check_options(const struct dlfilter *dlfilter)
+{
+	if (dlfilter->list) {
+		struct buffer text = {};
+
+		plugin_libraries_list(dlfilter->verbose, &text);
+
+		struct error *error = file_write_all(STDOUT_FILENO, buffer_view(&text));
+
+		if (error)
+			die(error_wrap(error, "standard output"));
+		_exit(EXIT_DONE);
+	}
+	if (!dlfilter->name && (dlfilter->arguments.count || dlfilter->output_path))
+		die(error_new("--%s needs --dlfilter",
+			      dlfilter->output_path ? "dlfilter-output" : "dlarg"));
+}
+
+static ssize_t append_text(void *stage, const char *data, size_t size)
+{
+	buffer_put(stage_text(stage), data, size);
+	return (ssize_t)size;
+}
+
+/* A plugin may write to descriptor 1 itself, so the stage's output moves out of its way. */
+static struct error *redirect(struct dlfilter *dlfilter, struct stage *stage)
+{
+	struct sink *sink = &stage->output.sink;
+	int destination = STDERR_FILENO;
+
+	if (dlfilter->output_path) {
+		TRY(stage_open_beside(stage, &dlfilter->output, dlfilter->output_path, false));
+		destination = dlfilter->output.sink.fd;
+	} else if (!stage->writer) {
+		FILE *into_text = fopencookie(stage, "w",
+					      (cookie_io_functions_t){ .write = append_text });
+
+		if (!into_text)
+			memory_exhausted();
+		dlfilter->real_stdout = stdout;
+		stdout = into_text;
+		destination = sink->fd;
+	}
+	if (sink->fd == STDOUT_FILENO)
+		sink->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (sink->fd < 0 || dup2(destination, STDOUT_FILENO) < 0)
+		return error_errno("cannot redirect the plugin's output");
+	return NULL;
+}
+
+void dlfilter_start(struct dlfilter *dlfilter, struct stage *stage)
+{
+	if (!dlfilter->name)
+		return;
+
+	struct error *error = redirect(dlfilter, stage);
+
+	if (error)
+		die(error);
+	stage_check(stage, plugin_start(dlfilter->name, dlfilter->arguments.items,
+					dlfilter->arguments.count, &stage->model,
+					&stage->line.search, &dlfilter->plugin));
+	fflush(stdout);
+}
+
+void dlfilter_stop(struct dlfilter *dlfilter, struct stage *stage)
+{
+	if (!dlfilter->name)
+		return;
+	if (dlfilter->plugin)
+		stage_check(stage, plugin_stop(TAKE(dlfilter->plugin)));
+	if (fflush(stdout) || ferror(stdout))
+		stage_check(stage, error_errno("cannot write the plugin's output"));
+	if (dlfilter->real_stdout) {
+		fclose(stdout);
+		stdout = TAKE(dlfilter->real_stdout);
+	}
+	if (dlfilter->output_path)
+		stage_check(stage, output_close(&dlfilter->output, stage_is_whole(stage)));
+	vector_deinit(&dlfilter->arguments);
+}
