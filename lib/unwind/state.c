@@ -46,7 +46,9 @@ bool unwind_state_init(struct unwind_state *state, const struct record *record,
 	if (!(known & BIT(arch->sp)))
 		return false;
 	state->arch = arch;
+	state->thread = record->thread;
 	state->space = space;
+	state->time = record->time;
 	state->code_mask = (arch->frames->signs_returns ? address_mask(space) : word_mask) &
 			   ~(uint64_t)arch->frames->code_tag;
 	state->big_endian = record->machine->big_endian;

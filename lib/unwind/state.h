@@ -11,7 +11,9 @@ struct registers {
 
 struct unwind_state {
 	const struct arch *arch;
+	const struct thread *thread; /* may be NULL */
 	const struct space *space;
+	uint64_t time;
 	uint64_t code_mask; /* the bits of a return address that are the address */
 	bool big_endian;
 	bool dump_is_full; /* so the stack may go on after it */

@@ -25,6 +25,7 @@ void stepper_deinit(struct stepper *stepper)
 	memo_deinit(&stepper->by_binary);
 	memo_deinit(&stepper->by_location);
 	table_deinit(&stepper->rules);
+	jit_frames_deinit(&stepper->jit);
 }
 
 /* STACK_END_NO_CFI is for code that has no file to describe it. */
@@ -148,13 +149,16 @@ static enum stack_end step_by_backend(struct stepper *stepper, const struct plac
 	return unwind_knows(state, arch->sp) ? STEP_TAKEN : STACK_END_BAD_CFI;
 }
 
-/* The ways that need the binary again at every step. */
-static enum stack_end step_in_binary(struct stepper *stepper, frame_id frame,
-				     const struct rule *rule, struct unwind_state *state)
+/* The ways that read their table again at every step. */
+static enum stack_end step_by_table(struct stepper *stepper, frame_id frame,
+				    const struct rule *rule, struct unwind_state *state)
 {
+	const struct model *model = stepper->binaries->model;
 	struct place place;
 	enum stack_end end = locate(stepper, frame, state->arch, &place);
 
+	if (jit_frames_apply(model, frame, state))
+		return jit_frames_step_general(&stepper->jit, model, frame, state);
 	if (end)
 		return end;
 	if (rule->method == RULE_EXIDX)
@@ -179,7 +183,7 @@ static enum stack_end follow(struct stepper *stepper, frame_id frame, const stru
 	switch (rule->method) {
 	case RULE_PLAIN: return rule_step_plain(rule, state);
 	case RULE_GENERAL:
-	case RULE_EXIDX: return step_in_binary(stepper, frame, rule, state);
+	case RULE_EXIDX: return step_by_table(stepper, frame, rule, state);
 	case RULE_FRAMELESS:
 		if (!fallback_step_frameless(rule, state))
 			return STEP_TAKEN;
@@ -219,7 +223,12 @@ static enum stack_end land(struct unwind_state *state, uint64_t sp_before, bool 
 
 enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwind_state *state)
 {
-	const struct rule *rule = stepper_rule(stepper, frame, state->arch);
+	const struct rule *rule = jit_frames_apply(stepper->binaries->model, frame, state) ?
+					  jit_frames_rule(&stepper->jit, stepper->binaries, frame,
+							  state) :
+					  stepper_rule(stepper, frame, state->arch);
+
+	bool is_guess = state->sp_is_least && rule->method == RULE_PLAIN;
 
 	if (unlikely(state->sp_is_least))
 		fallback_settle_sp(rule, state);
@@ -227,8 +236,13 @@ enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwi
 	uint64_t sp = unwind_sp(state);
 	bool was_return = state->pc_is_return;
 
-	state->origin = FRAME_CFI;
-	return follow(stepper, frame, rule, state) ?: land(state, sp, was_return);
+	state->origin = is_guess ? FRAME_POINTER : FRAME_CFI;
+
+	enum stack_end end = follow(stepper, frame, rule, state);
+
+	if (!end && is_guess && !unwind_returns_to_code(state, state->pc))
+		return STACK_END_NO_CFI;
+	return end ?: land(state, sp, was_return);
 }
 
 enum stack_end stepper_step_signal_frame(struct unwind_state *state)

@@ -3,7 +3,7 @@
 
 #include "lib/unwind/backend.h"
 #include "lib/unwind/cfi.h"
-#include "lib/unwind/rule.h"
+#include "lib/unwind/jit_frames.h"
 
 struct binary_frames {
 	struct cfi cfi;
@@ -19,11 +19,12 @@ struct stepper {
 	TABLE(struct rule) rules; /* few, since functions have frames of the same shapes */
 	MEMO(uint32_t) by_location; /* two for each: as a return address, and not */
 	MEMO(struct binary_frames) by_binary;
+	struct jit_frames jit;
 };
 
 void stepper_deinit(struct stepper *stepper);
 
-/* Valid until the next call. */
+/* Without regard to jitdumps. Valid until the next call. */
 const struct rule *stepper_rule(struct stepper *stepper, frame_id frame, const struct arch *arch);
 
 /*

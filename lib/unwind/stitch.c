@@ -10,10 +10,9 @@ void stitcher_deinit(struct stitcher *stitcher)
 	vector_deinit(&stitcher->walked);
 }
 
-void stitcher_add(struct stitcher *stitcher, const struct thread *thread,
-		  const struct unwind_state *state)
+void stitcher_add(struct stitcher *stitcher, const struct unwind_state *state)
 {
-	struct call call = { { thread->serial, unwind_sp(state), state->pc },
+	struct call call = { { state->thread->serial, unwind_sp(state), state->pc },
 			     .is_return = state->pc_is_return };
 
 	for (uint64_t left = state->registers.known & state->arch->callee_saved; left;

@@ -33,8 +33,7 @@ struct stitcher {
 void stitcher_deinit(struct stitcher *stitcher);
 
 /* Notes the frame that `state` is in. */
-void stitcher_add(struct stitcher *stitcher, const struct thread *thread,
-		  const struct unwind_state *state);
+void stitcher_add(struct stitcher *stitcher, const struct unwind_state *state);
 
 /* Ends a sample. The result is the outermost call that it may borrow callers from, or 0. */
 uint32_t stitcher_finish(struct stitcher *stitcher, enum stack_end end);

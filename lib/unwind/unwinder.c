@@ -87,14 +87,13 @@ static bool returns_into_vdso(const struct unwinder *unwinder, const struct unwi
 }
 
 /* Adds the frame that `state` is in, and moves on to its caller. */
-static enum stack_end step(struct unwinder *unwinder, const struct record *record, frame_id id,
-			   struct unwind_state *state)
+static enum stack_end step(struct unwinder *unwinder, frame_id id, struct unwind_state *state)
 {
 	if (unwinder->builder.frames.count == unwinder->options.max_stack)
 		return STACK_END_MAX_STACK;
 	stack_builder_add(&unwinder->builder, id);
-	if (unwinder->options.stitch && record->thread)
-		stitcher_add(&unwinder->stitcher, record->thread, state);
+	if (unwinder->options.stitch && state->thread)
+		stitcher_add(&unwinder->stitcher, state);
 
 	enum stack_end end = unlikely(returns_into_vdso(unwinder, state)) ?
 				     stepper_step_signal_frame(state) :
@@ -113,21 +112,20 @@ static enum stack_end step(struct unwinder *unwinder, const struct record *recor
 	return end;
 }
 
-static enum stack_end walk(struct unwinder *unwinder, const struct record *record,
+static enum stack_end walk(struct unwinder *unwinder, const struct sample *sample,
 			   struct unwind_state *state)
 {
 	const struct unwind_options *options = &unwinder->options;
 
 	quick_prefetch(&unwinder->quick, state);
 
-	enum stack_end end = step(unwinder, record, resolve_first(unwinder, &record->sample, state),
-				  state);
+	enum stack_end end = step(unwinder, resolve_first(unwinder, sample, state), state);
 
 	if (!end && !options->backend && !options->stitch)
 		end = quick_walk(&unwinder->quick, &unwinder->stepper, state, &unwinder->builder,
 				 options->max_stack);
 	while (!end)
-		end = step(unwinder, record, resolve(unwinder, state), state);
+		end = step(unwinder, resolve(unwinder, state), state);
 
 	uint32_t overlap = options->stitch ? stitcher_finish(&unwinder->stitcher, end) : 0;
 
@@ -157,7 +155,7 @@ static void unwind(struct unwinder *unwinder, struct record *record, struct unwi
 		chain_put_recorded(model, sample, &unwinder->chain);
 		sample_set_bytes(sample, SAMPLE_CHAIN, buffer_view(&unwinder->chain));
 	}
-	sample->stack_end = walk(unwinder, record, state);
+	sample->stack_end = walk(unwinder, sample, state);
 	sample->stack = stack_builder_finish(&unwinder->builder, model);
 	sample->fields |= BIT(SAMPLE_STACK);
 
