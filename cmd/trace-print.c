@@ -1,39 +1,114 @@
-/* trace-print: samples as text. */
+/* trace-print: records as text, JSON Lines or CSV. */
 #include "cmd/common/stage.h"
+#include "formats/csv/printer.h"
 #include "formats/json/printer.h"
 #include "formats/text/printer.h"
 
-static bool json;
+#define SHOW(name, group)                                                           \
+	{                                                                           \
+		"show-" name "-events", 0, NULL, option_flag, &options.shown[group] \
+	}
+
+static struct print_options options;
+static bool json, csv, reltime, deltatime;
 
 static const struct command command = {
 	.name = "trace-print",
-	.summary = "Print samples as perf script does, or as JSON Lines.",
+	.summary = "Print samples as perf script does, or as JSON Lines or CSV.",
 	.options =
 		(const struct option_row[]){
-			{ "json", 0, NULL, option_flag, &json,
-			  "print one JSON object for each sample" },
+			{ "fields", 'F', "LIST", field_choice_parse, &options.fields,
+			  "comm,tid,time,ip,sym... or +srcline,-period" },
+			{ "json", 0, NULL, option_flag, &json, "an object for each sample" },
+			{ "csv", 0, NULL, option_flag, &csv, "a row for each sample" },
+			{ "ns", 0, NULL, option_flag, &options.nanoseconds,
+			  "times to the nanosecond" },
+			{ "reltime", 0, NULL, option_flag, &reltime, "times from the first line" },
+			{ "deltatime", 0, NULL, option_flag, &deltatime,
+			  "times from the line before" },
+			{ "hide-call-graph", 'G', NULL, option_flag, &options.hides_stacks,
+			  "the sample's address, and not its stack" },
+			{ "max-stack", 0, "N", option_count, &options.max_stack,
+			  "at most N frames" },
+			{ "full-source-path", 0, NULL, option_flag, &options.full_paths },
+			SHOW("task", GROUP_TASK),
+			SHOW("mmap", GROUP_MMAP),
+			SHOW("switch", GROUP_SWITCH),
+			SHOW("namespace", GROUP_NAMESPACE),
+			SHOW("cgroup", GROUP_CGROUP),
+			SHOW("lost", GROUP_LOST),
+			SHOW("throttle", GROUP_THROTTLE),
+			SHOW("bpf", GROUP_BPF),
+			SHOW("text-poke", GROUP_TEXT_POKE),
 			{},
 		},
-	.example = "trace-unwind perf.data | trace-symbolize | trace-print",
+	.notes = "--show-KIND-events adds records of a KIND: task, mmap, switch, namespace,\n"
+		 "cgroup, lost, throttle, bpf or text-poke.\n",
+	.example = "trace-unwind perf.data | trace-symbolize | trace-print -F +srcline",
 	.output = WRITES_TEXT,
 };
+
+static struct error *check_options(void)
+{
+	if (json && csv)
+		return error_new("choose one of --json and --csv");
+	if (reltime && deltatime)
+		return error_new("choose one of --reltime and --deltatime");
+	if (json && memcmp(&options.fields, &(struct field_choice){}, sizeof(options.fields)))
+		return error_new("--json has every field, so it takes no -F; pick keys with jq");
+	if (csv && memchr(options.shown, true, sizeof(options.shown)))
+		return error_new("--csv has rows only for samples; --json shows other records too");
+	return csv ? csv_check_fields(&options.fields) : NULL;
+}
+
+/* Whether the user will see what a sample lacks without trace-unwind and trace-symbolize. */
+static bool shows_names(const struct record *record)
+{
+	enum event_class class = event_class_of(record->event);
+	bool by_default = class != CLASS_TRACEPOINT || sample_has(&record->sample, SAMPLE_STACK);
+
+	return field_choice_apply(&options.fields, class, by_default ? BIT(PRINT_SYM) : 0) &
+	       (BIT(PRINT_SYM) | BIT(PRINT_SRCLINE) | BIT(PRINT_STACK) | BIT(PRINT_BRSTACKSYM));
+}
+
+static void print_all(struct stage *stage, struct printer *printer)
+{
+	struct record record;
+	bool started = false;
+
+	while (stage_read(stage, &record)) {
+		bool is_sample = record.type == RECORD_SAMPLE;
+		bool sets_origin = (reltime || deltatime) && record.has_time &&
+				   (is_sample || options.shown[record_group_of(&record)]);
+
+		if (is_sample && shows_names(&record))
+			stage_expect_names(stage, &record.sample);
+		if (sets_origin && !started)
+			options.time_origin = record.time;
+		printer->print(printer, &record, stage_text(stage));
+		if (sets_origin && deltatime)
+			options.time_origin = record.time;
+		started |= sets_origin;
+	}
+	if (stage_is_well(stage))
+		printer->print(printer, &(struct record){ .type = RECORD_END }, stage_text(stage));
+}
 
 int main(int argc, char **argv)
 {
 	struct stage stage;
-	struct record record;
 
-	stage_init(&stage, &command, argc, argv);
+	stage_parse(&stage, &command, argc, argv);
+	if (!stage_check(&stage, check_options()))
+		die(stage.error);
+	stage_open(&stage, command.output);
+	options.several_inputs = stage.line.operands.count > 1;
 
-	struct printer *printer = json ? json_printer_create(&stage.model) :
-					 text_printer_create(&stage.model);
+	struct printer *printer = json ? json_printer_create(&stage.model, &options) :
+				  csv  ? csv_printer_create(&stage.model, &options) :
+					 text_printer_create(&stage.model, &options);
 
-	while (stage_read(&stage, &record)) {
-		if (record.type == RECORD_SAMPLE &&
-		    (record.sample.stack || !sample_has(&record.sample, SAMPLE_RAW)))
-			stage_expect_names(&stage, &record.sample);
-		printer->print(printer, &record, stage_text(&stage));
-	}
+	print_all(&stage, printer);
 	printer->destroy(printer);
 	return stage_finish(&stage);
 }

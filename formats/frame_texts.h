@@ -23,6 +23,12 @@ struct frame_texts {
 void frame_texts_deinit(struct frame_texts *texts);
 void frame_texts_add(struct frame_texts *texts, frame_id frame);
 
+/* For when frames are to be printed in another way from now on. */
+static inline void frame_texts_forget(struct frame_texts *texts)
+{
+	texts->model_epoch = 0;
+}
+
 static inline void frame_texts_put(struct frame_texts *texts, frame_id frame, struct buffer *out)
 {
 	const struct frame_text *text = memo_at(&texts->by_frame, texts->epoch, frame);

@@ -30,12 +30,18 @@ static const struct arch_frames frames = {
 	.frameless = frameless,
 };
 
+static const char *const sampled_registers[] = {
+	"r0", "r1",  "r2", "r3", "r4", "r5", "r6", "r7", "r8",
+	"r9", "r10", "fp", "ip", "sp", "lr", "pc", NULL,
+};
+
 const struct arch arch_arm = {
 	.name = "arm",
 	.uname_prefixes = (const char *const[]){ "arm", NULL },
 	.elf_machine = EM_ARM,
 	.word_size = 4,
 	.registers = registers,
+	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
 	.sp = SP,
 	.fp = FP,

@@ -40,6 +40,12 @@ static const struct arch_frames frames = {
 	},
 };
 
+static const char *const sampled_registers[] = {
+	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",	 "x7",	"x8",  "x9",  "x10", "x11",
+	"x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23",
+	"x24", "x25", "x26", "x27", "x28", "x29", "lr",	 "sp",	"pc",  NULL,
+};
+
 const struct arch arch_arm64 = {
 	.name = "arm64",
 	.uname_prefixes = (const char *const[]){ "aarch64", "arm64", NULL },
@@ -47,6 +53,7 @@ const struct arch arch_arm64 = {
 	.elf_machine = EM_AARCH64,
 	.word_size = 8,
 	.registers = registers,
+	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
 	.sp = SP,
 	.fp = FP,

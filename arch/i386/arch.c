@@ -32,12 +32,18 @@ static const struct arch_frames frames = {
 	.frameless = frameless,
 };
 
+static const char *const sampled_registers[] = {
+	"AX",	 "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP",
+	"FLAGS", "CS", "SS", "DS", "ES", "FS", "GS", NULL,
+};
+
 const struct arch arch_i386 = {
 	.name = "i386",
 	.uname_prefixes = (const char *const[]){ "i386", "i486", "i586", "i686", NULL },
 	.elf_machine = EM_386,
 	.word_size = 4,
 	.registers = registers,
+	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
 	.sp = ESP,
 	.fp = EBP,

@@ -24,12 +24,19 @@ static const struct arch_frames frames = {
 	.cfa_bias = 160,
 };
 
+static const char *const sampled_registers[] = {
+	"R0",  "R1",  "R2",   "R3",   "R4",   "R5",   "R6",   "R7",   "R8",   "R9",  "R10", "R11",
+	"R12", "R13", "R14",  "R15",  "FP0",  "FP1",  "FP2",  "FP3",  "FP4",  "FP5", "FP6", "FP7",
+	"FP8", "FP9", "FP10", "FP11", "FP12", "FP13", "FP14", "FP15", "MASK", "PC",  NULL,
+};
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.uname_prefixes = (const char *const[]){ "s390", NULL },
 	.elf_machine = EM_S390,
 	.word_size = 8,
 	.registers = registers,
+	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
 	.sp = R15,
 	.fp = R11,

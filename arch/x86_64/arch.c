@@ -40,6 +40,11 @@ static const struct arch_frames frames = {
 	},
 };
 
+static const char *const sampled_registers[] = {
+	"AX", "BX", "CX", "DX", "SI", "DI",  "BP",  "SP",  "IP",  "FLAGS", "CS",  "SS", "DS",
+	"ES", "FS", "GS", "R8", "R9", "R10", "R11", "R12", "R13", "R14",   "R15", NULL,
+};
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.uname_prefixes = (const char *const[]){ "x86_64", "amd64", NULL },
@@ -47,6 +52,7 @@ const struct arch arch_x86_64 = {
 	.elf_machine = EM_X86_64,
 	.word_size = 8,
 	.registers = registers,
+	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
 	.sp = RSP,
 	.fp = RBP,

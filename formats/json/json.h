@@ -64,3 +64,18 @@ static inline void json_hex(struct buffer *out, const char *key, uint64_t value)
 	buffer_put_hex(out, value, 0);
 	buffer_put_byte(out, '"');
 }
+
+/* As a string, with two hexadecimal digits for each byte. */
+static inline void json_hex_bytes(struct buffer *out, const char *key, struct bytes bytes)
+{
+	json_next(out, key);
+	buffer_put_byte(out, '"');
+	buffer_put_hex_bytes(out, bytes);
+	buffer_put_byte(out, '"');
+}
+
+/* Opens a string whose text needs no escaping. Close it with buffer_put_byte(). */
+static inline void json_open_string(struct buffer *out, const char *key)
+{
+	json_open(out, key, '"');
+}

@@ -1,13 +1,17 @@
-/* JSON Lines: one object for each sample. */
+/* JSON Lines: a record's envelope, and the places that a sample refers to. */
 #include "formats/json/printer.h"
 
 #include "formats/frame_texts.h"
 #include "formats/json/json.h"
+#include "formats/json/members.h"
+#include "formats/perf/layout.h"
 
 struct json_printer {
 	struct printer printer;
 	const struct model *model;
+	const struct print_options *options;
 	struct frame_texts frames;
+	struct cgroup_names cgroups;
 };
 
 static void put_source(const struct model *model, frame_id id, const struct source_frame *source,
@@ -49,14 +53,34 @@ static void put_frame(void *context, frame_id id, struct buffer *out)
 	}
 }
 
-static void put_envelope(const struct record *record, struct buffer *out)
+/* One object for a frame: its real function, with the innermost line. */
+static void put_place(const struct model *model, const char *key, frame_id id, struct buffer *out)
 {
+	const struct location *location = model_frame_location(model, id);
+	struct source_frame source = location_innermost(model, location);
+
+	source.name = location_symbol(model, location);
+	source.inlined = false;
+	json_next(out, key);
+	put_source(model, id, &source, out);
+}
+
+static void put_envelope(const struct json_printer *printer, const struct record *record,
+			 struct buffer *out)
+{
+	if (print_needs_host(printer->options, printer->model))
+		json_bytes(out, "host", describe_host(record->machine));
 	if (record->has_time)
-		json_unsigned(out, "time", record->time);
+		json_unsigned(out, "time", print_time(printer->options, record));
+	if (record->has_time && record->machine->wall_time) {
+		json_open_string(out, "tod");
+		describe_wall_time(record, true, out);
+		buffer_put_byte(out, '"');
+	}
 	if (record->late)
 		json_bool(out, "late", true);
 	if (record->has_cpu)
-		json_unsigned(out, "cpu", record->cpu);
+		json_signed(out, "cpu", (int32_t)record->cpu);
 	if (record->thread) {
 		json_signed(out, "pid", record->thread->pid);
 		json_signed(out, "tid", record->thread->tid);
@@ -64,89 +88,109 @@ static void put_envelope(const struct record *record, struct buffer *out)
 	}
 }
 
-static void put_field(const struct event_field *field, const struct field_value *value,
-		      struct buffer *out)
+static void put_if_true(struct buffer *out, const char *key, bool value)
 {
-	size_t count = field->item_size ? value->bytes.size / field->item_size : 1;
-
-	json_string(out, NULL, field->name);
-	buffer_put_byte(out, ':');
-	if (field->type == FIELD_STRING) {
-		json_put_string(out, value->bytes);
-		return;
-	}
-	if (field->type == FIELD_BYTES) {
-		buffer_put_byte(out, '"');
-		buffer_put_hex_bytes(out, value->bytes);
-		buffer_put_byte(out, '"');
-		return;
-	}
-	buffer_put_string(out, field->item_size ? "[" : "");
-	for (size_t i = 0; i < count; i++) {
-		uint64_t number = field->item_size ? field_item(field, value, i) : value->number;
-
-		buffer_put_string(out, i ? "," : "");
-		if (field->type == FIELD_SIGNED) {
-			buffer_put_signed(out, (int64_t)number, 0);
-		} else if (field->type == FIELD_UNSIGNED) {
-			buffer_put_decimal(out, number, 0);
-		} else {
-			buffer_put_string(out, "\"0x");
-			buffer_put_hex(out, number, 0);
-			buffer_put_byte(out, '"');
-		}
-	}
-	buffer_put_string(out, field->item_size ? "]" : "");
+	if (value)
+		json_bool(out, key, true);
 }
 
-static void put_fields(const struct record *record, struct buffer *out)
+static void put_if_known(struct buffer *out, const char *key, const char *value)
 {
-	struct field_value value;
+	if (*value)
+		json_string(out, key, value);
+}
 
-	json_open(out, "fields", '{');
-	vector_for_each(field, &record->event->fields)
-		if (event_read_field(record->event, field, &record->sample, &value))
-			put_field(field, &value, out);
-	buffer_put_byte(out, '}');
+static void put_branches(const struct model *model, const struct record *record, struct buffer *out)
+{
+	json_open(out, "branches", '[');
+	for (size_t i = 0; i < record->sample.branch_count; i++) {
+		const struct branch *branch = &record->sample.branches[i];
+		struct branch_facts facts = describe_branch(branch);
+
+		json_open(out, NULL, '{');
+		put_place(model, "from", branch->from, out);
+		put_place(model, "to", branch->to, out);
+		if (facts.predicted || facts.mispredicted)
+			json_bool(out, "mispredicted", !facts.predicted);
+		put_if_true(out, "in_tx", facts.in_transaction);
+		put_if_true(out, "abort", facts.aborted);
+		json_unsigned(out, "cycles", facts.cycles);
+		put_if_known(out, "type", facts.type);
+		put_if_known(out, "speculation", facts.speculation);
+		put_if_known(out, "privilege", facts.privilege);
+		if (record->event->attr.branch_sample_type & PERF_BRANCH_HAS_COUNTERS)
+			json_hex(out, "counters", branch->counters);
+		buffer_put_byte(out, '}');
+	}
+	buffer_put_byte(out, ']');
+}
+
+/* With no stack, the address is a stack of one: that is where its names are. */
+static void put_stack(struct json_printer *printer, const struct sample *sample, struct buffer *out)
+{
+	stack_id stack = printer->options->hides_stacks ? 0 : sample->stack;
+	uint64_t left = printer->options->max_stack;
+
+	if (sample->stack_end)
+		json_string(out, "stack_end", stack_end_name(sample->stack_end));
+	if (!stack && !sample->ip)
+		return;
+	json_open(out, "stack", '[');
+	if (!stack)
+		frame_texts_put(&printer->frames, sample->ip, out);
+	stack_for_each(id, printer->model, stack) {
+		json_next(out, NULL);
+		frame_texts_put(&printer->frames, model_stack(printer->model, id)->frame, out);
+		if (!--left)
+			break;
+	}
+	buffer_put_byte(out, ']');
 }
 
 static void put_sample(struct json_printer *printer, const struct record *record,
 		       struct buffer *out)
 {
+	static const char *const modes[8] = {
+		"", "kernel", "user", "hypervisor", "guest-kernel", "guest-user", "", "",
+	};
 	const struct sample *sample = &record->sample;
+	struct bytes cgroup = cgroup_names_find(&printer->cgroups, record);
 
 	json_string(out, "event", record->event->name);
-	put_envelope(record, out);
+	put_envelope(printer, record, out);
 	if (sample_has(sample, SAMPLE_PERIOD))
 		json_unsigned(out, "period", sample->period);
 	if (sample->ip)
 		json_hex(out, "ip", model_frame(printer->model, sample->ip)->address);
-	if (sample_has(sample, SAMPLE_ADDR))
-		json_hex(out, "addr", sample->addr);
-	if (record->event->fields.count)
-		put_fields(record, out);
-	if (sample->stack_end)
-		json_string(out, "stack_end", stack_end_name(sample->stack_end));
-	if (!sample->stack && !sample->ip)
-		return;
-	/* With no stack, the address is a stack of one: that is where its names are. */
-	json_open(out, "stack", '[');
-	if (!sample->stack)
-		frame_texts_put(&printer->frames, sample->ip, out);
-	stack_for_each(id, printer->model, sample->stack) {
-		json_next(out, NULL);
-		frame_texts_put(&printer->frames, model_stack(printer->model, id)->frame, out);
-	}
-	buffer_put_byte(out, ']');
+	json_put_sample_values(record, out);
+	put_if_known(out, "mode", modes[record_mode(record)]);
+	if (sample_has(sample, SAMPLE_CGROUP) && cgroup.size)
+		json_bytes(out, "cgroup", cgroup);
+	if (sample->target)
+		put_place(printer->model, "target", sample->target, out);
+	if (sample_has(sample, SAMPLE_BRANCHES))
+		put_branches(printer->model, record, out);
+	put_stack(printer, sample, out);
 }
 
 static void json_print(struct printer *base, const struct record *record, struct buffer *out)
 {
-	if (record->type != RECORD_SAMPLE)
-		return;
-	buffer_put_string(out, "{\"type\":\"sample\"");
-	put_sample(container_of(base, struct json_printer, printer), record, out);
-	buffer_put_string(out, "}\n");
+	struct json_printer *printer = container_of(base, struct json_printer, printer);
+	enum record_group group = record_group_of(record);
+
+	if (group == GROUP_CGROUP)
+		cgroup_names_add(&printer->cgroups, record);
+	if (record->type == RECORD_SAMPLE) {
+		buffer_put_string(out, "{\"type\":\"sample\"");
+		put_sample(printer, record, out);
+		buffer_put_string(out, "}\n");
+	} else if (printer->options->shown[group]) {
+		buffer_put_byte(out, '{');
+		json_string(out, "type", json_sideband_type(record));
+		put_envelope(printer, record, out);
+		json_put_sideband(record, out);
+		buffer_put_string(out, "}\n");
+	}
 }
 
 static void json_destroy(struct printer *base)
@@ -154,17 +198,19 @@ static void json_destroy(struct printer *base)
 	struct json_printer *printer = container_of(base, struct json_printer, printer);
 
 	frame_texts_deinit(&printer->frames);
+	cgroup_names_deinit(&printer->cgroups);
 	free(printer);
 }
 
-struct printer *json_printer_create(const struct model *model)
+struct printer *json_printer_create(struct model *model, const struct print_options *options)
 {
 	struct json_printer *printer = xnew(struct json_printer);
 
-	printer->printer = (struct printer){ json_print, json_destroy };
-	printer->model = model;
-	printer->frames = (struct frame_texts){ .model = model,
-						.print = put_frame,
-						.context = (void *)model };
+	*printer = (struct json_printer){
+		.printer = { json_print, json_destroy },
+		.model = model,
+		.options = options,
+		.frames = { .model = model, .print = put_frame, .context = model },
+	};
 	return &printer->printer;
 }

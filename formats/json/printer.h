@@ -1,6 +1,6 @@
-/* JSON Lines: one object for each sample. */
+/* JSON Lines: one object for each sample, and for each other record that is asked for. */
 #pragma once
 
 #include "formats/printer.h"
 
-struct printer *json_printer_create(const struct model *model);
+struct printer *json_printer_create(struct model *model, const struct print_options *options);

@@ -1,6 +1,8 @@
 /* Header features and build IDs. A malformed feature costs only what it would have said. */
 #include "formats/perf/features.h"
 
+#include "formats/perf/tracing.h"
+
 static bool is_module(struct bytes path)
 {
 	if (bytes_start_with(path, "["))
@@ -123,5 +125,7 @@ void perf_describe_events(struct perf_session *session)
 		if (event && !event->name[0])
 			event_set_name(event, name);
 	}
+	vector_for_each(event, &session->events)
+		perf_tracing_describe(*event);
 	perf_session_name_events(session);
 }

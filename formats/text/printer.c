@@ -1,152 +1,221 @@
-/* Text as perf script prints it. */
+/* Text as perf script prints it: which parts an event's lines have, and in which order. */
 #include "formats/text/printer.h"
 
 #include <linux/perf_event.h>
 
-#include "formats/frame_texts.h"
-#include "lib/base/text.h"
+#include "formats/text/parts.h"
 
-struct text_printer {
-	struct printer printer;
-	const struct model *model;
-	struct frame_texts frames;
-	size_t events_measured, event_width;
+#define F(name) BIT(PRINT_##name)
+#define NAMED_IP (F(IP) | F(SYM) | F(SYMOFF) | F(DSO))
+
+/* The kinds of line. */
+enum { ON_SIDEBAND = 1, ON_PLAIN = 2, ON_BRANCH = 4, ON_SAMPLE = 6, ON_ALL = 7 };
+
+/* A part is printed on the given kinds of line, if any of its fields is chosen. */
+static const struct {
+	print_fields fields;
+	unsigned int lines;
+	text_part *put;
+} parts[] = {
+	{ F(HOST), ON_ALL, text_put_host },
+	{ F(MACHINE_PID), ON_ALL, text_put_machine_pid },
+	{ F(VCPU), ON_SAMPLE, text_put_vcpu },
+	{ F(COMM), ON_ALL, text_put_comm },
+	{ F(PID) | F(TID), ON_ALL, text_put_ids },
+	{ F(CPU), ON_ALL, text_put_cpu },
+	{ F(MISC), ON_ALL, text_put_misc },
+	{ F(TOD), ON_ALL, text_put_wall_time },
+	{ F(TIME), ON_ALL, text_put_time },
+	{ F(PERIOD), ON_SAMPLE, text_put_period },
+	{ F(EVENT), ON_SAMPLE, text_put_event },
+	{ F(FLAGS), ON_SAMPLE, text_put_flags },
+	{ F(TRACE) | F(SYNTH), ON_PLAIN, text_put_payload },
+	{ F(ADDR), ON_PLAIN, text_put_addr },
+	{ F(DATA_SRC), ON_PLAIN, text_put_data_source },
+	{ F(WEIGHT) | F(INS_LAT) | F(RETIRE_LAT), ON_PLAIN, text_put_weights },
+	{ F(CGROUP), ON_PLAIN, text_put_cgroup },
+	{ F(IP) | F(STACK), ON_SAMPLE, text_put_ip },
+	{ F(ADDR), ON_BRANCH, text_put_branch_target },
+	{ F(IPC), ON_BRANCH, text_put_ipc },
+	{ F(IREGS) | F(UREGS), ON_PLAIN, text_put_registers },
+	{ F(BRSTACK) | F(BRSTACKSYM) | F(BRSTACKOFF), ON_PLAIN, text_put_branch_stack },
+	{ F(BPF_OUTPUT), ON_PLAIN, text_put_bpf_output },
+	{ F(INSNLEN) | F(INSN), ON_SAMPLE, text_put_instruction },
+	{ F(PHYS_ADDR) | F(DATA_PAGE_SIZE) | F(CODE_PAGE_SIZE), ON_PLAIN, text_put_pages },
+	{ F(IPC), ON_PLAIN, text_put_ipc },
 };
 
-static void put_padded(struct buffer *out, const char *text, size_t width)
+/* Each list of parts ends with NULL. */
+struct text_layout {
+	print_fields fields;
+	text_part *sample[ARRAY_SIZE(parts) + 1], *sideband[ARRAY_SIZE(parts) + 1];
+	print_fields missed; /* asked for, not recorded, and not yet warned of */
+};
+
+/* A sample for every branch, as hardware traces give them. */
+static bool traces_branches(const struct event_attr *attr)
 {
-	buffer_fill(out, ' ', width - min(strlen(text), width));
-	text_escape(out, bytes_of_string(text), NULL);
+	return attr->type == PERF_TYPE_HARDWARE &&
+	       attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attr->period == 1 &&
+	       !(attr->flags & EVENT_FREQ);
 }
 
-/* "symbol+0xoffset (object)" */
-static void put_names(const struct model *model, frame_id id, const struct source_frame *source,
-		      uint64_t adjustment, struct buffer *out)
+static print_fields default_fields(const struct text_printer *printer, const struct event *event)
 {
-	const struct object *object = model_frame_object(model, id);
+	print_fields common = F(COMM) | F(TID) | F(CPU) | F(TIME) | F(EVENT);
+	bool has_stacks = (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) &&
+			  !printer->options->hides_stacks;
 
-	buffer_put_byte(out, ' ');
-	text_escape(out,
-		    source->name ? model_string(model, source->name) : bytes_of_string("[unknown]"),
-		    NULL);
-	if (source->name && model_frame_location(model, id)->names.function) {
-		buffer_put_string(out, "+0x");
-		buffer_put_hex(out, frame_symbol_offset(model, id) - adjustment, 0);
+	switch (event_class_of(event)) {
+	case CLASS_TRACEPOINT: return common | F(TRACE) | (has_stacks ? NAMED_IP : 0);
+	case CLASS_SYNTHESIZED: return common | F(SYNTH) | NAMED_IP;
+	case CLASS_SOFTWARE: common |= F(BPF_OUTPUT); break;
+	case CLASS_RAW:
+		common |= F(ADDR) | F(DATA_SRC) | F(WEIGHT) | F(INS_LAT) | F(PHYS_ADDR) |
+			  F(DATA_PAGE_SIZE) | F(CODE_PAGE_SIZE);
+		break;
+	default: break;
 	}
-	buffer_put_string(out, " (");
-	text_escape(out,
-		    bytes_of_string(source->inlined ? "inlined" :
-				    object	    ? object->name :
-						      "[unknown]"),
-		    NULL);
-	buffer_put_byte(out, ')');
+	return common | F(PERIOD) | F(TRACE) | NAMED_IP |
+	       (traces_branches(&event->attr) ? F(ADDR) : 0);
 }
 
-static void put_stack_frame(void *context, frame_id id, struct buffer *out)
+static void list_parts(print_fields fields, unsigned int line, text_part **list)
 {
-	const struct model *model = context;
-	const struct frame *frame = model_frame(model, id);
-	const struct location *location = model_frame_location(model, id);
-	const struct object *object = model_frame_object(model, id);
-	bool in_file = object && (object->identity.kind == OBJECT_FILE ||
-				  object->identity.kind == OBJECT_VDSO);
-	/* perf shows file offsets, and puts the return addresses that it unwound inside the call.
-	 */
-	uint64_t adjustment = frame->is_return && frame->origin != FRAME_RECORDED;
-	uint64_t address = (in_file ? location->key.offset + frame->is_return : frame->address) -
-			   adjustment;
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if ((parts[i].fields & fields) && (parts[i].lines & line))
+			*list++ = parts[i].put;
+}
 
-	location_for_each_source(source, model, location) {
-		buffer_put_byte(out, '\t');
-		buffer_put_hex(out, address, 16);
-		put_names(model, id, &source, adjustment, out);
-		buffer_put_byte(out, '\n');
+static struct text_layout *create_layout(const struct text_printer *printer,
+					 const struct event *event)
+{
+	const struct field_choice *choice = &printer->options->fields;
+	struct text_layout *layout = xnew(struct text_layout);
+	enum event_class class = event_class_of(event);
+	print_fields fields = field_choice_apply(choice, class, default_fields(printer, event));
+
+	layout->missed = choice->classes[class].added & fields_unrecorded(event);
+	fields &= ~fields_unrecorded(event);
+	fields |= fields & F(DSOFF) ? F(DSO) : 0;
+	fields &= event->fields.count || event->format ? UINT64_MAX : ~(F(TRACE) | F(SYNTH));
+	if (event->attr.type != PERF_TYPE_SOFTWARE ||
+	    event->attr.config != PERF_COUNT_SW_BPF_OUTPUT || !strcmp(event->name, "offcpu-time"))
+		fields &= ~F(BPF_OUTPUT);
+	layout->fields = fields;
+	list_parts(fields, traces_branches(&event->attr) ? ON_BRANCH : ON_PLAIN, layout->sample);
+	list_parts(fields, ON_SIDEBAND, layout->sideband);
+	return layout;
+}
+
+static struct text_layout *layout_of(struct text_printer *printer, const struct event *event)
+{
+	struct text_layout **layout = memo_at(&printer->layouts, 0, event->id);
+
+	if (unlikely(!*layout))
+		*layout = create_layout(printer, event);
+	return *layout;
+}
+
+static void warn_of_missed_fields(struct model *model, const struct event *event,
+				  print_fields missed)
+{
+	AUTO_BUFFER struct buffer names = {};
+
+	for (; missed; missed &= missed - 1)
+		buffer_printf(&names, "%s%s", names.size ? ", " : "",
+			      print_field_name((enum print_field)__builtin_ctzll(missed)));
+	notices_raise(&model->notices, NOTICE_WARNING, event->name,
+		      "was recorded without %s, so -F cannot show that", buffer_string(&names));
+}
+
+static void print_sample(struct text_printer *printer, const struct record *record,
+			 struct buffer *out)
+{
+	struct text_layout *layout = layout_of(printer, record->event);
+	struct text_line line = { printer, record, record->thread, layout->fields };
+
+	if (unlikely(layout->missed)) {
+		warn_of_missed_fields(printer->model, record->event, layout->missed);
+		layout->missed = 0;
+	}
+	if (!layout->fields)
+		return;
+	line.has_stack = sample_has(&record->sample, SAMPLE_STACK) &&
+			 (layout->fields & (F(IP) | F(STACK))) && !printer->options->hides_stacks;
+	for (text_part **put = layout->sample; *put; put++)
+		(*put)(&line, out);
+	buffer_put_byte(out, '\n');
+}
+
+static const struct thread *subject_of(const struct record *record)
+{
+	switch (record->type) {
+	case RECORD_MMAP: return record->mmap.owner;
+	case RECORD_COMM: return record->comm.owner;
+	case RECORD_FORK:
+	case RECORD_EXIT: return record->task.child;
+	default: return record->thread;
 	}
 }
 
-static size_t event_width(struct text_printer *printer)
+static void print_sideband(struct text_printer *printer, const struct record *record,
+			   struct buffer *out)
 {
-	const struct model *model = printer->model;
+	struct text_line line = { printer, record, subject_of(record) };
 
-	while (printer->events_measured < model->events.count) {
-		size_t width = strlen(model->events.items[printer->events_measured++]->name);
+	if (record->event) {
+		const struct text_layout *layout = layout_of(printer, record->event);
 
-		printer->event_width = max(printer->event_width, width);
+		line.fields = layout->fields;
+		line.has_stack = (record->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) &&
+				 line_shows(&line, PRINT_IP) && !printer->options->hides_stacks;
+		for (text_part *const *put = layout->sideband; *put; put++)
+			(*put)(&line, out);
 	}
-	return printer->event_width;
-}
-
-static void put_heading(struct text_printer *printer, const struct record *record,
-			struct buffer *out)
-{
-	const struct event_attr *attr = &record->event->attr;
-
-	if (record->thread) {
-		put_padded(out, record->thread->comm,
-			   sample_has(&record->sample, SAMPLE_STACK) ? 0 : 16);
-		buffer_put_byte(out, ' ');
-		buffer_put_signed(out, record->thread->tid, 5);
-		buffer_put_byte(out, ' ');
-	}
-	if (record->has_cpu) {
-		buffer_put_byte(out, '[');
-		buffer_put_zero_padded(out, record->cpu, 3);
-		buffer_put_string(out, "] ");
-	}
-	if (record->has_time) {
-		buffer_put_decimal(out, record->time / NSEC_PER_SEC, 5);
-		buffer_put_byte(out, '.');
-		buffer_put_zero_padded(out, record->time % NSEC_PER_SEC / 1000, 6);
-		buffer_put_string(out, ": ");
-	}
-	if (attr->type != PERF_TYPE_TRACEPOINT) {
-		buffer_put_decimal(out, record->sample.period, 10);
-		buffer_put_byte(out, ' ');
-	}
-	put_padded(out, record->event->name, event_width(printer));
-	buffer_put_string(out, ": ");
+	text_put_sideband(&line, out);
+	buffer_put_byte(out, '\n');
 }
 
 static void text_print(struct printer *base, const struct record *record, struct buffer *out)
 {
 	struct text_printer *printer = container_of(base, struct text_printer, printer);
-	const struct model *model = printer->model;
-	const struct sample *sample = &record->sample;
 
-	if (record->type != RECORD_SAMPLE)
+	if (likely(record->type == RECORD_SAMPLE)) {
+		print_sample(printer, record, out);
 		return;
-	put_heading(printer, record, out);
-	if (sample_has(sample, SAMPLE_STACK)) {
-		buffer_put_byte(out, '\n');
-		stack_for_each(id, model, sample->stack)
-			frame_texts_put(&printer->frames, model_stack(model, id)->frame, out);
-	} else if (sample->ip && record->event->attr.type != PERF_TYPE_TRACEPOINT) {
-		struct source_frame real = {
-			.name = location_symbol(model, model_frame_location(model, sample->ip))
-		};
-
-		buffer_put_hex(out, model_frame(model, sample->ip)->address, 17);
-		put_names(model, sample->ip, &real, 0, out);
 	}
-	buffer_put_byte(out, '\n');
+
+	enum record_group group = record_group_of(record);
+
+	if (group == GROUP_CGROUP)
+		cgroup_names_add(&printer->cgroups, record);
+	if (printer->options->shown[group])
+		print_sideband(printer, record, out);
 }
 
 static void text_destroy(struct printer *base)
 {
 	struct text_printer *printer = container_of(base, struct text_printer, printer);
 
+	for (size_t id = 0; id < printer->layouts.memo.count; id++)
+		free(printer->layouts.slots[id]);
+	memo_deinit(&printer->layouts);
 	frame_texts_deinit(&printer->frames);
+	payload_texts_deinit(&printer->payloads);
+	cgroup_names_deinit(&printer->cgroups);
 	free(printer);
 }
 
-struct printer *text_printer_create(const struct model *model)
+struct printer *text_printer_create(struct model *model, const struct print_options *options)
 {
 	struct text_printer *printer = xnew(struct text_printer);
 
-	printer->printer = (struct printer){ text_print, text_destroy };
-	printer->model = model;
-	printer->frames = (struct frame_texts){ .model = model,
-						.print = put_stack_frame,
-						.context = (void *)model };
+	*printer = (struct text_printer){
+		.printer = { text_print, text_destroy },
+		.model = model,
+		.options = options,
+		.frames = { .model = model, .print = text_put_stack_frame, .context = printer },
+	};
 	return &printer->printer;
 }

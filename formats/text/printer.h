@@ -3,4 +3,4 @@
 
 #include "formats/printer.h"
 
-struct printer *text_printer_create(const struct model *model);
+struct printer *text_printer_create(struct model *model, const struct print_options *options);
