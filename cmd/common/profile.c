@@ -11,6 +11,13 @@ void profile_deinit(struct profile *profile)
 	event_choice_deinit(&profile->choice);
 }
 
+void profile_clear(struct profile *profile)
+{
+	profile_deinit(profile);
+	profile->tree = (struct calltree){};
+	profile->choice = (struct event_choice){ .wanted = profile->choice.wanted };
+}
+
 static struct error *add_text(void *context, struct source *source)
 {
 	struct profile *profile = context;

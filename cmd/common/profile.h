@@ -37,6 +37,9 @@ extern const char *const profile_weights[];
 
 void profile_deinit(struct profile *profile);
 
+/* Empties the tree, and lets the next input choose its event afresh. */
+void profile_clear(struct profile *profile);
+
 /* Adds the stage's next input to the tree. False if there was none, or the stage has failed. */
 bool profile_read_input(struct profile *profile, struct stage *stage);
 

@@ -277,19 +277,21 @@ static void put_head(const struct painter *painter)
 		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
 		      "viewBox=\"0 0 %.0f %.0f\">\n<style>\n%.*s</style>\n"
 		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fffefb\"/>\n"
+		      "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fffefb\"/>\n"
 		      "<text id=\"title\" x=\"%d\" y=\"24\">",
 		      width, painter->height, width, painter->height, (int)sizeof(style), style,
-		      MARGIN);
+		      HEADER - 6, MARGIN);
 	put_untrusted(out, painter->options->title);
 	buffer_printf(
 		out,
 		"</text>\n"
 		"<foreignObject id=\"controls\" x=\"%.0f\" y=\"6\" width=\"%d\" height=\"24\"/>\n"
 		"<text id=\"matched\" x=\"%.0f\" y=\"22\"/>\n"
-		"<text id=\"reset\" class=\"hidden\" x=\"%.0f\" y=\"%.0f\">Reset zoom</text>\n"
-		"<text id=\"details\" x=\"%d\" y=\"%.0f\"/>\n",
-		right - SEARCH_WIDTH, SEARCH_WIDTH, right - SEARCH_WIDTH - MARGIN, right,
-		painter->height - 10, MARGIN, painter->height - 30);
+		"<text id=\"reset\" class=\"hidden\" x=\"%.0f\" y=\"42\">Reset zoom</text>\n",
+		right - SEARCH_WIDTH, SEARCH_WIDTH, right - SEARCH_WIDTH - MARGIN, right);
+	put_summary(painter);
+	buffer_printf(out, "</g>\n<text id=\"details\" x=\"%d\" y=\"%.0f\"/>\n", MARGIN,
+		      painter->height - 30);
 }
 
 void svg_put_flame(struct buffer *out, const struct flame *flame, const struct svg_options *options)
@@ -305,7 +307,6 @@ void svg_put_flame(struct buffer *out, const struct flame *flame, const struct s
 	vector_for_each(box, &flame->boxes)
 		painter.largest_change = fmax(painter.largest_change, fabs(change_of(box)));
 	put_head(&painter);
-	put_summary(&painter);
 	put_legend(&painter);
 	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.0f %.2f\">\n", MARGIN, painter.span,
 		      LETTER);

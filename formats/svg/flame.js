@@ -84,6 +84,11 @@
 	input.value = new URLSearchParams(location.search).get("s") ?? "";
 	search(input.value);
 
+	// A tall graph opens at its roots, and the header stays in sight.
+	const header = document.documentElement.appendChild(element("header"));
+	addEventListener("scroll", () => header.setAttribute("transform", `translate(0 ${scrollY})`));
+	addEventListener("load", () => scrollTo(0, document.documentElement.height.baseVal.value));
+
 	const boxAt = event => boxes.get(event.target.closest("g"));
 	const describe = text => { element("details").textContent = text.replaceAll("\n", "  "); };
 	element("boxes").addEventListener("click", event => all.weight && zoom(boxAt(event)));
