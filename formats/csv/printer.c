@@ -1,6 +1,7 @@
 /* CSV: a line of column names, then a line for each sample. */
 #include "formats/csv/printer.h"
 
+#include "formats/csv/cell.h"
 #include "formats/frame_texts.h"
 #include "formats/payload_texts.h"
 #include "lib/base/text.h"
@@ -185,23 +186,6 @@ static void put_number(const struct csv_printer *printer, const struct record *r
 	}
 }
 
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
-static void put_quoted(struct buffer *cell, struct buffer *out)
-{
-	const char *text = buffer_string(cell);
-	char first = text[strspn(text, " ")];
-	bool quoted = strpbrk(text, "\",;\t");
-
-	buffer_put_string(out, quoted ? "\"" : "");
-	buffer_put_string(out, first && strchr("=+-@\t", first) ? "'" : "");
-	for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-		buffer_put(out, text, (size_t)(quote - text));
-		buffer_put_string(out, "\"\"");
-	}
-	buffer_put_string(out, text);
-	buffer_put_string(out, quoted ? "\"" : "");
-}
-
 static void put_row(struct csv_printer *printer, const struct record *record, struct buffer *out)
 {
 	for (print_fields left = printer->columns; left;) {
@@ -211,7 +195,7 @@ static void put_row(struct csv_printer *printer, const struct record *record, st
 		if (!record)
 			buffer_put_string(out, print_field_name(column));
 		else if (put_text(printer, record, column, &printer->cell))
-			put_quoted(&printer->cell, out);
+			csv_put_cell(out, buffer_string(&printer->cell));
 		else
 			put_number(printer, record, column, out);
 		left &= left - 1;
