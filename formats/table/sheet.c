@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "formats/csv/csv.h"
+#include "formats/csv/cell.h"
 #include "formats/json/json.h"
 #include "lib/base/text.h"
 
@@ -31,10 +31,10 @@ static void end_cell(struct sheet *sheet, bool is_number)
 
 void sheet_add_text(struct sheet *sheet, struct bytes text)
 {
-	if (sheet->format == SHEET_TEXT)
-		text_escape(&sheet->text, text, NULL);
-	else
+	if (sheet->format == SHEET_JSON)
 		buffer_put_bytes(&sheet->text, text);
+	else
+		text_escape(&sheet->text, text, NULL);
 	end_cell(sheet, false);
 }
 
@@ -126,10 +126,14 @@ static void put_csv_row(const struct sheet *sheet, const struct sheet_cell *cell
 			continue;
 		buffer_put_string(out, comma);
 		comma = ",";
+
+		AUTO_FREE char *text = bytes_to_string(cells ? text_of(sheet, &cells[i]) :
+							       bytes_of_string(key));
+
 		if (cells && cells[i].is_number)
-			buffer_put_bytes(out, text_of(sheet, &cells[i]));
+			buffer_put_string(out, text);
 		else
-			csv_put_text(out, cells ? text_of(sheet, &cells[i]) : bytes_of_string(key));
+			csv_put_cell(out, text);
 	}
 	buffer_put_byte(out, '\n');
 }

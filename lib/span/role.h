@@ -1,6 +1,7 @@
 /* Which events open a span, and which close one. */
 #pragma once
 
+#include "lib/base/error.h"
 #include "lib/model/model.h"
 
 struct span_pair {
