@@ -49,10 +49,11 @@ libzstd := zstd.h -lzstd
 zlib := zlib.h -lz
 
 OPTIONAL := libiberty libtraceevent libdebuginfod liblzma libunwind libdw_dwarf_unwind libipt \
-	libopencsd libzydis libbpf
+	libopencsd libzydis libbpf libdeflate
 libiberty := libiberty/demangle.h -liberty
 libtraceevent := traceevent/event-parse.h -ltraceevent
 libdebuginfod := elfutils/debuginfod.h
+libdeflate := libdeflate.h -ldeflate
 liblzma := lzma.h -llzma
 libunwind := libunwind.h -lunwind-generic -lunwind
 libdw_dwarf_unwind := elfutils/libdwfl.h -ldw

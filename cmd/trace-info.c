@@ -2,8 +2,10 @@
 #include "cmd/common/stage.h"
 #include "formats/info/census.h"
 #include "formats/info/needs.h"
+#include "lib/symbol/gather.h"
 
 static bool all, json, build_ids;
+static const char *pack;
 
 static const struct command command = {
 	.name = "trace-info",
@@ -15,6 +17,8 @@ static const struct command command = {
 			{ "json", 0, NULL, option_flag, &json, "print one JSON object" },
 			{ "build-ids", 0, NULL, option_flag, &build_ids,
 			  "list the binaries, and whether each can be found" },
+			{ "pack", 0, "DIR", option_string, &pack,
+			  "copy the files that stacks and names need, for --buildid-dir" },
 			{},
 		},
 	.example = "trace-unwind perf.data | trace-info --json | jq .stack_ends",
@@ -31,11 +35,19 @@ int main(int argc, char **argv)
 
 	stage_init(&stage, &command, argc, argv);
 	binaries_init(&binaries, &stage.model, &stage.line.search);
+
+	struct gatherer *gatherer = pack ? gatherer_create(&binaries, pack) : NULL;
+	uint64_t packed_files = 0, packed_bytes = 0;
+
 	while (stage_read(&stage, &record)) {
 		census_add(&census, &record);
 		if (build_ids)
 			needs_add(&needs, &record);
+		if (gatherer)
+			gatherer_add(gatherer, &record);
 	}
+	if (gatherer)
+		stage_check(&stage, gatherer_finish(gatherer, &packed_files, &packed_bytes));
 
 	struct outline outline = { .out = stage_text(&stage), .json = json };
 
@@ -48,6 +60,10 @@ int main(int argc, char **argv)
 		}
 		if (build_ids)
 			needs_describe(&needs, &outline);
+		if (pack && (json || !build_ids)) {
+			outline_count(&outline, "packed files", packed_files);
+			outline_count(&outline, "packed bytes", packed_bytes);
+		}
 		outline_end(&outline);
 	}
 	needs_deinit(&needs);

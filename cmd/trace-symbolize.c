@@ -29,9 +29,12 @@ int main(int argc, char **argv)
 	struct symbolizer *symbolizer = symbolizer_create(&binaries,
 							  names_only ? NAMES_SYMBOLS : NAMES_FULL);
 
+	symbolizer_prefetch(symbolizer);
 	while (stage_read(&stage, &record)) {
 		if (record.type == RECORD_SAMPLE)
 			symbolize_sample(symbolizer, &record);
+		else if (record.type == RECORD_EVENT)
+			symbolizer_see_event(symbolizer, record.event);
 		stage_write(&stage, &record);
 	}
 

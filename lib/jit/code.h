@@ -30,16 +30,18 @@ static inline uint64_t jit_code_eh_frame_address(const struct jit_code *code)
 struct jit_match {
 	const struct jit_code *code; /* NULL if there is none */
 	uint64_t from, until;
+	int32_t pid; /* from jit_find(): the process that told of the code */
+};
+
+struct jit_entry {
+	uint64_t start;
+	uint64_t reach; /* the highest end among the entries up to this one */
+	struct jit_code *code;
 };
 
 /* Zeroed, it is empty. */
 struct jit_codes {
-	VECTOR(struct jit_entry {
-		uint64_t start;
-		uint64_t reach; /* the highest end among the entries up to this one */
-		struct jit_code *code;
-	})
-	entries;
+	VECTOR(struct jit_entry) entries;
 	bool sorted;
 };
 

@@ -33,15 +33,16 @@ struct process {
 	bool has_clock, dump_failed;
 };
 
+struct process_row {
+	uint64_t serial;
+	struct process *process;
+};
+
 struct jit {
 	struct model *model;
 	const struct search_paths *paths;
 	uint32_t epoch;
-	TABLE(struct process_row {
-		uint64_t serial;
-		struct process *process;
-	})
-	processes;
+	TABLE(struct process_row) processes;
 };
 
 struct jit *jit_create(struct model *model, const struct search_paths *paths)
@@ -212,7 +213,7 @@ static struct process *get_process(struct jit *jit, const struct thread *leader,
 static void fall_back(struct jit_match *match, struct jit_match other)
 {
 	*match = (struct jit_match){ other.code, max(match->from, other.from),
-				     min(match->until, other.until) };
+				     min(match->until, other.until), other.pid };
 }
 
 static struct jit_match find_in_process(struct process *process, uint64_t time, uint64_t address)
@@ -225,6 +226,7 @@ static struct jit_match find_in_process(struct process *process, uint64_t time, 
 		match.code = jit_codes_find(&process->dump.codes, address, LATEST).code;
 	if (!match.code)
 		match.code = jit_codes_find(&process->map.codes, address, 0).code;
+	match.pid = process->key.pid;
 	return match;
 }
 

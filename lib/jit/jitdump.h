@@ -6,6 +6,11 @@
 #include "lib/base/table.h"
 #include "lib/jit/code.h"
 
+struct jitdump_load {
+	uint64_t index;
+	struct jit_code *code;
+};
+
 /* Zeroed, it is at the start of a file. */
 struct jitdump {
 	struct jit_codes codes; /* their times are the file's, unless `convert` is set */
@@ -21,11 +26,7 @@ struct jitdump {
 	const void *context;
 
 	struct jit_code coming; /* what has been said so far of the next code to be loaded */
-	TABLE(struct jitdump_load {
-		uint64_t index;
-		struct jit_code *code;
-	})
-	loads;
+	TABLE(struct jitdump_load) loads;
 };
 
 void jitdump_deinit(struct jitdump *dump);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "lib/model/model.h"
-#include "lib/object/elf_file.h"
-#include "lib/object/search.h"
+#include "lib/object/finder.h"
 
 enum binary_status {
 	BINARY_FOUND,
@@ -13,7 +12,9 @@ enum binary_status {
 };
 
 struct segment {
-	uint64_t offset, vaddr, size;
+	uint64_t offset; /* as the object's locations count it */
+	uint64_t vaddr, size;
+	uint64_t file_offset; /* the same as `offset`, except in a kernel or module */
 };
 
 struct binary {
@@ -26,13 +27,17 @@ struct binary {
 	const struct arch *arch; /* NULL if we do not know it */
 	VECTOR(struct segment) segments;
 
-	struct elf_file *debug_file;
-	bool debug_file_tried;
+	bool in_kernel;
+
+	struct elf_file *debug_file; /* a separate one, or else MiniDebugInfo */
+	struct elf_file *shared_dwarf; /* made by dwz */
+	bool debug_file_tried, shared_dwarf_tried;
 };
 
 struct binaries {
 	struct model *model;
 	const struct search_paths *paths;
+	struct finder finder;
 	struct strings keys;
 	VECTOR(struct binary *) all; /* by id - 1 */
 	MEMO(struct binary *) by_object;
@@ -49,11 +54,20 @@ struct binary *binaries_get(struct binaries *binaries, const struct object *obje
 struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *binary);
 
 /* The binary's own DWARF, or else its debug file's, or NULL. */
-Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary);
+Dwarf *binary_dwarf_part(struct binaries *binaries, struct binary *binary, enum dwarf_part part);
 
-/* From a file offset, through the segment that holds it, to the address that objdump shows. */
+static inline Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary)
+{
+	return binary_dwarf_part(binaries, binary, DWARF_WHOLE);
+}
+
+/* The file that has the binary's DWARF, or NULL. */
+struct elf_file *binary_dwarf_file(struct binaries *binaries, struct binary *binary);
+
+/* From a location's offset, through the segment that holds it, to the address that objdump shows.
+ */
 bool binary_vaddr(const struct binary *binary, uint64_t offset, uint64_t *vaddr);
 bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset);
 
-/* The file's bytes from an offset to its end; empty if there are none. */
+/* The file's bytes from a location's offset to its end; empty if there are none. */
 struct bytes binary_bytes(const struct binary *binary, uint64_t offset);

@@ -3,9 +3,13 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "lib/base/cursor.h"
 #include "lib/base/file.h"
+#include "lib/object/module.h"
 
 static struct elf_file *wrap(const char *path, Elf *elf, void *memory)
 {
@@ -26,19 +30,48 @@ static struct elf_file *wrap(const char *path, Elf *elf, void *memory)
 	return file;
 }
 
+static Elf *begin(const char *path, int fd, Elf_Cmd access)
+{
+	elf_version(EV_CURRENT);
+
+	Elf *elf = elf_begin(fd, access, NULL);
+
+	if (elf_kind(elf) == ELF_K_ELF || !strstr(path, ".ko."))
+		return elf;
+	/* Distributions compress kernel modules as whole files. */
+	elf_end(elf);
+	return dwelf_elf_begin(fd);
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
+	struct stat status;
 
-	if (fd < 0)
+	if (fd < 0 || fstat(fd, &status))
 		return NULL;
-	elf_version(EV_CURRENT);
 
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	Elf *elf = begin(path, fd, ELF_C_READ_MMAP);
 
 	if (elf)
 		elf_cntl(elf, ELF_C_FDREAD);
-	return wrap(path, elf, NULL);
+
+	struct elf_file *file = wrap(path, elf, NULL);
+
+	if (file) {
+		file->device = status.st_dev;
+		file->inode = status.st_ino;
+	}
+	return file;
+}
+
+Elf *elf_file_reopen(const struct elf_file *file, int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || status.st_dev != file->device || status.st_ino != file->inode)
+		return NULL;
+	return begin(file->path, fd, ELF_C_READ_MMAP_PRIVATE);
 }
 
 struct elf_file *elf_file_adopt(const char *name, void *image, size_t size)
@@ -51,11 +84,63 @@ void elf_file_close(struct elf_file *file)
 {
 	if (!file)
 		return;
-	dwarf_end(file->dwarf);
+	for (size_t i = 0; i < DWARF_PART_COUNT; i++)
+		dwarf_view_close(&file->views[i]);
 	elf_end(file->elf);
 	free(file->memory);
 	free(file->path);
 	free(file);
+}
+
+void elf_file_make_module(struct elf_file *file)
+{
+	file->is_module = file->header.e_type == ET_REL;
+	if (file->is_module)
+		module_lay_out(file->elf);
+}
+
+bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
+{
+	if (file->inode != inode)
+		return false;
+
+	AUTO_CLOSE int fd = generation ? file_open_regular(file->path) : -1;
+	unsigned int actual[2] = {}; /* file systems write an int, and the call declares a long */
+
+	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) || actual[0] == generation;
+}
+
+bool elf_file_is_cut(const struct elf_file *file)
+{
+	const GElf_Ehdr *header = &file->header;
+	uint64_t size = elf_file_image(file).size;
+
+	return header->e_shoff > size || header->e_phoff > size ||
+	       (uint64_t)header->e_shnum * header->e_shentsize > size - header->e_shoff ||
+	       (uint64_t)header->e_phnum * header->e_phentsize > size - header->e_phoff;
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
+			return header.sh_type != SHT_NOBITS;
+	return true;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
+}
+
+struct bytes elf_file_image(const struct elf_file *file)
+{
+	size_t size = 0;
+	const char *image = elf_rawfile(file->elf, &size);
+
+	return bytes_of(image ? image : "", image ? size : 0);
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
@@ -87,12 +172,32 @@ Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type)
 	return NULL;
 }
 
-Dwarf *elf_file_dwarf(struct elf_file *file)
+struct bytes elf_section_bytes(Elf_Scn *section)
 {
-	if (!file->dwarf_tried)
-		file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	file->dwarf_tried = true;
-	return file->dwarf;
+	const Elf_Data *data = elf_rawdata(section, NULL);
+
+	return data && data->d_buf ? bytes_of(data->d_buf, data->d_size) : bytes_of("", 0);
+}
+
+bool elf_relocation(Elf_Data *entries, int index, GElf_Rela *entry)
+{
+	GElf_Rel plain;
+
+	if (!entries || entries->d_type != ELF_T_REL)
+		return gelf_getrela(entries, index, entry);
+	if (!gelf_getrel(entries, index, &plain))
+		return false;
+	*entry = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	return true;
+}
+
+Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part)
+{
+	struct dwarf_view *view = &file->views[file->views[DWARF_WHOLE].tried ? DWARF_WHOLE : part];
+
+	if (!view->tried)
+		dwarf_view_open(view, file, part);
+	return view->dwarf;
 }
 
 struct build_id elf_notes_build_id(struct bytes notes)

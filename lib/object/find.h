@@ -1,11 +1,13 @@
-/* Looks for the file of an object, and for its debug file: by build ID, then by path. */
+/* Looks for the file of an object: by build ID, then by path, and never for one of another build.
+ */
 #pragma once
 
 #include "lib/object/binary.h"
+#include "lib/object/find_debug.h"
 
-/* Sets `file` only with BINARY_FOUND, and raises a notice if the file is missing or wrong. */
-enum binary_status find_binary(const struct search_paths *paths, const struct object *object,
-			       struct notices *notices, struct elf_file **file);
-
-/* NULL if there is none. */
-struct elf_file *find_debug_file(const struct search_paths *paths, const struct elf_file *binary);
+/*
+ * Sets `file` only with BINARY_FOUND, and raises a notice if the file is missing or wrong. A kernel
+ * or module that has none, and for which none was given, is BINARY_NO_FILE.
+ */
+enum binary_status find_binary(struct finder *finder, const struct model *model,
+			       const struct object *object, struct elf_file **file);

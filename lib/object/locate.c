@@ -1,4 +1,4 @@
-/* Where the files are that have no build ID to be found by. */
+/* The paths at which caches, packs and other roots keep files. */
 #include "lib/object/locate.h"
 
 #include <inttypes.h>
@@ -17,11 +17,66 @@ char *locate_in_pack(const char *pack, const char *path, uint64_t inode)
 	return xasprintf("%s/files/%" PRIu64 "%s", pack, inode, name + size - min(size, 200));
 }
 
+char *locate_build_id(const char *folder, const struct build_id *id)
+{
+	AUTO_BUFFER struct buffer hex = {};
+
+	buffer_put_hex_bytes(&hex, build_id_view(id));
+
+	const char *text = buffer_string(&hex);
+
+	return xasprintf("%s/.build-id/%.2s/%s", folder, text, text + min(hex.size, 2));
+}
+
+char *locate_object_in_pack(const char *pack, const struct object *object, const char *role)
+{
+	const struct object_identity *identity = &object->identity;
+	const struct machine *machine = identity->machine;
+
+	if (identity->build_id.size) {
+		AUTO_FREE char *entry = locate_build_id(pack, &identity->build_id);
+
+		return xasprintf("%s/%s", entry, role);
+	}
+
+	/* What comes with a kernel is told apart by its release, and a guest's by its process. */
+	bool is_file = identity->kind == OBJECT_FILE;
+	AUTO_FREE char *name = xasprintf("%s.%s.%s", object->name,
+					 is_file || !machine->release ? "" : machine->release,
+					 role);
+
+	return locate_in_pack(pack, is_file ? object->name : name,
+			      is_file ? identity->inode : (uint32_t)machine->pid);
+}
+
+const char *locate_role(const struct object *object)
+{
+	return object->identity.kind == OBJECT_VDSO ? "vdso" : "elf";
+}
+
+char *locate_real_folder(const char *path)
+{
+	char *folder = realpath(path, NULL);
+
+	if (!folder)
+		return xstrdup(".");
+	*strrchr(folder, '/') = '\0';
+	return folder;
+}
+
+char *locate_perf_cache(const struct search_paths *paths)
+{
+	return paths->home ? xasprintf("%s/.debug", paths->home) : NULL;
+}
+
 char *locate_root(const struct search_paths *paths, const struct machine *machine)
 {
 	if (!machine->host)
 		return xstrdup(paths->symfs ? paths->symfs : "");
-	return paths->guestmount ? xasprintf("%s/%d", paths->guestmount, machine->pid) : NULL;
+	if (!paths->guestmount)
+		return NULL;
+	return machine->pid ? xasprintf("%s/%d", paths->guestmount, machine->pid) :
+			      xstrdup(paths->guestmount);
 }
 
 /* Takes over a path, and gives it back if it is that of a file. */

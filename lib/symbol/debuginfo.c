@@ -3,6 +3,7 @@
 
 #include <dwarf.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/symbol/die.h"
 #include "lib/symbol/ranges.h"
@@ -24,7 +25,7 @@ struct subprogram {
 };
 
 struct unit {
-	Dwarf_Die die;
+	Dwarf_Die die; /* has the lines; with split DWARF, the functions are in a .dwo file */
 	bool indexed;
 	VECTOR(struct subprogram) subprograms;
 	struct ranges ranges;
@@ -33,6 +34,7 @@ struct unit {
 struct debuginfo {
 	VECTOR(struct unit) units;
 	struct ranges ranges;
+	struct debug_faults faults;
 };
 
 /* From the units themselves, since clang writes no .debug_aranges. */
@@ -41,10 +43,15 @@ struct debuginfo *debuginfo_create(Dwarf *dwarf)
 	struct debuginfo *info = xnew(struct debuginfo);
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
+	int result;
 
-	while (!dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL))
-		if (die.addr && ranges_add_die(&info->ranges, &die, (uint32_t)info->units.count))
+	while (!(result = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL))) {
+		if (!die.addr || dwarf_tag(&die) == DW_TAG_invalid)
+			info->faults.damaged = true;
+		else if (ranges_add_die(&info->ranges, &die, (uint32_t)info->units.count))
 			vector_push(&info->units, (struct unit){ .die = die });
+	}
+	info->faults.damaged |= result < 0;
 	ranges_sort(&info->ranges);
 	return info;
 }
@@ -107,13 +114,46 @@ static void index_calls(struct subprogram *subprogram, Dwarf_Die *parent, int de
 	}
 }
 
-static struct subprogram *find_subprogram(struct unit *unit, uint64_t address)
+static const char *split_file_name(struct unit *unit)
 {
-	if (!unit->indexed) {
-		unit->indexed = true;
-		index_subprograms(unit, &unit->die, 0);
-		ranges_sort(&unit->ranges);
-	}
+	const char *name = string_attribute(&unit->die, DW_AT_dwo_name);
+
+	return name ? name : string_attribute(&unit->die, DW_AT_GNU_dwo_name);
+}
+
+/*
+ * libdw looks beside the binary only for a .dwo whose name is relative, and cannot be handed one.
+ * So in our private copy of the DWARF, "/build/x.dwo" that is gone becomes ".//////x.dwo".
+ */
+static void make_relative(char *name)
+{
+	if (name[0] != '/' || !strchr(name + 1, '/') || !access(name, F_OK))
+		return;
+	memset(name, '/', (size_t)(strrchr(name, '/') - name));
+	name[0] = '.';
+}
+
+static void index_unit(struct debuginfo *info, struct unit *unit)
+{
+	Dwarf_Die root = unit->die;
+	const char *split = split_file_name(unit);
+
+	unit->indexed = true;
+	if (split)
+		make_relative((char *)split);
+	if (split &&
+	    (dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &root, NULL, NULL, NULL) || !root.addr))
+		info->faults.lost_split_file = basename(split);
+	else
+		index_subprograms(unit, &root, 0);
+	ranges_sort(&unit->ranges);
+}
+
+static struct subprogram *find_subprogram(struct debuginfo *info, struct unit *unit,
+					  uint64_t address)
+{
+	if (!unit->indexed)
+		index_unit(info, unit);
 
 	const struct range *range = ranges_find(&unit->ranges, address);
 	struct subprogram *subprogram = range ? &unit->subprograms.items[range->value] : NULL;
@@ -174,7 +214,7 @@ bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *fun
 {
 	const struct range *range = ranges_find(&info->ranges, address);
 	struct subprogram *subprogram =
-		range ? find_subprogram(&info->units.items[range->value], address) : NULL;
+		range ? find_subprogram(info, &info->units.items[range->value], address) : NULL;
 
 	if (subprogram)
 		*function = subprogram->die;
@@ -190,7 +230,7 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 		return;
 
 	struct unit *unit = &info->units.items[range->value];
-	struct subprogram *subprogram = find_subprogram(unit, address);
+	struct subprogram *subprogram = find_subprogram(info, unit, address);
 
 	vector_push(frames, (struct debug_frame){
 				    .name = subprogram ? function_name(&subprogram->die) : NULL });
@@ -214,4 +254,20 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 		set_file(&vector_last(frames), unit, dwarf_linesrc(line, NULL, NULL));
 		vector_last(frames).line = (uint32_t)number;
 	}
+}
+
+struct debug_faults debuginfo_take_faults(struct debuginfo *info)
+{
+	struct debug_faults faults = info->faults;
+
+	info->faults = (struct debug_faults){};
+	return faults;
+}
+
+void debuginfo_for_each_split_file(struct debuginfo *info, split_file_visitor *visit, void *context)
+{
+	vector_for_each(unit, &info->units)
+		if (split_file_name(unit))
+			visit(context, string_attribute(&unit->die, DW_AT_comp_dir),
+			      split_file_name(unit));
 }

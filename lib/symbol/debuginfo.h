@@ -20,6 +20,7 @@ struct debug_frames {
 
 struct debuginfo;
 
+/* The DWARF must come from elf_file_dwarf_part(), and outlive the result. */
 struct debuginfo *debuginfo_create(Dwarf *dwarf);
 void debuginfo_destroy(struct debuginfo *info);
 
@@ -28,3 +29,17 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 
 /* The real function whose code holds an address. */
 bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function);
+
+/* What has been found wrong since the last call. */
+struct debug_faults {
+	bool damaged;
+	const char *lost_split_file; /* a .dwo that is gone, or of another build */
+};
+
+struct debug_faults debuginfo_take_faults(struct debuginfo *info);
+
+/* The name of a .dwo file may be relative to the folder, which may be NULL. */
+typedef void split_file_visitor(void *context, const char *folder, const char *name);
+
+void debuginfo_for_each_split_file(struct debuginfo *info, split_file_visitor *visit,
+				   void *context);

@@ -9,6 +9,8 @@
 /* A symbol has no size, so this bounds the last one before a gap. */
 #define SYMBOL_SIZE_MAX MIB(1)
 
+#define HAS_MODULE '\t'
+
 void kallsyms_deinit(struct kallsyms *kallsyms)
 {
 	symtab_deinit(&kallsyms->table);
@@ -32,9 +34,16 @@ static void add_line(struct kallsyms *kallsyms, struct bytes line)
 
 	if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b')
 		return;
+
+	size_t size = 0;
+
 	name[rest.size] = '\0';
-	name[strcspn(name, " \t")] = '\0';
-	if (name[0] != '$')
+	while (name[size] && !isblank((uint8_t)name[size]))
+		size++;
+	/* A mark before the name says whether a module's follows it. */
+	name[-1] = name[size] ? HAS_MODULE : ' ';
+	name[size] = '\0';
+	if (size && name[0] != '$')
 		vector_push(&kallsyms->table.symbols,
 			    (struct symbol){ .start = address,
 					     .name = name,
@@ -73,4 +82,11 @@ bool kallsyms_address_of(const struct kallsyms *kallsyms, const char *name, uint
 		}
 	}
 	return false;
+}
+
+struct bytes kallsyms_module(const struct symbol *symbol)
+{
+	if (symbol->name[-1] != HAS_MODULE)
+		return bytes_of("", 0);
+	return text_trim(bytes_of_string(symbol->name + strlen(symbol->name) + 1));
 }

@@ -19,3 +19,6 @@ void kallsyms_parse(struct kallsyms *kallsyms);
 MUST_CHECK struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path);
 
 bool kallsyms_address_of(const struct kallsyms *kallsyms, const char *name, uint64_t *address);
+
+/* "[NAME]" for a symbol of the table that is a module's or BPF's; empty for the kernel's own. */
+struct bytes kallsyms_module(const struct symbol *symbol);

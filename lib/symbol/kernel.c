@@ -1,22 +1,36 @@
-/* Names for addresses in kernels and their modules. */
+/* Names from kallsyms for addresses in kernels and their modules. */
 #include "lib/symbol/kernel.h"
 
-#include "lib/object/host.h"
+#include <unistd.h>
 
-#define HOST_KALLSYMS "/proc/kallsyms"
+#include "lib/object/host.h"
+#include "lib/object/locate.h"
+
+struct kallsyms_file {
+	struct kallsyms kallsyms;
+	struct error *error;
+};
 
 void kernel_names_deinit(struct kernel_names *names)
 {
-	kallsyms_deinit(&names->kallsyms);
-	memo_deinit(&names->by_machine);
+	prefetch_finish(names->prefetch, NULL);
+	vector_for_each(file, &names->files) {
+		kallsyms_deinit(&(*file)->kallsyms);
+		error_free((*file)->error);
+		free(*file);
+	}
+	vector_deinit(&names->files);
+	strings_deinit(&names->file_paths);
+	table_deinit(&names->matches);
 }
 
-static const struct object *kernel_of(const struct machine *machine)
+const struct object *kernel_of(const struct object *object)
 {
-	space_for_each(mapping, &machine->kernel)
-		if (mapping->object->identity.kind == OBJECT_KERNEL)
-			return mapping->object;
-	return NULL;
+	if (object->identity.kind != OBJECT_KERNEL)
+		space_for_each(mapping, &object->identity.machine->kernel)
+			if (mapping->object->identity.kind == OBJECT_KERNEL)
+				return mapping->object;
+	return object;
 }
 
 static bool is_running_here(const struct object *kernel)
@@ -28,63 +42,122 @@ static bool is_running_here(const struct object *kernel)
 	return host_runs_kernel_of(kernel->identity.machine);
 }
 
-static bool load_kallsyms(struct kernel_names *names, const struct object *kernel)
+static char *in_cache(const char *cache, const struct object *kernel)
 {
-	const char *path = names->paths->kallsyms ? names->paths->kallsyms : HOST_KALLSYMS;
-	struct error *error = names->kallsyms_tried ? NULL : kallsyms_read(&names->kallsyms, path);
+	AUTO_FREE char *path = cache ? locate_object_in_pack(cache, kernel, "kallsyms") : NULL;
 
-	names->kallsyms_tried = true;
-	if (error)
-		notices_raise(&names->model->notices, NOTICE_MISSING_BINARY, kernel->name, "%s",
-			      error->message);
-	else if (!names->kallsyms.table.symbols.count)
-		notices_raise(&names->model->notices, NOTICE_MISSING_BINARY, kernel->name,
-			      "%s shows no addresses; see kernel.kptr_restrict, or give a copy "
-			      "with --kallsyms",
-			      path);
-	error_free(error);
-	return names->kallsyms.table.symbols.count;
+	return path && !access(path, F_OK) ? TAKE(path) : NULL;
 }
 
-static struct kernel_match match_kernel(struct kernel_names *names, const struct object *kernel)
+char *kernel_locate_kallsyms(const struct search_paths *paths, const struct object *kernel)
 {
-	struct kernel_match match = { .checked = true };
+	const struct machine *machine = kernel->identity.machine;
+	const char *given = machine->host ? paths->guestkallsyms : paths->kallsyms;
+	char *path = given && *given ? xstrdup(given) : in_cache(paths->buildid_dir, kernel);
+	AUTO_FREE char *root = locate_root(paths, machine), *perfs = locate_perf_cache(paths);
+
+	if (!path && machine->host && root)
+		path = xasprintf("%s" HOST_KALLSYMS, root);
+	if (!path && !machine->host && is_running_here(kernel))
+		path = xstrdup(HOST_KALLSYMS);
+	return path ? path : in_cache(perfs, kernel);
+}
+
+static const struct kallsyms_file *read_file(struct kernel_names *names, const char *path)
+{
+	string_id id = strings_intern(&names->file_paths, bytes_of_string(path));
+
+	if (id <= names->files.count)
+		return names->files.items[id - 1];
+
+	struct kallsyms_file *file = xnew(struct kallsyms_file);
+
+	vector_push(&names->files, file);
+	if (names->prefetch && !strcmp(path, HOST_KALLSYMS))
+		prefetch_finish(TAKE(names->prefetch), &file->kallsyms);
+	else
+		file->error = kallsyms_read(&file->kallsyms, path);
+	return file;
+}
+
+static void match_kernel(struct kernel_names *names, const struct object *kernel,
+			 struct kernel_match *match)
+{
+	struct notices *notices = &names->model->notices;
+	const char *prefix = kernel->identity.machine->host ? "--guest" : "--";
+	AUTO_FREE char *path = kernel_locate_kallsyms(names->paths, kernel);
+	const struct kallsyms_file *file = path ? read_file(names, path) : NULL;
 	uint64_t anchor;
 
-	if (kernel->identity.machine->host ||
-	    (!names->paths->kallsyms && !is_running_here(kernel))) {
-		notices_raise(&names->model->notices, NOTICE_MISSING_BINARY, kernel->name,
+	if (!file)
+		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name,
 			      "the recorded kernel is not the one running here; give its symbols "
-			      "with --kallsyms");
-		return match;
-	}
-	match.usable = load_kallsyms(names, kernel);
+			      "with %skallsyms or %svmlinux",
+			      prefix, prefix);
+	else if (file->error)
+		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name, "%s",
+			      file->error->message);
+	else if (!file->kallsyms.table.symbols.count)
+		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name,
+			      "%s shows no addresses; see kernel.kptr_restrict, or give a copy "
+			      "with %skallsyms",
+			      path, prefix);
+	else
+		match->kallsyms = &file->kallsyms;
 	/* Each boot puts the kernel somewhere else. */
-	if (kernel->identity.base &&
-	    kallsyms_address_of(&names->kallsyms, object_kernel_anchor(kernel), &anchor))
-		match.slide = anchor - kernel->identity.base;
-	return match;
+	if (match->kallsyms && kernel->identity.base &&
+	    kallsyms_address_of(match->kallsyms, object_kernel_anchor(kernel), &anchor))
+		match->slide = anchor - kernel->identity.base;
+}
+
+const struct kernel_match *kernel_names_load(struct kernel_names *names,
+					     const struct object *kernel)
+{
+	struct kernel_key key = { kernel->identity.machine->id, kernel->identity.base };
+	uint32_t known = names->matches.count, row = table_intern(&names->matches, &key);
+	struct kernel_match *match = &names->matches.rows[row];
+
+	if (row > known)
+		match_kernel(names, kernel, match);
+	return match->kallsyms ? match : NULL;
+}
+
+/* kallsyms has "[nf_nat]" where a recording has that, or "/lib/modules/.../nf-nat.ko.xz". */
+static bool is_same_module(struct bytes tag, const struct object *module)
+{
+	const char *name = object_basename(module);
+
+	name += name[0] == '[';
+	if (tag.size != strcspn(name, ".]") + strlen("[]"))
+		return false;
+	for (size_t i = 1; i < tag.size - 1; i++)
+		if (tag.data[i] != name[i - 1] && (tag.data[i] != '_' || name[i - 1] != '-'))
+			return false;
+	return true;
 }
 
 bool kernel_names_find(struct kernel_names *names, const struct object *object, uint64_t offset,
 		       struct symbol *symbol)
 {
-	const struct machine *machine = object->identity.machine;
-	struct kernel_match *match = memo_at(&names->by_machine, 0, machine->id);
-	bool is_module = object->identity.kind == OBJECT_MODULE;
+	const struct kernel_match *match = kernel_names_load(names, kernel_of(object));
 
-	if (!match->checked) {
-		const struct object *kernel = is_module ? kernel_of(machine) : object;
-
-		*match = match_kernel(names, kernel ? kernel : object);
-	}
+	if (!match)
+		return false;
 
 	uint64_t base = object->identity.base + match->slide;
+	bool found = symtab_find(&match->kallsyms->table, base + offset, symbol);
+	struct bytes tag = found ? kallsyms_module(symbol) : bytes_of("", 0);
 
 	/* Modules move on their own, so another boot's addresses say nothing of them. */
-	if (!match->usable || (is_module && match->slide) ||
-	    !symtab_find(&names->kallsyms.table, base + offset, symbol) ||
-	    (is_module && symbol->start < base))
+	if (object->identity.kind == OBJECT_MODULE &&
+	    (!found || match->slide || symbol->start < base ||
+	     (tag.size && !is_same_module(tag, object)))) {
+		notices_raise(&names->model->notices, NOTICE_MISSING_BINARY, object->name,
+			      "kallsyms does not have this module where it was recorded; give that "
+			      "boot's kallsyms, or the module with --symfs or --debug-dir");
+		return false;
+	}
+	if (!found || (tag.size && match->slide))
 		return false;
 	symbol->start -= base;
 	return true;

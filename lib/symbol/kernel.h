@@ -1,12 +1,16 @@
-/* Names for addresses in kernels and their modules. */
+/* Names from kallsyms for addresses in kernels and their modules. */
 #pragma once
 
 #include "lib/model/model.h"
 #include "lib/object/search.h"
-#include "lib/symbol/kallsyms.h"
+#include "lib/symbol/prefetch.h"
 
+/* The kallsyms of one boot of one machine. */
 struct kernel_match {
-	bool checked, usable;
+	struct kernel_key {
+		uint64_t machine, base;
+	} key;
+	const struct kallsyms *kallsyms; /* NULL if there is none */
 	uint64_t slide; /* from a recorded address to that of kallsyms */
 };
 
@@ -14,14 +18,25 @@ struct kernel_match {
 struct kernel_names {
 	struct model *model;
 	const struct search_paths *paths;
+	struct prefetch *prefetch; /* may be set, and is then taken over */
 
-	struct kallsyms kallsyms;
-	bool kallsyms_tried;
-	MEMO(struct kernel_match) by_machine;
+	struct strings file_paths;
+	VECTOR(struct kallsyms_file *) files; /* numbered as their paths are, less 1 */
+	TABLE(struct kernel_match) matches;
 };
 
 void kernel_names_deinit(struct kernel_names *names);
 
+/* The kernel into which a module was loaded, if the recording tells of it; else the object. */
+const struct object *kernel_of(const struct object *object);
+
+/* Valid until the next call. NULL, and a notice the first time, if the kernel has no kallsyms. */
+const struct kernel_match *kernel_names_load(struct kernel_names *names,
+					     const struct object *kernel);
+
 /* The symbol at an offset in a kernel or module, with its start as an offset too. */
 bool kernel_names_find(struct kernel_names *names, const struct object *object, uint64_t offset,
 		       struct symbol *symbol);
+
+/* The path of the kallsyms that is of that kernel's build, for the caller to free, or NULL. */
+char *kernel_locate_kallsyms(const struct search_paths *paths, const struct object *kernel);

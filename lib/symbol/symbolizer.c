@@ -1,15 +1,11 @@
 /* Gives locations their names, each once. */
 #include "lib/symbol/symbolizer.h"
 
-#include "lib/symbol/debuginfo.h"
+#include "lib/object/module.h"
+#include "lib/symbol/binary_names.h"
 #include "lib/symbol/demangle.h"
+#include "lib/symbol/jit_names.h"
 #include "lib/symbol/kernel.h"
-
-struct binary_names {
-	bool loaded;
-	struct symtab symbols;
-	struct debuginfo *debuginfo; /* may be NULL */
-};
 
 struct known_text {
 	struct text_key {
@@ -19,16 +15,20 @@ struct known_text {
 	uint32_t epoch;
 };
 
+enum __attribute__((packed)) stack_state { STACK_NEW, STACK_NAMED, STACK_HAS_JIT };
+
 struct symbolizer {
 	struct model *model;
 	struct binaries *binaries;
 	enum name_level level;
 	struct kernel_names kernel;
+	struct jit_names jit;
 	MEMO(struct binary_names) by_binary;
-	MEMO(bool) stack_is_named;
+	MEMO(enum stack_state) stacks;
 
 	/* Text that a binary holds, by its address, so that each name is demangled once. */
 	TABLE(struct known_text) known;
+	VECTOR(stack_id) pending;
 	struct debug_frames frames;
 	struct buffer text;
 };
@@ -42,6 +42,8 @@ struct symbolizer *symbolizer_create(struct binaries *binaries, enum name_level 
 	symbolizer->level = level;
 	symbolizer->kernel = (struct kernel_names){ .model = binaries->model,
 						    .paths = binaries->paths };
+	symbolizer->jit = (struct jit_names){ binaries->model,
+					      jit_create(binaries->model, binaries->paths), level };
 	return symbolizer;
 }
 
@@ -49,17 +51,32 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
-	for (size_t i = 0; i < symbolizer->by_binary.memo.count; i++) {
-		symtab_deinit(&symbolizer->by_binary.slots[i].symbols);
-		debuginfo_destroy(symbolizer->by_binary.slots[i].debuginfo);
-	}
+	for (size_t i = 0; i < symbolizer->by_binary.memo.count; i++)
+		binary_names_deinit(&symbolizer->by_binary.slots[i]);
 	memo_deinit(&symbolizer->by_binary);
-	memo_deinit(&symbolizer->stack_is_named);
+	memo_deinit(&symbolizer->stacks);
+	vector_deinit(&symbolizer->pending);
+	jit_destroy(symbolizer->jit.sources);
+	jit_names_deinit(&symbolizer->jit);
 	kernel_names_deinit(&symbolizer->kernel);
 	table_deinit(&symbolizer->known);
 	vector_deinit(&symbolizer->frames);
 	buffer_deinit(&symbolizer->text);
 	free(symbolizer);
+}
+
+void symbolizer_prefetch(struct symbolizer *symbolizer)
+{
+	const struct search_paths *paths = symbolizer->binaries->paths;
+
+	if (!paths->kallsyms && !paths->vmlinux)
+		symbolizer->kernel.prefetch = prefetch_start();
+}
+
+void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event)
+{
+	if (event->id == 1 && (event->attr.flags & EVENT_EXCLUDE_KERNEL))
+		prefetch_finish(TAKE(symbolizer->kernel.prefetch), NULL);
 }
 
 /* The string of a function's name, if `is_name`, or of a path. */
@@ -91,37 +108,23 @@ static string_id intern_name(struct symbolizer *symbolizer, const char *name)
 	return intern_text(symbolizer, (struct text_key){ .text = name }, true);
 }
 
+static string_id intern_stub_name(struct symbolizer *symbolizer, const char *target)
+{
+	symbolizer->text.size = 0;
+	demangle(target, &symbolizer->text);
+	buffer_put_string(&symbolizer->text, "@plt");
+	return model_intern_string(symbolizer->model, buffer_view(&symbolizer->text));
+}
+
 /* The symbol's start is an offset, as the location's is. */
 static function_id intern_function(struct symbolizer *symbolizer, const struct symbol *symbol)
 {
+	string_id name = symbol->is_stub ? intern_stub_name(symbolizer, symbol->name) :
+					   intern_name(symbolizer, symbol->name);
+
 	return model_intern_function(symbolizer->model,
-				     (struct function){
-					     .start = symbol->start,
-					     .size = symbol->size,
-					     .name = intern_name(symbolizer, symbol->name),
-					     .binding = symbol->binding,
-				     });
-}
-
-static struct binary_names *load_names(struct symbolizer *symbolizer, struct binary *binary)
-{
-	struct binary_names *names = memo_at(&symbolizer->by_binary, 0, binary->id);
-
-	if (names->loaded)
-		return names;
-	names->loaded = true;
-	if (!symtab_add_elf(&names->symbols, binary_debug_file(symbolizer->binaries, binary),
-			    SHT_SYMTAB) &&
-	    !symtab_add_elf(&names->symbols, binary->file, SHT_SYMTAB))
-		symtab_add_elf(&names->symbols, binary->file, SHT_DYNSYM);
-	symtab_sort(&names->symbols);
-
-	Dwarf *dwarf = symbolizer->level == NAMES_FULL ?
-			       binary_dwarf(symbolizer->binaries, binary) :
-			       NULL;
-
-	names->debuginfo = dwarf ? debuginfo_create(dwarf) : NULL;
-	return names;
+				     (struct function){ symbol->start, symbol->size, name,
+							symbol->binding });
 }
 
 static scope_id intern_scopes(struct symbolizer *symbolizer)
@@ -144,20 +147,22 @@ static void name_in_binary(struct symbolizer *symbolizer, const struct object *o
 {
 	struct binary *binary = binaries_get(symbolizer->binaries, object);
 	struct symbol symbol;
+	uint64_t vaddr;
 
-	if (!binary_vaddr(binary, offset, &names->vaddr))
+	if (!binary_vaddr(binary, offset, &vaddr))
 		return;
 	names->has_vaddr = true;
+	names->vaddr = vaddr - (binary->file->is_module ? MODULE_BASE : 0);
 
-	const struct binary_names *sources = load_names(symbolizer, binary);
+	struct binary_names *sources = memo_at(&symbolizer->by_binary, 0, binary->id);
 
-	if (symtab_find(&sources->symbols, names->vaddr, &symbol)) {
-		symbol.start += offset - names->vaddr;
+	if (binary_names_symbol(sources, symbolizer->binaries, binary, vaddr, &symbol)) {
+		symbol.start += offset - vaddr;
 		names->function = intern_function(symbolizer, &symbol);
 	}
-	if (!sources->debuginfo)
+	if (symbolizer->level < NAMES_FULL)
 		return;
-	debuginfo_find(sources->debuginfo, names->vaddr, &symbolizer->frames);
+	binary_names_frames(sources, symbolizer->binaries, binary, vaddr, &symbolizer->frames);
 	names->scope = intern_scopes(symbolizer);
 	/* With no symbol, the debug information's name will do, though its start is not known. */
 	if (!names->function && names->scope && symbolizer->frames.items[0].name)
@@ -166,20 +171,32 @@ static void name_in_binary(struct symbolizer *symbolizer, const struct object *o
 						      .name = symbolizer->frames.items[0].name });
 }
 
+/* A file has lines too, so it goes first, unless the user has chosen kallsyms. */
+static void name_in_kernel(struct symbolizer *symbolizer, const struct object *object,
+			   uint64_t offset, struct names *names)
+{
+	const struct search_paths *paths = symbolizer->binaries->paths;
+	bool in_guest = object->identity.machine->host;
+	bool has_kallsyms = in_guest ? paths->guestkallsyms : paths->kallsyms;
+	bool has_vmlinux = in_guest ? paths->guestvmlinux : paths->vmlinux;
+	struct symbol symbol;
+
+	if (has_vmlinux || !has_kallsyms || object->identity.kind == OBJECT_MODULE)
+		name_in_binary(symbolizer, object, offset, names);
+	if (!names->has_vaddr && kernel_names_find(&symbolizer->kernel, object, offset, &symbol))
+		names->function = intern_function(symbolizer, &symbol);
+}
+
 static void name_in_object(struct symbolizer *symbolizer, const struct object *object,
 			   uint64_t offset, struct names *names)
 {
 	struct model *model = symbolizer->model;
-	struct symbol symbol;
 
 	switch (object->identity.kind) {
 	case OBJECT_FILE:
 	case OBJECT_VDSO: name_in_binary(symbolizer, object, offset, names); break;
 	case OBJECT_KERNEL:
-	case OBJECT_MODULE:
-		if (kernel_names_find(&symbolizer->kernel, object, offset, &symbol))
-			names->function = intern_function(symbolizer, &symbol);
-		break;
+	case OBJECT_MODULE: name_in_kernel(symbolizer, object, offset, names); break;
 	case OBJECT_KSYMBOL:
 		names->function = model_intern_function(
 			model, (struct function){
@@ -205,28 +222,69 @@ void symbolize_location(struct symbolizer *symbolizer, location_id id)
 	location->names.level = names.level;
 }
 
-static void symbolize_frame(struct symbolizer *symbolizer, frame_id id)
+/* A recording that was made without a guest's symbols maps nothing where its kernel is. */
+static void name_in_unmapped_guest(struct symbolizer *symbolizer, struct location *location)
 {
-	symbolize_location(symbolizer, model_frame(symbolizer->model, id)->location);
+	const struct search_paths *paths = symbolizer->binaries->paths;
+	struct model *model = symbolizer->model;
+
+	if (location->names.level >= symbolizer->level ||
+	    !(paths->guestkallsyms || paths->guestvmlinux || paths->guestmount))
+		return;
+
+	struct object_identity kernel = {
+		.machine = model_intern_guest(model, model->machines.items[0], 0),
+		.kind = OBJECT_KERNEL,
+		.path = bytes_of_string("[guest.kernel.kallsyms]"),
+	};
+
+	name_in_kernel(symbolizer, model_intern_object(model, &kernel), location->key.offset,
+		       &location->names);
+}
+
+/* Says whether the frame is in JIT code, whose names depend on the sample. */
+static bool symbolize_frame(struct symbolizer *symbolizer, frame_id id)
+{
+	const struct object *object = model_frame_object(symbolizer->model, id);
+	const struct frame *frame = model_frame(symbolizer->model, id);
+
+	if (!object && frame->mode == MODE_GUEST_KERNEL && frame->location)
+		name_in_unmapped_guest(symbolizer,
+				       model_location(symbolizer->model, frame->location));
+	symbolize_location(symbolizer, frame->location);
+	return object && object->identity.kind == OBJECT_JIT;
+}
+
+static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
+{
+	const struct model *model = symbolizer->model;
+
+	for (; id && !*memo_at(&symbolizer->stacks, model->epoch, id);
+	     id = model_stack(model, id)->caller)
+		vector_push(&symbolizer->pending, id);
+
+	bool has_jit = *memo_at(&symbolizer->stacks, model->epoch, id) == STACK_HAS_JIT;
+
+	while (symbolizer->pending.count) {
+		id = vector_pop(&symbolizer->pending);
+		has_jit |= symbolize_frame(symbolizer, model_stack(model, id)->frame);
+		*memo_at(&symbolizer->stacks, model->epoch, id) = has_jit ? STACK_HAS_JIT :
+									    STACK_NAMED;
+	}
+	return has_jit;
 }
 
 void symbolize_sample(struct symbolizer *symbolizer, struct record *record)
 {
-	const struct model *model = symbolizer->model;
 	const struct sample *sample = &record->sample;
+	bool has_jit = symbolize_stack(symbolizer, sample->stack);
 
-	for (stack_id id = sample->stack; id; id = model_stack(model, id)->caller) {
-		bool *is_named = memo_at(&symbolizer->stack_is_named, model->epoch, id);
-
-		if (*is_named)
-			break;
-		*is_named = true;
-		symbolize_frame(symbolizer, model_stack(model, id)->frame);
-	}
-	symbolize_frame(symbolizer, sample->ip);
-	symbolize_frame(symbolizer, sample->target);
+	has_jit |= symbolize_frame(symbolizer, sample->ip);
+	has_jit |= sample->target && symbolize_frame(symbolizer, sample->target);
 	for (size_t i = 0; i < sample->branch_count; i++) {
-		symbolize_frame(symbolizer, sample->branches[i].from);
-		symbolize_frame(symbolizer, sample->branches[i].to);
+		has_jit |= symbolize_frame(symbolizer, sample->branches[i].from);
+		has_jit |= symbolize_frame(symbolizer, sample->branches[i].to);
 	}
+	if (has_jit)
+		jit_names_apply(&symbolizer->jit, record);
 }

@@ -9,8 +9,18 @@ struct symbolizer;
 struct symbolizer *symbolizer_create(struct binaries *binaries, enum name_level level);
 void symbolizer_destroy(struct symbolizer *symbolizer);
 
+/*
+ * Starts to read the running kernel's symbols in the background, before any input has come. That
+ * stops if the first event that is passed on here leaves the kernel out.
+ */
+void symbolizer_prefetch(struct symbolizer *symbolizer);
+void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event);
+
 /* Does nothing if the location has been named at this level already. */
 void symbolize_location(struct symbolizer *symbolizer, location_id id);
 
-/* Names all that a sample refers to. Call it before the sample is written anywhere. */
+/*
+ * Names all that a sample refers to. Call it before the sample is written anywhere. Only this names
+ * JIT code, for which it gives the sample other frames and another stack.
+ */
 void symbolize_sample(struct symbolizer *symbolizer, struct record *record);

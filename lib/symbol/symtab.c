@@ -36,6 +36,21 @@ static uint64_t room_after(const struct elf_file *file, const GElf_Sym *symbol, 
 	return section.sh_addr + section.sh_size - symbol->st_value;
 }
 
+/* Turns a symbol's value into its address, if it has one. */
+static bool place(const struct elf_file *file, GElf_Sym *symbol)
+{
+	GElf_Shdr section;
+
+	if (file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+		symbol->st_value &= ~BIT(0); /* which marks Thumb code */
+	if (!file->is_module)
+		return true;
+	if (!gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &section))
+		return false;
+	symbol->st_value += section.sh_addr;
+	return section.sh_addr;
+}
+
 bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t section_type)
 {
 	Elf_Scn *section = file ? elf_file_section_of_type(file, section_type) : NULL;
@@ -57,6 +72,10 @@ bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t 
 			continue;
 
 		const char *name = names + entry.st_name;
+
+		if (!place(file, &entry))
+			continue;
+
 		uint64_t size = entry.st_size ? entry.st_size : room_after(file, &entry, name);
 
 		if (size)

@@ -10,6 +10,7 @@ struct symbol {
 	uint8_t binding;
 	bool open_ended; /* it has no size of its own, and reaches to the next symbol */
 	bool last_alias_wins;
+	bool is_stub; /* it stands in a PLT for the function that it names */
 };
 
 /* Zeroed, it is empty. */

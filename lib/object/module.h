@@ -1,0 +1,15 @@
+/* Kernel modules are not linked, so we place their code as the kernel does, and relocate. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+
+/* Where the first section goes. It is far from 0, so that the others' addresses fall short of it.
+ */
+#define MODULE_BASE 0x40000000
+
+/* Gives an address to each section of code that stays in memory, and 0 to all others. */
+void module_lay_out(Elf *elf);
+
+/* Applies the absolute relocations of a debug section to a copy of its contents. */
+void module_relocate(Elf *elf, Elf_Scn *section, uint8_t *contents, size_t size);

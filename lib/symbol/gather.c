@@ -1,0 +1,215 @@
+/* Works out which files a recording needs, and puts them in a pack. */
+#include "lib/symbol/gather.h"
+
+#include "lib/jit/jit.h"
+#include "lib/model/stack.h"
+#include "lib/object/locate.h"
+#include "lib/object/pack.h"
+#include "lib/symbol/debuginfo.h"
+#include "lib/symbol/kernel.h"
+
+struct gatherer {
+	struct model *model;
+	struct binaries *binaries;
+	struct pack pack;
+	struct jit *jit;
+	struct kernel_names kernel;
+	bool has_aux;
+
+	/* What has been seen to. */
+	MEMO(bool) objects, stacks;
+	MEMO(uint64_t) space_stamps; /* by the number of a leader */
+};
+
+struct gatherer *gatherer_create(struct binaries *binaries, const char *folder)
+{
+	struct gatherer *gatherer = xnew(struct gatherer);
+
+	*gatherer = (struct gatherer){
+		.model = binaries->model,
+		.binaries = binaries,
+		.pack = { .folder = *folder ? folder : "." },
+		.jit = jit_create(binaries->model, binaries->paths),
+		.kernel = { .model = binaries->model, .paths = binaries->paths },
+	};
+	return gatherer;
+}
+
+static bool is_new(bool *seen)
+{
+	bool before = *seen;
+
+	*seen = true;
+	return !before;
+}
+
+struct split_files {
+	struct gatherer *gatherer;
+	const char *from, *to; /* the folders of the file with the DWARF, and of its copy */
+};
+
+/* libdw looks for a .dwo beside the file that names it, and then where it was compiled. */
+static void add_split_file(void *context, const char *compiled_in, const char *name)
+{
+	const struct split_files *files = context;
+	const char *relative = name[0] == '/' ? strrchr(name, '/') + 1 : name;
+	AUTO_FREE char *beside = xasprintf("%s/%s", files->from, relative);
+	AUTO_FREE char *original =
+		name[0] == '/' ? xstrdup(name) :
+				 xasprintf("%s/%s", compiled_in ? compiled_in : ".", name);
+	AUTO_FREE char *copy = xasprintf("%s/%s", files->to, relative);
+	struct elf_file *file = elf_file_open(name[0] == '/' ? original : beside);
+
+	if (!file)
+		file = elf_file_open(name[0] == '/' ? beside : original);
+	if (file && !strstr(relative, "../") && elf_file_section(file, ".debug_info.dwo"))
+		pack_copy(&files->gatherer->pack, copy, file->path);
+	else
+		notices_raise(&files->gatherer->model->notices, NOTICE_MISSING_BINARY, original,
+			      "%s, so the pack lacks its inlined calls",
+			      file ? "cannot be placed beside its binary" : "not found");
+	elf_file_close(file);
+}
+
+static void add_binary(struct gatherer *gatherer, const struct object *object)
+{
+	AUTO_FREE char *to = pack_binary(&gatherer->pack, gatherer->binaries, object);
+
+	if (!to)
+		return;
+
+	struct binary *binary = binaries_get(gatherer->binaries, object);
+	AUTO_FREE char *from =
+		locate_real_folder(binary_dwarf_file(gatherer->binaries, binary)->path);
+	struct debuginfo *info =
+		debuginfo_create(binary_dwarf_part(gatherer->binaries, binary, DWARF_LINES));
+
+	debuginfo_for_each_split_file(info, add_split_file,
+				      &(struct split_files){ gatherer, from, to });
+	debuginfo_destroy(info);
+}
+
+static void add_kallsyms(struct gatherer *gatherer, const struct object *object)
+{
+	const struct object *kernel = kernel_of(object);
+	AUTO_FREE char *source = kernel_locate_kallsyms(gatherer->binaries->paths, kernel);
+	AUTO_FREE char *path = locate_object_in_pack(gatherer->pack.folder, kernel, "kallsyms");
+
+	/* Beside a file that has the names, it is welcome and not required. */
+	if (!source && binaries_get(gatherer->binaries, object)->file)
+		return;
+	if (kernel_names_load(&gatherer->kernel, kernel))
+		pack_copy(&gatherer->pack, path, source);
+}
+
+static void add_object(struct gatherer *gatherer, const struct object *object)
+{
+	if (!object || !is_new(memo_at(&gatherer->objects, gatherer->model->epoch, object->id)))
+		return;
+	add_binary(gatherer, object);
+	if (object->identity.kind == OBJECT_KERNEL || object->identity.kind == OBJECT_MODULE)
+		add_kallsyms(gatherer, object);
+}
+
+static void add_frame(struct gatherer *gatherer, frame_id id, const struct record *record)
+{
+	const struct object *object = model_frame_object(gatherer->model, id);
+
+	if (object && object->identity.kind == OBJECT_JIT)
+		jit_find(gatherer->jit, object, record->thread, record->time,
+			 model_frame_location(gatherer->model, id)->key.offset);
+	add_object(gatherer, object);
+}
+
+/* Any of its code may turn up once a dump is unwound or a trace is decoded. */
+static void add_space(struct gatherer *gatherer, const struct space *space,
+		      const struct thread *thread)
+{
+	space_for_each(mapping, space) {
+		if (mapping->executable)
+			add_object(gatherer, mapping->object);
+		if (mapping->object->identity.kind == OBJECT_JIT)
+			jit_find(gatherer->jit, mapping->object, thread, 0, mapping->start);
+	}
+}
+
+static void add_process(struct gatherer *gatherer, const struct thread *thread)
+{
+	uint64_t *stamp = memo_at(&gatherer->space_stamps, gatherer->model->epoch,
+				  thread->leader->id);
+
+	if (*stamp == thread_space(thread)->stamp)
+		return;
+	*stamp = thread_space(thread)->stamp;
+	add_space(gatherer, thread_space(thread), thread);
+}
+
+static void add_sample(struct gatherer *gatherer, const struct record *record)
+{
+	const struct sample *sample = &record->sample;
+
+	stack_for_each(id, gatherer->model, sample->stack) {
+		if (!is_new(memo_at(&gatherer->stacks, gatherer->model->epoch, id)))
+			break;
+		add_frame(gatherer, model_stack(gatherer->model, id)->frame, record);
+	}
+	add_frame(gatherer, sample->ip, record);
+	add_frame(gatherer, sample->target, record);
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		add_frame(gatherer, sample->branches[i].from, record);
+		add_frame(gatherer, sample->branches[i].to, record);
+	}
+	if (record->thread && (sample_needs_unwinding(sample) || sample_has(sample, SAMPLE_AUX)))
+		add_process(gatherer, record->thread);
+}
+
+/* A hardware trace may be of any process, and may come before or after their mappings. */
+static void add_traced(struct gatherer *gatherer, const struct record *record)
+{
+	const struct threads *threads = &gatherer->model->threads;
+
+	if (record->type == RECORD_MMAP)
+		add_process(gatherer, record->mmap.owner);
+	if (gatherer->has_aux)
+		return;
+	gatherer->has_aux = true;
+	add_space(gatherer, &record->machine->kernel, NULL);
+	for (thread_id id = 1; id <= threads->all.count; id++)
+		add_process(gatherer, threads->all.rows[id].thread);
+}
+
+static void add_jit_file(void *context, const char *recorded_path, const char *found_path)
+{
+	struct pack *pack = context;
+	AUTO_FREE char *path = locate_in_pack(pack->folder, recorded_path, 0);
+
+	pack_copy(pack, path, found_path);
+}
+
+void gatherer_add(struct gatherer *gatherer, const struct record *record)
+{
+	if (record->type == RECORD_SAMPLE)
+		add_sample(gatherer, record);
+	else if (record->type == RECORD_AUX_DATA ||
+		 (record->type == RECORD_MMAP && gatherer->has_aux))
+		add_traced(gatherer, record);
+	else if (record->type == RECORD_RESET)
+		jit_for_each_file(gatherer->jit, add_jit_file, &gatherer->pack);
+}
+
+struct error *gatherer_finish(struct gatherer *gatherer, uint64_t *files, uint64_t *bytes)
+{
+	jit_for_each_file(gatherer->jit, add_jit_file, &gatherer->pack);
+	*files = strings_count(&gatherer->pack.written);
+	*bytes = gatherer->pack.size;
+
+	struct error *error = pack_finish(&gatherer->pack);
+
+	jit_destroy(gatherer->jit);
+	kernel_names_deinit(&gatherer->kernel);
+	memo_deinit(&gatherer->objects);
+	memo_deinit(&gatherer->stacks);
+	memo_deinit(&gatherer->space_stamps);
+	free(gatherer);
+	return error;
+}
