@@ -1,0 +1,124 @@
+trace-unwind(1)
+
+# NAME
+
+trace-unwind - turn register and stack dumps into stacks
+
+# SYNOPSIS
+
+*trace-unwind* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Unwinds the samples of *perf record --call-graph dwarf*, puts the user frames
+under the kernel's, notes why each stack ends, and drops the registers and dumps.
+Other records pass through. It unwinds x86-64, i386, arm64 (with pointer
+authentication), 32-bit Arm and s390x, each on any host.
+
+For each frame it takes the first of these that covers the address:
+
+. _.eh_frame_, with or without its index; for compiled code, the unwind data in
+  the runtime's jitdump.
+. _.debug_frame_, in the binary or its debug file.
+. Known instructions: a signal trampoline, a PLT entry, or the start or end of a
+  function.
+. _.ARM.exidx_ on 32-bit Arm; the frame pointer on x86 and arm64.
+
+A caller that was found by the frame pointer, a PLT entry or a function's start
+or end must lie in executable memory, and has _"via":"frame-pointer"_ in
+*trace-print --json*.
+
+# OPTIONS
+
+*--max-stack* _N_
+	Keep the _N_ frames nearest the leaf, the kernel's included. This also cuts
+	chains that the kernel recorded. The default is 16384.
+
+*--keep-dumps*
+	Pass the registers and dumps on too, for a later stage that reads them. A
+	sample is unwound only once.
+
+*--stitch*
+	Complete stacks that their dump cut short. See *STITCHING*.
+
+*--unwinder* *cached*|*libdw*|*libunwind*
+	What follows a binary's call-frame information. *cached*, the default,
+	reduces it to one small rule for each address. The two libraries are slower,
+	and serve as a second opinion. All three share the search for files and the
+	steps 3 and 4 above. *libunwind* fails on any architecture but the host's, and
+	leaves _.debug_frame_ to *cached*. *make NO_LIBDW_DWARF_UNWIND=1* and *make
+	NO_LIBUNWIND=1* leave the libraries out.
+
+*--stats*
+	Also print how many stacks ended in which binary for which reason, with the
+	cure.
+
+*tracepipe*(7) has the options and exit statuses that all commands share.
+
+# WHY A STACK ENDS
+
+The reason is _stack_end_ in JSON. With any but the first two, profiles show the
+root frame _[truncated]_.
+
+*root*
+	The stack is whole.
+
+*recorded*
+	The kernel recorded the chain, and there was no dump.
+
+*dump-too-short*
+	The stack goes on past the dump. Record with *--call-graph dwarf,*_SIZE_, up
+	to 65528, or try *--stitch*. A signal handler on an alternate stack ends so at
+	any size, after the function that was interrupted.
+
+*no-file*, *wrong-build*
+	The binary is missing, or is not the recorded build. Give it with *--symfs* or
+	*--buildid-dir*. An address in no mapping is *no-file* too.
+
+*no-cfi*
+	The code has no unwind table, and the frame pointer leads nowhere. Give its
+	debug file with *--debug-dir*, or build it with *-fasynchronous-unwind-tables*.
+	Java needs *-XX:+PreserveFramePointer*.
+
+*bad-cfi*
+	The table is damaged or does not fit the stack, as in assembly code with wrong
+	directives.
+
+*max-stack*
+	*--max-stack* cut it.
+
+# STITCHING
+
+A call that has not returned keeps its stack pointer, return address and
+callee-saved registers. *--stitch* remembers those for every call in a thread's
+whole stacks. It completes a cut stack if its outermost two calls match
+remembered ones in all three, and every call from there to the root has only ever
+been seen under one chain of callers. Borrowed frames have _"via":"stitched"_.
+
+It borrows only from earlier samples, so a thread that is never sampled near its
+root stays cut. If two chains of callers leave the same stack pointer and
+registers, stacks under the second are completed wrongly until a sample shows
+that chain, and not at all after.
+
+# LIMITS
+
+The frame pointer skips the caller of a function that sets up no frame, as it
+does with *perf record -g*.
+
+_.ARM.exidx_ describes only a function's body, so a sample inside a prologue or
+epilogue may end as *bad-cfi* or skip a frame. 32-bit Arm and s390x have no
+fall-back to the frame pointer.
+
+The vDSO of another kernel, or of a 32-bit program, has to come from
+*--buildid-dir*.
+
+# EXAMPLES
+
+```
+perf record --call-graph dwarf -- python3 -c 'sum(range(30000000))'
+trace-unwind --stats perf.data | trace-symbolize | trace-fold >out.folded
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-symbolize*(1), *trace-fold*(1), *perf-record*(1)
