@@ -1,6 +1,8 @@
 /* One input of a command. */
 #include "formats/input.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,15 +12,38 @@
 #define MAGIC_SIZE 8
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 
+static char *folder_of(const char *path)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+
+	return xstrdup(dirname(copy));
+}
+
+/* With --threads or --kcore, perf record makes a folder. */
+static struct error *open_in_folder(struct input *input, const char *folder)
+{
+	AUTO_FREE char *path = xasprintf("%s/data", folder);
+	struct stat status;
+
+	if (stat(path, &status) ? errno == ENOENT : !S_ISREG(status.st_mode))
+		return error_new("%s: is a folder, not a recording", input->name);
+	input->folder = xstrdup(folder);
+	source_deinit(&input->source);
+	return error_wrap(source_open(&input->source, path), "%s", path);
+}
+
 struct error *input_open(struct input *input, struct model *model, const char *path,
 			 struct wait_hook before_wait)
 {
 	*input = (struct input){ .name = strcmp(path, "-") ? path : "standard input",
 				 .model = model };
 	TRY(error_wrap(source_open(&input->source, path), "%s", input->name));
+	input->is_folder = S_ISDIR(input->source.mode);
+	if (input->is_folder)
+		TRY(open_in_folder(input, path));
+	else if (input->name == path)
+		input->folder = folder_of(path);
 	input->source.before_wait = before_wait;
-	if (S_ISDIR(input->source.mode))
-		return error_new("%s: is a folder, not a recording", input->name);
 	if (isatty(input->source.fd))
 		return error_new("%s: is a terminal; name a recording, or pipe one in",
 				 input->name);
@@ -30,6 +55,7 @@ void input_deinit(struct input *input)
 	if (input->reader)
 		input->reader->destroy(input->reader);
 	input->reader = NULL;
+	free(TAKE(input->folder));
 	source_deinit(&input->source);
 }
 
@@ -77,7 +103,10 @@ static struct error *create_reader(struct input *input)
 		return error_new("is empty, not a recording");
 	input->is_perf = perf_recognize(start);
 	if (input->is_perf)
-		return perf_reader_create(input->model, &input->source, &input->reader);
+		return perf_reader_create(input->model, &input->source,
+					  (struct perf_origin){ input->name, input->folder,
+								input->is_folder },
+					  &input->reader);
 	if (!stream_recognize(start))
 		return error_new("is not a recording: expected a perf.data or a tracepipe stream");
 	input->reader = stream_reader_create(input->model, &input->source);

@@ -9,6 +9,8 @@ struct input {
 	struct source source;
 	struct reader *reader; /* NULL until the first read */
 	bool is_perf;
+	char *folder; /* that holds the file; NULL for standard input */
+	bool is_folder; /* the path named that folder */
 };
 
 /*

@@ -1,34 +1,15 @@
-/* Events from perf_event_attr: byte order, and the names of those that a recording leaves out. */
+/* Events from perf_event_attr, and the names of those that a recording leaves out. */
 #include <inttypes.h>
 
 #include "formats/perf/session.h"
 
-#define FLAGS_OFFSET 40
-
-static void make_little_endian(struct buffer *attr)
+void perf_session_add_id(struct perf_session *session, struct event *event, uint64_t id)
 {
-	/* The sizes of the members, in order. All later ones have 8 bytes. */
-	static const uint8_t sizes[] = { 4, 4, 8, 8, 8, 8, 8, 4, 4, 8, 8,
-					 8, 8, 4, 4, 8, 4, 2, 2, 4, 4 };
-	static const uint8_t flag_widths[] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 0 };
+	uint32_t row = table_intern(&session->ids, &id);
 
-	for (size_t i = 0, at = 0;; i++) {
-		size_t size = i < ARRAY_SIZE(sizes) ? sizes[i] : 8;
-		uint8_t *member = attr->data + at;
-
-		if (at + size > attr->size)
-			return;
-		if (at == FLAGS_OFFSET)
-			store_le64(member,
-				   perf_mirror_bit_fields(load_u64(member, true), flag_widths));
-		else if (size == 8)
-			store_le64(member, load_u64(member, true));
-		else if (size == 4)
-			store_le32(member, load_u32(member, true));
-		else
-			store_le16(member, load_u16(member, true));
-		at += size;
-	}
+	if (session->ids.rows[row].event != event)
+		vector_push(&event->ids, id);
+	session->ids.rows[row].event = event;
 }
 
 struct event *perf_session_add_event(struct perf_session *session, struct bytes attr,
@@ -39,18 +20,48 @@ struct event *perf_session_add_event(struct perf_session *session, struct bytes 
 	AUTO_BUFFER struct buffer copy = {};
 
 	buffer_put_bytes(&copy, attr);
-	if (big_endian && copy.size)
-		make_little_endian(&copy);
+	if (big_endian)
+		perf_swap_attr(&copy, false);
 	event_set_attr(event, buffer_view(&copy));
-	for (size_t at = 0; at + 8 <= ids.size; at += 8) {
-		uint64_t id = load_u64(ids.data + at, big_endian);
-		uint32_t row = table_intern(&session->ids, &id);
-
-		session->ids.rows[row].event = event;
-		vector_push(&event->ids, id);
-	}
+	for (size_t at = 0; at + 8 <= ids.size; at += 8)
+		perf_session_add_id(session, event, load_u64(ids.data + at, big_endian));
+	session->defers_chains |= (event->attr.flags & PERF_ATTR_DEFERS_CHAINS) != 0;
 	vector_push(&session->events, event);
 	return event;
+}
+
+/* "L1-dcache-load-misses", or NULL. */
+static char *cache_name(uint64_t config)
+{
+	static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
+					      "iTLB",	   "branch",	"node" };
+	static const char *const accesses[][2] = {
+		{ "loads", "load-misses" },
+		{ "stores", "store-misses" },
+		{ "prefetches", "prefetch-misses" },
+	};
+	uint8_t cache = (uint8_t)config, access = (uint8_t)(config >> 8),
+		misses = (uint8_t)(config >> 16);
+
+	if (cache >= ARRAY_SIZE(caches) || access >= ARRAY_SIZE(accesses) || misses > 1)
+		return NULL;
+	return xasprintf("%s-%s", caches[cache], accesses[access][misses]);
+}
+
+/* The letters that follow a name: ":u", ":ppp"... */
+static void put_modifiers(uint64_t flags, struct buffer *name)
+{
+	bool excludes = flags & (EVENT_EXCLUDE_USER | EVENT_EXCLUDE_KERNEL | EVENT_EXCLUDE_HV);
+	size_t start = name->size;
+
+	buffer_put_byte(name, ':');
+	if (excludes)
+		buffer_printf(name, "%s%s%s", flags & EVENT_EXCLUDE_KERNEL ? "" : "k",
+			      flags & EVENT_EXCLUDE_USER ? "" : "u",
+			      flags & EVENT_EXCLUDE_HV ? "" : "h");
+	buffer_fill(name, 'p', (flags & EVENT_PRECISE_IP) >> __builtin_ctz(EVENT_PRECISE_IP));
+	if (name->size == start + 1)
+		name->size = start;
 }
 
 static char *default_name(const struct event_attr *attr)
@@ -77,6 +88,11 @@ static char *default_name(const struct event_attr *attr)
 		return xstrdup(hardware[attr->config]);
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software))
 		return xstrdup(software[attr->config]);
+
+	char *cache = attr->type == PERF_TYPE_HW_CACHE ? cache_name(attr->config) : NULL;
+
+	if (cache)
+		return cache;
 	if (attr->type == PERF_TYPE_RAW)
 		return xasprintf("raw 0x%" PRIx64, attr->config);
 	return xasprintf("type%" PRIu32 "/config=0x%" PRIx64 "/", attr->type, attr->config);
@@ -88,8 +104,11 @@ void perf_session_name_events(struct perf_session *session)
 		if ((*event)->name[0])
 			continue;
 
-		AUTO_FREE char *name = default_name(&(*event)->attr);
+		AUTO_FREE char *base = default_name(&(*event)->attr);
+		AUTO_BUFFER struct buffer name = {};
 
-		event_set_name(*event, bytes_of_string(name));
+		buffer_put_string(&name, base);
+		put_modifiers((*event)->attr.flags, &name);
+		event_set_name(*event, buffer_view(&name));
 	}
 }

@@ -65,7 +65,7 @@ static void decode_mmap(struct perf_session *session, struct cursor *body, bool 
 			struct record *record)
 {
 	struct record_mmap *mmap = &record->mmap;
-	struct object_identity identity = { .machine = session->machine };
+	struct object_identity identity = { .machine = session->origin };
 	enum cpu_mode mode = record_mode(record);
 
 	record->type = RECORD_MMAP;
@@ -83,7 +83,7 @@ static void decode_mmap(struct perf_session *session, struct cursor *body, bool 
 	identity.path = read_name(body);
 	identity.kind = object_classify(identity.path, mode_is_kernel(mode),
 					mmap->prot & PROT_EXEC);
-	if (mode == MODE_GUEST_KERNEL)
+	if (mode == MODE_GUEST_KERNEL && !session->origin->host)
 		identity.machine = model_intern_guest(session->model, session->machine,
 						      mmap->owner->pid);
 	if (identity.kind == OBJECT_KERNEL)
@@ -102,8 +102,8 @@ static void decode_task(struct perf_session *session, struct cursor *body, struc
 	int32_t pid = (int32_t)cursor_u32(body), parent_pid = (int32_t)cursor_u32(body);
 	int32_t tid = (int32_t)cursor_u32(body), parent_tid = (int32_t)cursor_u32(body);
 
-	record->task.child = model_intern_thread(session->model, session->machine, pid, tid);
-	record->task.parent = model_intern_thread(session->model, session->machine, parent_pid,
+	record->task.child = model_intern_thread(session->model, session->origin, pid, tid);
+	record->task.parent = model_intern_thread(session->model, session->origin, parent_pid,
 						  parent_tid);
 }
 
@@ -172,6 +172,23 @@ static void decode_body(struct perf_session *session, uint32_t kind, struct curs
 	}
 }
 
+/* The records that perf inject --guest-data has merged in are told apart by their IDs. */
+static void find_origin(struct perf_session *session, struct perf_raw raw, struct record *record)
+{
+	uint32_t kind = perf_record_type(session, raw.bytes);
+	const struct perf_id *id = kind < PERF_TOOL_FIRST ? perf_record_id(session, raw.bytes) :
+							    NULL;
+
+	session->origin = session->machine;
+	if (!id || !id->machine_pid)
+		return;
+	session->origin = model_intern_guest(session->model, session->machine, id->machine_pid);
+	if (kind == PERF_RECORD_SAMPLE) {
+		sample_set_number(&record->sample, SAMPLE_MACHINE_PID, (uint64_t)id->machine_pid);
+		sample_set_number(&record->sample, SAMPLE_VCPU, (uint32_t)id->vcpu);
+	}
+}
+
 struct error *perf_decode(struct perf_session *session, struct perf_raw raw, struct record *record)
 {
 	struct cursor body = perf_record_body(session, raw);
@@ -179,13 +196,15 @@ struct error *perf_decode(struct perf_session *session, struct perf_raw raw, str
 
 	record_clear(record);
 	record->misc = perf_record_misc(session, raw.bytes);
-	record->machine = session->machine;
+	if (unlikely(session->has_guest_ids))
+		find_origin(session, raw, record);
+	record->machine = session->origin;
 	record->event = kind < PERF_TOOL_FIRST ? perf_record_event(session, raw.bytes) : NULL;
 	if (kind == PERF_RECORD_SAMPLE) {
+		record->type = RECORD_SAMPLE;
 		if (!record->event)
 			return error_damaged(raw.offset,
 					     "a sample belongs to none of the recording's events");
-		record->type = RECORD_SAMPLE;
 		return perf_decode_sample(session, &body, record);
 	}
 	if (record->event)

@@ -1,7 +1,10 @@
 /* Header features and build IDs. A malformed feature costs only what it would have said. */
 #include "formats/perf/features.h"
 
+#include <inttypes.h>
+
 #include "formats/perf/tracing.h"
+#include "lib/base/text.h"
 
 static bool is_module(struct bytes path)
 {
@@ -101,6 +104,31 @@ void perf_add_feature(struct perf_session *session, const struct feature *featur
 	}
 }
 
+/* simpleperf has pairs of strings, one of which lists "NAME,TYPE,CONFIG" for each event. */
+static void name_simpleperf_events(struct perf_session *session, const struct feature *feature)
+{
+	struct cursor cursor = cursor_over(feature->data, 0, false);
+	struct bytes list = {}, line;
+
+	while (cursor_left(&cursor) && !list.size) {
+		struct bytes key = cursor_string(&cursor), value = cursor_string(&cursor);
+
+		if (bytes_equal(key, bytes_of_string("event_type_info")))
+			list = value;
+	}
+	while (text_next_line(&list, &line)) {
+		vector_for_each(event, &session->events) {
+			AUTO_FREE char *ending = xasprintf(",%" PRIu32 ",%" PRIu64,
+							   (*event)->attr.type,
+							   (*event)->attr.config);
+
+			if (!(*event)->name[0] && bytes_end_with(line, ending))
+				event_set_name(*event,
+					       bytes_of(line.data, line.size - strlen(ending)));
+		}
+	}
+}
+
 void perf_describe_events(struct perf_session *session)
 {
 	const struct feature *feature = machine_feature(session->machine, PERF_FEATURE_EVENT_DESC);
@@ -125,6 +153,9 @@ void perf_describe_events(struct perf_session *session)
 		if (event && !event->name[0])
 			event_set_name(event, name);
 	}
+	feature = machine_feature(session->machine, SIMPLEPERF_FEATURE_META_INFO);
+	if (feature)
+		name_simpleperf_events(session, feature);
 	vector_for_each(event, &session->events)
 		perf_tracing_describe(*event);
 	perf_session_name_events(session);

@@ -2,8 +2,7 @@
 #include "formats/perf/header.h"
 
 #include "formats/perf/features.h"
-
-#define SALVAGE_HINT "(trace-cat --salvage keeps what is whole)"
+#include "formats/perf/part.h"
 
 /* Reads an offset and a size, and fails the cursor unless the file has those bytes. */
 static struct bytes read_section(struct cursor *cursor, struct bytes file)
@@ -97,15 +96,65 @@ struct error *perf_read_file_header(struct perf_session *session, struct bytes f
 	if (!size) {
 		data->damage = error_damaged(
 			file.size,
-			"perf record was killed before it finished the file " SALVAGE_HINT);
+			"perf record was killed before it finished the file " PERF_SALVAGE_HINT);
 	} else if (size > file.size - start) {
-		data->damage = error_damaged(file.size, "the file is cut short " SALVAGE_HINT);
+		data->damage = error_damaged(file.size, "the file is cut short " PERF_SALVAGE_HINT);
 	} else {
 		data->end = start + size;
 		if (!read_features(session, file, data->end, bitmap))
 			data->damage = error_damaged(
 				file.size,
-				"the file is cut short in its header features " SALVAGE_HINT);
+				"the file is cut short in its header features " PERF_SALVAGE_HINT);
 	}
 	return NULL;
+}
+
+static bool share_feature(const struct machine *a, const struct machine *b, enum perf_feature kind)
+{
+	const struct feature *ours = machine_feature(a, kind), *theirs = machine_feature(b, kind);
+
+	return ours && theirs && bytes_equal(ours->data, theirs->data);
+}
+
+/* The index of the earlier session's first event, or else that of this session's. */
+static size_t find_series(const struct perf_session *session)
+{
+	const struct feature *line = machine_feature(session->machine, PERF_FEATURE_CMDLINE);
+	struct event *const *events = session->model->events.items;
+	size_t count = session->events.count, own = session->model->events.count - count;
+
+	if (!line || !count || !memmem(line->data.data, line->data.size, "--switch-output", 15))
+		return own;
+	/* The descriptions hold the kernel's IDs, which no other session has. */
+	for (size_t first = 0; first + count <= own; first++)
+		if (events[first]->machine == events[first + count - 1]->machine &&
+		    share_feature(events[first]->machine, session->machine,
+				  PERF_FEATURE_HOSTNAME) &&
+		    share_feature(events[first]->machine, session->machine, PERF_FEATURE_CMDLINE) &&
+		    share_feature(events[first]->machine, session->machine,
+				  PERF_FEATURE_EVENT_DESC) &&
+		    events[first]->machine->big_endian == session->machine->big_endian)
+			return first;
+	return own;
+}
+
+bool perf_continue_series(struct perf_session *session)
+{
+	struct model *model = session->model;
+	size_t own = model->events.count - session->events.count, first = find_series(session);
+
+	if (first == own)
+		return false;
+	for (uint32_t row = 1; row <= session->ids.count; row++) {
+		struct event **event = &session->ids.rows[row].event;
+
+		*event = model->events.items[first + (*event)->id - 1 - own];
+	}
+	for (size_t i = session->events.count; i--;) {
+		event_destroy(vector_pop(&model->events));
+		session->events.items[i] = model->events.items[first + i];
+	}
+	machine_destroy(vector_pop(&model->machines));
+	session->machine = session->origin = session->events.items[0]->machine;
+	return true;
 }

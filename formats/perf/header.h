@@ -11,3 +11,9 @@ struct perf_data_section {
 /* Adds the file's events and features to the session, and finds its records. */
 MUST_CHECK struct error *perf_read_file_header(struct perf_session *session, struct bytes file,
 					       struct perf_data_section *data);
+
+/*
+ * If the header is that of a later file of perf record --switch-output, has the session go on with
+ * the machine and events of the earlier files, whose mappings it does not repeat.
+ */
+bool perf_continue_series(struct perf_session *session);

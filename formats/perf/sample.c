@@ -1,4 +1,5 @@
 /* Decodes PERF_RECORD_SAMPLE. */
+#include "formats/perf/kinds.h"
 #include "formats/perf/session.h"
 #include "lib/model/chain.h"
 
@@ -26,19 +27,74 @@ static ALWAYS_INLINE void read_number(struct cursor *body, uint64_t present, str
 		sample_set_number(sample, field, cursor_u64(body));
 }
 
-static struct bytes read_counts(struct perf_session *session, struct cursor *body, uint64_t format)
+/* How many words the counter values at the cursor take. */
+static uint64_t count_words(struct cursor body, uint64_t format)
 {
 	uint64_t times = !!(format & PERF_FORMAT_TOTAL_TIME_ENABLED) +
 			 !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING);
 	uint64_t per_member = 1 + !!(format & PERF_FORMAT_ID) + !!(format & PERF_FORMAT_LOST);
-	struct cursor ahead = *body;
 
 	if (!(format & PERF_FORMAT_GROUP))
-		return read_words(session, body, times + per_member);
+		return times + per_member;
 
-	uint64_t members = cursor_u64(&ahead);
+	uint64_t members = cursor_u64(&body);
 
-	return read_words(session, body, 1 + times + min(members, UINT16_MAX) * per_member);
+	return 1 + times + min(members, UINT16_MAX) * per_member;
+}
+
+static bool ends_with_cookie(struct bytes chain, bool big_endian, uint64_t *cookie)
+{
+	if (chain.size < 16 ||
+	    load_u64(chain.data + chain.size - 16, big_endian) != CHAIN_USER_DEFERRED)
+		return false;
+	*cookie = load_u64(chain.data + chain.size - 8, big_endian);
+	return true;
+}
+
+bool perf_sample_awaits_chain(struct perf_session *session, struct bytes record)
+{
+	const uint64_t before = PERF_SAMPLE_ID_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR |
+				PERF_SAMPLE_PERIOD;
+	const struct event *event = perf_record_event(session, record);
+	struct cursor body = perf_record_body(session, (struct perf_raw){ record });
+	uint64_t cookie;
+
+	if (perf_record_type(session, record) != PERF_RECORD_SAMPLE || !event ||
+	    !(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		return false;
+	cursor_array(&body, (uint64_t)__builtin_popcountll(event->attr.sample_type & before), 8);
+	if (event->attr.sample_type & PERF_SAMPLE_READ)
+		cursor_array(&body, count_words(body, event->attr.read_format), 8);
+	return ends_with_cookie(cursor_array(&body, cursor_u64(&body), 8), body.big_endian,
+				&cookie) &&
+	       !deferred_chains_find(&session->deferred, cookie);
+}
+
+/* Puts the user part in place of a cookie, if the record that has it has come. */
+static struct bytes complete_chain(struct perf_session *session, struct bytes chain)
+{
+	uint64_t cookie;
+	const struct deferred_chain *user = ends_with_cookie(chain, false, &cookie) ?
+						    deferred_chains_find(&session->deferred,
+									 cookie) :
+						    NULL;
+
+	if (!user)
+		return chain;
+	session->chain.size = 0;
+	buffer_put(&session->chain, chain.data, chain.size - 16);
+	if (user->words.size && load_le64(user->words.data) != PERF_CONTEXT_USER)
+		buffer_put_le64(&session->chain, PERF_CONTEXT_USER);
+	buffer_put_bytes(&session->chain, user->words);
+	return buffer_view(&session->chain);
+}
+
+static void read_chain(struct perf_session *session, struct cursor *body, struct record *record)
+{
+	struct bytes chain = read_words(session, body, cursor_u64(body));
+
+	chain_to_stack(session->model, &session->stack, record,
+		       unlikely(session->defers_chains) ? complete_chain(session, chain) : chain);
 }
 
 /* A branch's ends have no mode of their own, and may lie on the other side of the sample's. */
@@ -63,9 +119,37 @@ static frame_id resolve_branch_end(struct perf_session *session, const struct re
 	return model_resolve(session->model, space, frame);
 }
 
+static void add_lbr_frame(struct perf_session *session, frame_id end)
+{
+	struct frame frame = *model_frame(session->model, end);
+
+	frame.origin = FRAME_LBR;
+	stack_builder_add(&session->stack, model_intern_frame(session->model, frame));
+}
+
+/* The hardware's list of open calls takes the place of the user part of the chain. */
+static void use_lbr_stack(struct perf_session *session, struct sample *sample)
+{
+	struct model *model = session->model;
+
+	session->chain.size = 0;
+	if (!sample_has(sample, SAMPLE_CHAIN)) {
+		chain_put_recorded(model, sample, &session->chain);
+		sample_set_bytes(sample, SAMPLE_CHAIN, buffer_view(&session->chain));
+	}
+	stack_for_each(id, model, sample->stack)
+		if (model_frame(model, model_stack(model, id)->frame)->mode != MODE_USER)
+			stack_builder_add(&session->stack, model_stack(model, id)->frame);
+	add_lbr_frame(session, sample->branches[0].to);
+	for (size_t i = 0; i < sample->branch_count; i++)
+		add_lbr_frame(session, sample->branches[i].from);
+	sample->fields |= BIT(SAMPLE_STACK);
+	sample->stack = stack_builder_finish(&session->stack, model);
+	sample->stack_end = STACK_END_RECORDED;
+}
+
 static void read_branches(struct perf_session *session, struct cursor *body, struct record *record)
 {
-	static const uint8_t flag_widths[] = { 1, 1, 1, 1, 16, 4, 2, 4, 3, 31, 0 };
 	struct sample *sample = &record->sample;
 	uint64_t type = record->event->attr.branch_sample_type;
 	uint64_t count = cursor_u64(body);
@@ -83,7 +167,7 @@ static void read_branches(struct perf_session *session, struct cursor *body, str
 		branch.to = resolve_branch_end(session, record, cursor_u64(&entries));
 		branch.flags = cursor_u64(&entries);
 		if (body->big_endian)
-			branch.flags = perf_mirror_bit_fields(branch.flags, flag_widths);
+			branch.flags = perf_swap_branch_flags(branch.flags, false);
 		if (type & PERF_BRANCH_HAS_COUNTERS)
 			branch.counters = cursor_u64(body);
 		vector_push(&session->branches, branch);
@@ -91,6 +175,8 @@ static void read_branches(struct perf_session *session, struct cursor *body, str
 	sample->fields |= BIT(SAMPLE_BRANCHES);
 	sample->branches = session->branches.items;
 	sample->branch_count = session->branches.count;
+	if ((type & PERF_SAMPLE_BRANCH_CALL_STACK) && sample->branch_count)
+		use_lbr_stack(session, sample);
 }
 
 /* With SIMD registers, their counts and contents follow the others, and stay in the same run. */
@@ -166,6 +252,47 @@ static void read_fixed_part(struct perf_session *session, struct cursor *body,
 	}
 }
 
+/* perf's BPF program reports a task that slept while another runs, so the payload says which. */
+static void read_off_cpu(struct perf_session *session, struct record *record)
+{
+	struct cursor raw = cursor_over(record->sample.raw, 0, session->machine->big_endian);
+	struct cursor thread = raw;
+	struct sample *sample = &record->sample;
+
+	cursor_skip(&raw, 8);
+
+	uint64_t period = cursor_u64(&raw);
+	struct bytes chain = read_words(session, &raw, cursor_u64(&raw));
+	uint64_t cgroup = cursor_u64(&raw);
+
+	if (raw.failed)
+		return;
+	record->thread = perf_read_thread(session, &thread);
+	record->misc = (record->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | MODE_USER;
+	sample_drop(sample, SAMPLE_RAW);
+	sample_drop(sample, SAMPLE_CHAIN);
+	sample_set_number(sample, SAMPLE_CGROUP, cgroup);
+	chain_to_stack(session->model, &session->stack, record, chain);
+	sample->period = period;
+	sample->ip = model_stack(session->model, sample->stack)->frame;
+	sample->fields &= ~BIT(SAMPLE_IP);
+	sample->fields |= BIT(SAMPLE_PERIOD) | (sample->ip ? BIT(SAMPLE_IP) : 0);
+}
+
+/* What some kinds of event mean by their fields. */
+static void interpret(struct perf_session *session, struct record *record)
+{
+	const struct event_attr *attr = &record->event->attr;
+	struct sample *sample = &record->sample;
+
+	if (sample_has(sample, SAMPLE_ADDR) && event_addr_is_place(attr)) {
+		sample->fields |= BIT(SAMPLE_TARGET);
+		sample->target = resolve_branch_end(session, record, sample->addr);
+	}
+	if (sample->raw.size && event_is_off_cpu(record->event))
+		read_off_cpu(session, record);
+}
+
 struct error *perf_decode_sample(struct perf_session *session, struct cursor *body,
 				 struct record *record)
 {
@@ -180,10 +307,9 @@ struct error *perf_decode_sample(struct perf_session *session, struct cursor *bo
 	read_fixed_part(session, body, record);
 	if (type & PERF_SAMPLE_READ)
 		sample_set_bytes(sample, SAMPLE_READ,
-				 read_counts(session, body, attr->read_format));
+				 read_words(session, body, count_words(*body, attr->read_format)));
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		chain_to_stack(session->model, &session->stack, record,
-			       read_words(session, body, cursor_u64(body)));
+		read_chain(session, body, record);
 	if (type & PERF_SAMPLE_RAW)
 		sample_set_bytes(sample, SAMPLE_RAW, cursor_bytes(body, cursor_u32(body)));
 	if (type & PERF_SAMPLE_BRANCH_STACK)
@@ -205,5 +331,7 @@ struct error *perf_decode_sample(struct perf_session *session, struct cursor *bo
 	read_number(body, type & PERF_SAMPLE_CODE_PAGE_SIZE, sample, SAMPLE_CODE_PAGE_SIZE);
 	if (type & PERF_SAMPLE_AUX)
 		sample_set_bytes(sample, SAMPLE_AUX, cursor_bytes(body, cursor_u64(body)));
+	if (type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW))
+		interpret(session, record);
 	return cursor_check(body, "sample");
 }

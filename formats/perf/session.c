@@ -5,6 +5,7 @@ void perf_session_init(struct perf_session *session, struct model *model, bool b
 {
 	*session = (struct perf_session){ .model = model, .machine = model_add_machine(model) };
 	session->machine->big_endian = big_endian;
+	session->origin = session->machine;
 }
 
 void perf_session_deinit(struct perf_session *session)
@@ -16,6 +17,8 @@ void perf_session_deinit(struct perf_session *session)
 	stack_builder_deinit(&session->stack);
 	vector_deinit(&session->branches);
 	buffer_deinit(&session->words);
+	buffer_deinit(&session->chain);
+	deferred_chains_deinit(&session->deferred);
 }
 
 struct event *perf_session_event_by_id(struct perf_session *session, uint64_t id)
@@ -51,31 +54,56 @@ static bool peek(const struct perf_session *session, struct bytes record, uint64
 	return true;
 }
 
+/* perf gives all events their ID in the same place, so the first event's layout will do. */
+static bool has_id(const struct perf_session *session, struct bytes record)
+{
+	const struct event_attr *attr = &session->events.items[0]->attr;
+
+	return (attr->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)) &&
+	       (perf_record_type(session, record) == PERF_RECORD_SAMPLE ||
+		(attr->flags & EVENT_SAMPLE_ID_ALL));
+}
+
+static bool peek_id(const struct perf_session *session, struct bytes record, uint64_t *id)
+{
+	uint64_t type = session->events.items[0]->attr.sample_type;
+
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		return peek(session, record, 0, 0, id);
+	return peek(session, record,
+		    type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR),
+		    type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU), id);
+}
+
+const struct perf_id *perf_record_id(struct perf_session *session, struct bytes record)
+{
+	uint64_t id;
+	uint32_t row = session->events.count && has_id(session, record) &&
+				       peek_id(session, record, &id) ?
+			       table_find(&session->ids, &id) :
+			       0;
+
+	return row ? &session->ids.rows[row] : NULL;
+}
+
 struct event *perf_record_event(struct perf_session *session, struct bytes record)
 {
 	if (!session->events.count)
 		return NULL;
 
-	/* perf gives all events their ID in the same place. */
 	struct event *first = session->events.items[0];
-	uint64_t type = first->attr.sample_type, before = 0, after = 0, id;
-	bool is_sample = perf_record_type(session, record) == PERF_RECORD_SAMPLE;
+	uint64_t id;
 
-	if (session->events.count == 1 || !(type & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)) ||
-	    (!is_sample && !(first->attr.flags & EVENT_SAMPLE_ID_ALL)))
+	if (session->events.count == 1 || !has_id(session, record))
 		return first;
-	if (!(type & PERF_SAMPLE_IDENTIFIER)) {
-		before = type &
-			 (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR);
-		after = type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
-	}
-	if (!peek(session, record, before, after, &id))
+	if (!peek_id(session, record, &id))
 		return NULL;
 
 	struct event *event = perf_session_event_by_id(session, id);
 
 	/* What perf makes up itself has ID 0, and the first event's layout. */
-	return event || (id && is_sample) ? event : first;
+	return event || (id && perf_record_type(session, record) == PERF_RECORD_SAMPLE) ? event :
+											  first;
 }
 
 uint64_t perf_record_time(struct perf_session *session, struct bytes record)
@@ -94,16 +122,4 @@ uint64_t perf_record_time(struct perf_session *session, struct bytes record)
 			 ~(uint64_t)(PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
 
 	return peek(session, record, before, after, &time) && time != UINT64_MAX ? time : 0;
-}
-
-uint64_t perf_mirror_bit_fields(uint64_t word, const uint8_t *widths)
-{
-	uint64_t mirrored = 0;
-
-	/* Single bits follow the listed fields. */
-	for (unsigned int at = 0, width; at < 64; at += width) {
-		width = *widths ? *widths++ : 1;
-		mirrored |= (word >> (64 - at - width) & (BIT(width) - 1)) << at;
-	}
-	return mirrored;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "formats/perf/deferred.h"
 #include "formats/perf/layout.h"
 #include "lib/base/cursor.h"
 #include "lib/model/stack.h"
@@ -17,6 +18,7 @@ struct perf_raw {
 struct perf_id {
 	uint64_t id;
 	struct event *event;
+	int32_t machine_pid, vcpu; /* if the ID is of an event in a guest */
 };
 
 struct perf_session {
@@ -25,14 +27,17 @@ struct perf_session {
 
 	VECTOR(struct event *) events;
 	TABLE(struct perf_id) ids;
+	bool has_guest_ids, defers_chains;
+	struct deferred_chains deferred;
 
 	struct strings build_id_paths;
 	VECTOR(struct build_id) build_ids; /* by the number of the path - 1 */
 
 	/* What the latest record points to. */
+	struct machine *origin; /* the machine, or one of its guests */
 	struct stack_builder stack;
 	VECTOR(struct branch) branches;
-	struct buffer words;
+	struct buffer words, chain;
 };
 
 /* Adds a machine to the model. */
@@ -43,6 +48,8 @@ void perf_session_deinit(struct perf_session *session);
 struct event *perf_session_add_event(struct perf_session *session, struct bytes attr,
 				     struct bytes ids);
 
+void perf_session_add_id(struct perf_session *session, struct event *event, uint64_t id);
+
 /* Names the events that the recording has not named. See attr.c. */
 void perf_session_name_events(struct perf_session *session);
 
@@ -51,6 +58,9 @@ struct event *perf_session_event_by_id(struct perf_session *session, uint64_t id
 
 /* The event whose layout a kernel record has. NULL if it is too short to say, or names none. */
 struct event *perf_record_event(struct perf_session *session, struct bytes record);
+
+/* The row of a kernel record's ID. NULL if it has none that is known. */
+const struct perf_id *perf_record_id(struct perf_session *session, struct bytes record);
 
 /* The time by which a kernel record is ordered, or 0 if it has none. */
 uint64_t perf_record_time(struct perf_session *session, struct bytes record);
@@ -62,6 +72,9 @@ MUST_CHECK struct error *perf_decode(struct perf_session *session, struct perf_r
 /* The part of perf_decode() for samples, whose event it has found. See sample.c. */
 MUST_CHECK struct error *perf_decode_sample(struct perf_session *session, struct cursor *body,
 					    struct record *record);
+
+/* Whether it is a sample with a deferred user chain that the session does not have. */
+bool perf_sample_awaits_chain(struct perf_session *session, struct bytes record);
 
 static inline uint32_t perf_record_type(const struct perf_session *session, struct bytes record)
 {
@@ -92,9 +105,9 @@ static inline struct thread *perf_read_thread(struct perf_session *session, stru
 {
 	int32_t pid = (int32_t)cursor_u32(body);
 
-	return model_intern_thread(session->model, session->machine, pid,
-				   (int32_t)cursor_u32(body));
+	return model_intern_thread(session->model, session->origin, pid, (int32_t)cursor_u32(body));
 }
 
-/* Big-endian compilers fill bit fields from the top. `widths` lists them, up to a 0. */
-uint64_t perf_mirror_bit_fields(uint64_t word, const uint8_t *widths);
+/* Between little-endian order and a big-endian machine's, whose bit fields start at the top. */
+void perf_swap_attr(struct buffer *attr, bool to_big_endian);
+uint64_t perf_swap_branch_flags(uint64_t flags, bool to_big_endian);

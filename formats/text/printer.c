@@ -1,8 +1,7 @@
 /* Text as perf script prints it: which parts an event's lines have, and in which order. */
 #include "formats/text/printer.h"
 
-#include <linux/perf_event.h>
-
+#include "formats/perf/kinds.h"
 #include "formats/text/parts.h"
 
 #define F(name) BIT(PRINT_##name)
@@ -52,14 +51,6 @@ struct text_layout {
 	print_fields missed; /* asked for, not recorded, and not yet warned of */
 };
 
-/* A sample for every branch, as hardware traces give them. */
-static bool traces_branches(const struct event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE &&
-	       attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attr->period == 1 &&
-	       !(attr->flags & EVENT_FREQ);
-}
-
 static print_fields default_fields(const struct text_printer *printer, const struct event *event)
 {
 	print_fields common = F(COMM) | F(TID) | F(CPU) | F(TIME) | F(EVENT);
@@ -77,7 +68,7 @@ static print_fields default_fields(const struct text_printer *printer, const str
 	default: break;
 	}
 	return common | F(PERIOD) | F(TRACE) | NAMED_IP |
-	       (traces_branches(&event->attr) ? F(ADDR) : 0);
+	       (event_traces_branches(&event->attr) ? F(ADDR) : 0);
 }
 
 static void list_parts(print_fields fields, unsigned int line, text_part **list)
@@ -99,11 +90,11 @@ static struct text_layout *create_layout(const struct text_printer *printer,
 	fields &= ~fields_unrecorded(event);
 	fields |= fields & F(DSOFF) ? F(DSO) : 0;
 	fields &= event->fields.count || event->format ? UINT64_MAX : ~(F(TRACE) | F(SYNTH));
-	if (event->attr.type != PERF_TYPE_SOFTWARE ||
-	    event->attr.config != PERF_COUNT_SW_BPF_OUTPUT || !strcmp(event->name, "offcpu-time"))
+	if (!event_is_bpf_output(&event->attr) || event_is_off_cpu(event))
 		fields &= ~F(BPF_OUTPUT);
 	layout->fields = fields;
-	list_parts(fields, traces_branches(&event->attr) ? ON_BRANCH : ON_PLAIN, layout->sample);
+	list_parts(fields, event_traces_branches(&event->attr) ? ON_BRANCH : ON_PLAIN,
+		   layout->sample);
 	list_parts(fields, ON_SIDEBAND, layout->sideband);
 	return layout;
 }
