@@ -1,11 +1,19 @@
 /*
  * A plugin that prints all that the interface offers, one line to a topic, so that two hosts can be
- * compared. It builds against perf's header and against ours.
+ * compared. It builds against perf's header and against ours. With no --dlarg it asks for no
+ * source lines, which perf 6.1 does not survive where a binary is missing.
  */
-#include <perf_dlfilter.h>
 #include <stdio.h>
 
+#ifdef USE_PERFS_HEADER
+#include <perf/perf_dlfilter.h>
+#else
+#include "filters/perf_dlfilter.h"
+#endif
+
 struct perf_dlfilter_fns perf_dlfilter_fns;
+
+static int argument_count;
 
 static void print_bytes(const char *topic, const void *data, long size)
 {
@@ -56,11 +64,10 @@ static void print_sample(const struct perf_dlfilter_sample *s)
 int start(void **data, void *ctx)
 {
 	static unsigned long samples;
-	int count;
-	char **arguments = perf_dlfilter_fns.args(ctx, &count);
+	char **arguments = perf_dlfilter_fns.args(ctx, &argument_count);
 
 	*data = &samples;
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < argument_count; i++)
 		printf("argument %s\n", arguments[i]);
 	print_place("start", perf_dlfilter_fns.resolve_ip(ctx));
 	return 0;
@@ -80,13 +87,13 @@ int filter_event(void *data, const struct perf_dlfilter_sample *sample, void *ct
 	unsigned char code[16];
 	__u32 size = 0, line = 0;
 	const __u8 *instruction = perf_dlfilter_fns.insn(ctx, &size);
-	const char *file = perf_dlfilter_fns.srcline(ctx, &line);
+	const char *file = argument_count ? perf_dlfilter_fns.srcline(ctx, &line) : NULL;
 
 	print_bytes("attr", attr, PERF_ATTR_SIZE_VER0);
 	print_bytes("insn", instruction, size);
 	print_bytes("code", code,
 		    perf_dlfilter_fns.object_code(ctx, sample->ip, code, sizeof(code)));
-	printf("source %s:%u\n", file ?: "-", line);
+	printf("source %s:%u\n", line ? file : "-", line); /* perf has three ways to say "none" */
 	print_place("addr", perf_dlfilter_fns.resolve_addr(ctx));
 	print_address("nowhere", 1, ctx);
 	for (__u64 i = 0; i < sample->raw_callchain_nr && i < 5; i++)
