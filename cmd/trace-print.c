@@ -1,5 +1,5 @@
 /* trace-print: records as text, JSON Lines or CSV. */
-#include "cmd/common/stage.h"
+#include "cmd/common/dlfilter.h"
 #include "formats/csv/printer.h"
 #include "formats/json/printer.h"
 #include "formats/text/printer.h"
@@ -10,6 +10,7 @@
 	}
 
 static struct print_options options;
+static struct dlfilter dlfilter;
 static bool json, csv, reltime, deltatime;
 
 static const struct command command = {
@@ -31,6 +32,7 @@ static const struct command command = {
 			{ "max-stack", 0, "N", option_count, &options.max_stack,
 			  "at most N frames" },
 			{ "full-source-path", 0, NULL, option_flag, &options.full_paths },
+			DLFILTER_OPTIONS(dlfilter),
 			SHOW("task", GROUP_TASK),
 			SHOW("mmap", GROUP_MMAP),
 			SHOW("switch", GROUP_SWITCH),
@@ -81,6 +83,8 @@ static void print_all(struct stage *stage, struct printer *printer)
 		bool sets_origin = (reltime || deltatime) && record.has_time &&
 				   (is_sample || options.shown[record_group_of(&record)]);
 
+		if (is_sample && !dlfilter_keeps(&dlfilter, stage, &record, true))
+			continue;
 		if (is_sample && shows_names(&record))
 			stage_expect_names(stage, &record.sample);
 		if (sets_origin && !started)
@@ -101,7 +105,9 @@ int main(int argc, char **argv)
 	stage_parse(&stage, &command, argc, argv);
 	if (!stage_check(&stage, check_options()))
 		die(stage.error);
+	dlfilter_check_options(&dlfilter);
 	stage_open(&stage, command.output);
+	dlfilter_start(&dlfilter, &stage);
 	options.several_inputs = stage.line.operands.count > 1;
 
 	struct printer *printer = json ? json_printer_create(&stage.model, &options) :
@@ -110,5 +116,6 @@ int main(int argc, char **argv)
 
 	print_all(&stage, printer);
 	printer->destroy(printer);
+	dlfilter_stop(&dlfilter, &stage);
 	return stage_finish(&stage);
 }

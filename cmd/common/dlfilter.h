@@ -48,10 +48,12 @@ static inline bool dlfilter_keeps(struct dlfilter *dlfilter, struct stage *stage
 {
 	if (!dlfilter->plugin)
 		return select;
-	stage_check(stage, plugin_filter(dlfilter->plugin, sample, &select));
+
+	struct error *error = plugin_filter(dlfilter->plugin, sample, &select);
+
 	if (dlfilter->real_stdout)
 		fflush(stdout);
-	return select;
+	return likely(!error) ? select : stage_check(stage, error);
 }
 
 /* Call it before stage_finish(). */
