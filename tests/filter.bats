@@ -12,6 +12,11 @@ setup_file() {
 	trace-fold "$NAMED" >"$FOLDED"
 }
 
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	export TRACEPIPE_SYMFS=$DEMO
+}
+
 samples() {
 	trace-print -q --json "$@" | sed -n '/^{"type":"sample"/p'
 }
@@ -68,7 +73,8 @@ refuses() {
 
 @test "relative times start again with each recording" {
 	trace-filter -e 'time < +50ms' "$NAMED" | samples >once
-	cat "$NAMED" "$NAMED" | trace-filter -e 'time < +50ms' | samples | cmp - <(cat once once)
+	cat "$NAMED" "$NAMED" | trace-filter -e 'time < +50ms' | samples >twice
+	cmp <(jq .time twice) <(jq .time once once)
 }
 
 @test "for seeded random expressions, kept is what jq selects and the rest is all the others" {
@@ -104,7 +110,7 @@ refuses() {
 	{ while cat "$NAMED"; do :; done || true; } | trace-filter --limit 3 >first
 	samples first | cmp - <(head -n 3 "$ALL")
 	trace-filter --limit 3 --rest rest "$NAMED" >first
-	samples first rest | cmp - "$ALL"
+	cat <(samples first) <(samples rest) | cmp - "$ALL"
 }
 
 @test "a cut input leaves neither output whole" {

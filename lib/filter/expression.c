@@ -30,7 +30,7 @@ struct check {
 	const struct test *test;
 	bool was_asked, was_recorded;
 	MEMO(uint8_t) by_key; /* an enum outcome, by stack, location, event or stack end */
-	MEMO(uint8_t) by_name;
+	MEMO(uint8_t) by_name, by_frame;
 	MEMO(struct thread_outcome) by_thread;
 	MEMO(struct bound_field) by_event;
 };
@@ -66,6 +66,7 @@ void expression_destroy(struct expression *expression)
 	vector_for_each(check, &expression->checks) {
 		memo_deinit(&check->by_key);
 		memo_deinit(&check->by_name);
+		memo_deinit(&check->by_frame);
 		memo_deinit(&check->by_thread);
 		memo_deinit(&check->by_event);
 	}
@@ -262,6 +263,15 @@ static bool matches_frame(struct expression *expression, struct check *check, fr
 	return false;
 }
 
+static enum outcome check_frame(struct expression *expression, struct check *check, frame_id frame)
+{
+	uint8_t *known = memo_at(&check->by_frame, expression->model->epoch, frame);
+
+	if (unlikely(!*known))
+		*known = outcome_of(matches_frame(expression, check, frame));
+	return *known;
+}
+
 /* A stack's outcome follows from its caller's, so each level of the call tree is seen once. */
 static enum outcome check_stack(struct expression *expression, struct check *check)
 {
@@ -277,8 +287,7 @@ static enum outcome check_stack(struct expression *expression, struct check *che
 	while (expression->path.count) {
 		id = vector_pop(&expression->path);
 		if (outcome == OUTCOME_NO)
-			outcome = outcome_of(
-				matches_frame(expression, check, model_stack(model, id)->frame));
+			outcome = check_frame(expression, check, model_stack(model, id)->frame);
 		check->by_key.slots[id] = (uint8_t)outcome;
 	}
 	return outcome;

@@ -25,7 +25,8 @@ static void enter_process(struct bench *bench, int32_t pid)
 					 .machine = machine,
 					 .thread = thread,
 					 .misc = MODE_USER,
-					 .mmap = { thread, model_intern_object(&bench->model, &identity),
+					 .mmap = { thread,
+						   model_intern_object(&bench->model, &identity),
 						   BASE, PAGE, MAPPED_FROM } };
 	model_apply(&bench->model, &bench->record);
 }

@@ -115,8 +115,10 @@ static size_t plain_texts(const struct plain_sample *sample, const char *field, 
 
 static void make_number_test(struct buffer *text, struct truths *truths)
 {
-	static const char *const fields[] = { "pid",  "cpu",	   "depth",	    "line",
-					      "time", "flags & 5", "fields.result", "(flags & (call|return))" };
+	static const char *const fields[] = { "pid",	       "cpu",
+					      "depth",	       "line",
+					      "time",	       "flags & 5",
+					      "fields.result", "(flags & (call|return))" };
 	static const char *const operators[] = { "==", "!=", "<", "<=", ">", ">=", "in" };
 	const char *field = PICK(fields);
 	size_t relation = test_random_below(ARRAY_SIZE(operators));
@@ -264,7 +266,8 @@ static bool evaluate(struct model *model, struct expression *expression,
 				 .cpu = (uint32_t)plain->cpu,
 				 .time = START + 1000 * (uint64_t)plain->time,
 				 .machine = machine,
-				 .thread = model_intern_thread(model, machine, plain->pid, plain->pid),
+				 .thread = model_intern_thread(model, machine, plain->pid,
+							       plain->pid),
 				 .event = model->events.items[plain->event] };
 	AUTO_BUFFER struct buffer raw = {};
 	bool holds;
@@ -273,7 +276,8 @@ static bool evaluate(struct model *model, struct expression *expression,
 		threads_set_comm(&model->threads, record.thread, bytes_of_string(plain->comm));
 	for (size_t level = plain->depth; level--;) {
 		record.sample.ip = frame_of(model, plain->places[level]);
-		record.sample.stack = model_intern_stack(model, record.sample.stack, record.sample.ip);
+		record.sample.stack = model_intern_stack(model, record.sample.stack,
+							 record.sample.ip);
 	}
 	buffer_put_le32(&raw, (uint32_t)plain->result);
 	buffer_put_string(&raw, plain->path);
@@ -304,7 +308,8 @@ TEST(random_expressions_agree_with_a_naive_evaluator)
 			if (test_random_below(SAMPLES) == 0)
 				model_reset(&model);
 			if (evaluate(&model, expression, &samples[i]) != truths.of[i])
-				test_fail(__FILE__, __LINE__, "sample %zu: %s", i, buffer_string(&text));
+				test_fail(__FILE__, __LINE__, "sample %zu: %s", i,
+					  buffer_string(&text));
 			held += truths.of[i];
 		}
 		expression_destroy(expression);

@@ -1,0 +1,211 @@
+trace-filter(1)
+
+# NAME
+
+trace-filter - keep or drop samples by expression, address range or plugin, and
+trim stacks
+
+# SYNOPSIS
+
+*trace-filter* [*-e* _EXPR_] [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Writes a stream of the samples that pass every condition given: expressions,
+lists, times, address filters and a plugin. It then trims their stacks. All
+other records pass, lost events and warnings among them.
+
+A test of a stack, an address or a thread is worked out once for each distinct
+one.
+
+# EXPRESSIONS
+
+*-e*, *--expression* _EXPR_
+	Keep the samples for which _EXPR_ holds.
+
+*-f*, *--file* _FILE_
+	Read an expression from a UTF-8 file. It may span lines, and *#* starts a
+	comment.
+
+Either may be repeated. An expression is tests joined by *!*, *&&* and *||*, in
+falling order of precedence, and parentheses.
+
+```
+FIELD == VALUE        also != < <= > >=
+FIELD in (1, 4-7)     any of these; numbers may be ranges
+FIELD ~ "malloc*"     a glob on the whole text; !~ is its opposite
+FIELD =~ "^str|mem"   a POSIX extended regular expression, anywhere in it
+FIELD & MASK          any of these bits is set
+FIELD & MASK == 2     compares only these bits
+```
+
+Text needs single or double quotes only if it has a blank or one of
+*( ) = ! < > & | ~ , #*. Inside quotes, a backslash escapes the quote or another
+backslash, and is otherwise kept.
+
+Numbers are decimal or start with 0x. With a unit (ns, us, ms, s, min, h) they
+count nanoseconds, as in *period > 5ms* after *trace-span*(1).
+
+## Fields
+
+*comm*, *pid*, *tid*, *cpu*, *period*, *ip*, *addr*
+	As *trace-print*(1) shows them.
+
+*event*
+	The event's name, with or without its modifiers: *cycles* matches _cycles:u_.
+
+*time*
+	*1657.25* and *1657.25s* are seconds on the recording's clock, and a plain
+	integer is nanoseconds, as in JSON. *+250ms* counts from the first sample of
+	the input, or of each recording in it.
+
+*sym*, *dso*
+	The real function and the object at the sample's address, or _[unknown]_. An
+	object matches by its path or by the last part of that.
+
+*file*, *line*
+	The innermost source line there, or _[unknown]_ and 0. A file matches as an
+	object does.
+
+*stack*
+	A test holds if any function on the stack matches, inlined ones included.
+	With *!=* and *!~*, it holds if none does. A sample without a stack has the
+	functions at its address.
+
+*depth*
+	How many functions that is.
+
+*stack_end*
+	_root_, _recorded_, _dump-too-short_, _no-file_, _wrong-build_, _no-cfi_,
+	_bad-cfi_ or _max-stack_: see *trace-unwind*(1).
+
+*flags*
+	Of a decoded branch, as in *flags & call|return*. The bits are _branch_,
+	_call_, _return_, _conditional_, _syscall_, _async_, _interrupt_, _tx_abort_,
+	_trace_begin_, _trace_end_, _in_tx_, _vm_entry_ and _vm_exit_.
+
+*fields.*_NAME_
+	A field of a tracepoint or probe. *fields.args[2]* is one item of an array;
+	without an index, any item may match. It is an error if no event has the
+	field, which is known only when the input ends.
+
+*machine_pid*, *vcpu*
+	The guest that a sample comes from.
+
+*branches*
+	How many entries the branch stack has.
+
+*cpumode*, *id*, *stream_id*, *weight*, *ins_lat*, *p_stage_cyc*, *data_src*, *transaction*, *phys_addr*, *cgroup*, *data_page_size*, *code_page_size*, *insn_cnt*, *cyc_cnt*
+	Numbers, named as in *tracepipe-dlfilter*(7).
+
+No test holds for a field that a sample lacks, not even *!=*. If every sample
+tested lacks it, there is a warning. *sym*, *file*, *line* and *stack* need the
+names that *trace-symbolize*(1) adds, and are an error without them.
+
+# PERF SCRIPT'S FLAGS
+
+*-c*, *--comms*, *--pid*, *--tid*, *-C*, *--cpu*, *--dsos*, *-S*, *--symbols* _LIST_
+	Short for *comm in (*_LIST_*)* and so on. Items are between commas, and
+	*file://*_PATH_ stands for the lines of a file.
+
+*--filter-pids* _LIST_
+	Drop these processes.
+
+*--time* _FROM_,_TO_
+	Keep a stretch of time, ends included. Times are seconds unless they have a
+	unit, count from the first sample after a *+*, and may be left out. Several
+	stretches go between blanks.
+
+*--time* _A_%-_B_%, *--time* _A_%/_N_
+	Keep a part of the recording, or its _N_-th slice of _A_ percent. Several go
+	between commas. This needs the times of the first and last samples in the
+	header, which recordings in pipe mode lack.
+
+# ADDRESS FILTERS
+
+*--addr-filter* '_ACTION_ _START_ [/ _SIZE_] [@ _FILE_], ...'
+
+The syntax is that of *perf record --filter*. _START_ is a number or a symbol.
+_SIZE_ is a number, or a symbol at whose end the range ends; without it, the
+range is the symbol _START_. Where symbols share a name, _NAME_ *#2* is the
+second by address and _NAME_ *#g* the global one. *\** is all of _FILE_.
+
+Numbers are offsets in _FILE_, wherever and however much of it was mapped. _FILE_
+is matched by build ID, else by path or the last part of the path. It is read,
+under *--symfs* if that is given, only for symbols and its build ID. Without
+_FILE_, numbers are run-time addresses, and symbols are the kernel's, from
+*--vmlinux*, *--kallsyms* or /proc/kallsyms.
+
+*filter*
+	Keep samples in the range, and branches with either end in it.
+
+*start*, *stop*
+	Switch a thread on or off when it reaches the address, or is seen in the
+	function named. With any *start*, threads begin off. Decoded branches show
+	every address that ran; samples can miss one.
+
+*tracestop*
+	Drop all of a thread's samples once it has entered the range.
+
+# PLUGINS
+
+*--dlfilter* _PLUGIN_, *--dlarg* _ARG_, *--dlfilter-output* _FILE_, *--list-dlfilters* [*--verbose*]
+	Run a plugin written for *perf script --dlfilter*. What it prints goes to
+	standard error, or to _FILE_. See *tracepipe-dlfilter*(7).
+
+# TRIMMING STACKS
+
+These apply in this order, and need names. _REGEX_ is matched anywhere in the
+name of each function, inlined ones included; one with no name goes by
+_[basename of its object]_.
+
+*--show-from* _REGEX_
+	Remove the callers of the outermost match. A sample with no match is
+	dropped. A stack that was cut above the match counts as whole.
+
+*--prune-from* _REGEX_
+	Remove all that the innermost match calls.
+
+*--hide* _REGEX_
+	Remove each match. A sample with nothing left is dropped.
+
+*--collapse-recursion*
+	Of a function that calls itself directly, keep the innermost call.
+
+If the leaf goes, the sample's address becomes that of the new leaf.
+
+# OTHER OPTIONS
+
+*--invert*
+	Keep what the conditions would drop, and drop what they would keep.
+
+*--rest* _FILE_
+	Write the dropped samples, untrimmed, to a second stream.
+
+*--limit* _N_
+	End the stream, whole, after keeping _N_ samples. The commands before this
+	one then end by SIGPIPE, as they do before *head*(1). With *--rest*, reading
+	goes on, and all later samples go there.
+
+*tracepipe*(7) has the options and exit statuses that all commands share.
+
+# EXAMPLES
+
+Who allocates, after the first second:
+
+```
+trace-unwind perf.data | trace-symbolize |
+	trace-filter -e 'stack ~ "malloc*" && time > +1s' --prune-from '^malloc' |
+	trace-fold
+```
+
+The first ten system calls that fail:
+
+```
+perf record -e raw_syscalls:sys_exit ls
+trace-filter -e 'fields.ret < 0' --limit 10 perf.data | trace-print
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *tracepipe-dlfilter*(7), *trace-symbolize*(1), *perf-script*(1)
