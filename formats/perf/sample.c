@@ -93,8 +93,14 @@ static void read_chain(struct perf_session *session, struct cursor *body, struct
 {
 	struct bytes chain = read_words(session, body, cursor_u64(body));
 
-	chain_to_stack(session->model, &session->stack, record,
-		       unlikely(session->defers_chains) ? complete_chain(session, chain) : chain);
+	if (unlikely(session->defers_chains))
+		chain = complete_chain(session, chain);
+	/* A branch stack may add to the stack, and without an address the leaf stands in. */
+	if (session->model->postpones_chains && record->sample.ip &&
+	    !(record->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
+		chain_postpone(&record->sample, chain);
+	else
+		chain_to_stack(session->model, &session->stack, record, chain);
 }
 
 /* A branch's ends have no mode of their own, and may lie on the other side of the sample's. */

@@ -63,6 +63,22 @@ void chain_to_stack(struct model *model, struct stack_builder *builder, struct r
 		sample_set_bytes(&record->sample, SAMPLE_CHAIN, chain);
 }
 
+void chain_postpone(struct sample *sample, struct bytes chain)
+{
+	sample_set_bytes(sample, SAMPLE_CHAIN, chain);
+	sample->stack_end = STACK_END_RECORDED;
+}
+
+void chain_catch_up(struct model *model, struct stack_builder *builder, struct record *record)
+{
+	struct bytes chain = record->sample.chain;
+
+	if (!sample_has(&record->sample, SAMPLE_CHAIN) || sample_has(&record->sample, SAMPLE_STACK))
+		return;
+	sample_drop(&record->sample, SAMPLE_CHAIN);
+	chain_to_stack(model, builder, record, chain);
+}
+
 static void put_frames(const struct model *model, stack_id stack, bool only_recorded,
 		       struct buffer *out)
 {

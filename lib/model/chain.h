@@ -17,6 +17,13 @@
 void chain_to_stack(struct model *model, struct stack_builder *builder, struct record *record,
 		    struct bytes chain);
 
+/*
+ * In place of chain_to_stack(), keeps only the words, which is far cheaper. Whoever has set
+ * model.postpones_chains calls chain_catch_up() on each sample that it keeps, before the next read.
+ */
+void chain_postpone(struct sample *sample, struct bytes chain);
+void chain_catch_up(struct model *model, struct stack_builder *builder, struct record *record);
+
 /* Appends the chain as it was recorded, as little-endian words. */
 void chain_put_recorded(const struct model *model, const struct sample *sample, struct buffer *out);
 

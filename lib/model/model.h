@@ -19,6 +19,7 @@ struct model {
 	/* Changes at each reset. Pass it to memo_at(), or compare it, to know that numbers hold. */
 	uint32_t epoch;
 	uint32_t table_cap; /* see model_is_full(); tests lower it */
+	bool postpones_chains; /* a command that drops most samples sets it: see chain_postpone() */
 
 	struct tables tables;
 	struct threads threads;
