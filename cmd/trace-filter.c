@@ -2,6 +2,7 @@
 #include "cmd/common/dlfilter.h"
 #include "cmd/filter/selection.h"
 #include "lib/filter/surgery.h"
+#include "lib/model/chain.h"
 
 static struct selection selection;
 static struct surgery_plan plan;
@@ -76,8 +77,10 @@ static bool sift(struct stage *stage, struct surgery *surgery, struct record *re
 static void run(struct stage *stage, struct surgery *surgery)
 {
 	bool reads_stacks = surgery || expression_reads_stacks(selection.expression);
+	struct stack_builder builder = {};
 	struct record record;
 
+	stage->model.postpones_chains = !reads_stacks && !rest_path;
 	/* The rest has all that is not kept, so with one, the limit does not end the reading. */
 	while ((stage->samples_written < limit || rest_path) && stage_read(stage, &record)) {
 		bool is_sample = record.type == RECORD_SAMPLE;
@@ -90,11 +93,14 @@ static void run(struct stage *stage, struct surgery *surgery)
 			selection.has_start = false;
 		if (is_sample && reads_stacks)
 			stage->lacks_unwinding |= sample_needs_unwinding(&record.sample);
+		if (is_sample && keep)
+			chain_catch_up(&stage->model, &builder, &record);
 		if (keep)
 			stage_write(stage, &record);
 		if (rest_path && (!is_sample || !keep))
 			stage_write_rest(stage, &record);
 	}
+	stack_builder_deinit(&builder);
 }
 
 int main(int argc, char **argv)

@@ -132,7 +132,7 @@ second by address and _NAME_ *#g* the global one. *\** is all of _FILE_.
 
 Numbers are offsets in _FILE_, wherever and however much of it was mapped. _FILE_
 is matched by build ID, else by path or the last part of the path. It is read,
-under *--symfs* if that is given, only for symbols and its build ID. Without
+under *--symfs* if it is there, only for symbols and its build ID. Without
 _FILE_, numbers are run-time addresses, and symbols are the kernel's, from
 *--vmlinux*, *--kallsyms* or /proc/kallsyms.
 

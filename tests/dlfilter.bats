@@ -44,11 +44,7 @@ sees_as_under_perf() {
 
 record_chain() {
 	need_recording
-	gcc -O1 -g -fno-omit-frame-pointer -nostartfiles -static -o chain "$TESTS/programs/chain.c" -xc - <<-'END'
-		int main(int, char **);
-		void _exit(int);
-		void _start(void) { _exit(main(1, 0)); }
-	END
+	gcc -O1 -g -fno-omit-frame-pointer -static -o chain "$TESTS/programs/chain.c"
 	record perf.data "$@" ./chain || skip "perf may not record that here"
 }
 

@@ -102,6 +102,13 @@ refuses() {
 	done
 }
 
+@test "samples straight from a perf.data keep their call chains" {
+	make-load stacks 3000 >perf.data
+	samples perf.data | rows_where '.stack[0].dso == "/lib/m2"' >expected
+	[[ -s expected ]]
+	TRACEPIPE_TABLE_CAP=16 trace-filter --dsos m2 perf.data | samples | cmp expected -
+}
+
 @test "--invert keeps what would have been dropped, and all conditions must hold" {
 	selects 'sym != "merge" or (.stack | length <= 18)' --invert -e 'sym == merge' -e 'depth > 18'
 }

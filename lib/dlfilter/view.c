@@ -124,7 +124,7 @@ void sample_view_set(struct sample_view *view, const struct model *model,
 		.machine_pid = (int32_t)sample->machine_pid,
 		.vcpu = (int32_t)number_or(sample, SAMPLE_VCPU, UINT64_MAX),
 	};
-	if (sample_has(sample, SAMPLE_STACK))
+	if (sample_has(sample, SAMPLE_STACK) || sample_has(sample, SAMPLE_CHAIN))
 		set_chain(view, model, sample);
 	if (sample_has(sample, SAMPLE_BRANCHES))
 		set_branches(view, model, sample);

@@ -1,5 +1,6 @@
 /* Looks up the symbols of address filters. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "lib/filter/address.h"
 #include "lib/object/find.h"
@@ -131,8 +132,9 @@ static struct error *resolve_in_file(struct address_filter *filter,
 				     const struct search_paths *paths)
 {
 	bool has_symbols = filter->first.name || filter->last.name;
-	AUTO_FREE char *path = xasprintf("%s%s", filter->file[0] == '/' ? paths->symfs ?: "" : "",
-					 filter->file);
+	AUTO_FREE char *in_symfs = paths->symfs ? xasprintf("%s/%s", paths->symfs, filter->file) :
+						  NULL;
+	const char *path = in_symfs && !access(in_symfs, F_OK) ? in_symfs : filter->file;
 	struct elf_file *file = elf_file_open(path);
 
 	if (!file)
