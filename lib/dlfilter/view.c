@@ -72,17 +72,7 @@ static void set_branches(struct sample_view *view, const struct model *model,
 /* Whether `addr` is a branch's target or a page fault's address, and so may have a symbol. */
 static bool addr_is_a_place(const struct record *record)
 {
-	const struct event_attr *attr = &record->event->attr;
-
-	if (record->sample.flags & SAMPLE_FLAG_BRANCH)
-		return true;
-	if (!(attr->sample_type & PERF_SAMPLE_ADDR))
-		return false;
-	if (attr->type == PERF_TYPE_HARDWARE)
-		return attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS && attr->period == 1;
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+	return record->sample.target || (record->sample.flags & SAMPLE_FLAG_BRANCH);
 }
 
 void sample_view_set(struct sample_view *view, const struct model *model,
