@@ -70,6 +70,21 @@ static void walk_stacks(struct report *report)
 	table_deinit(&report->tally.entries);
 }
 
+static void add_sample(struct stage *stage, struct report *report, const struct record *record)
+{
+	const struct sample *sample = &record->sample;
+	struct tally_key key = {
+		.context = annotated ? 0 : breakdown_context(&report->breakdown, record),
+		.stack = sample->stack,
+		.ip = sample->ip ? sample->ip : model_stack(&stage->model, sample->stack)->frame,
+	};
+
+	if (keys.needs_names || report->breakdown.function)
+		stage_expect_names(stage, sample);
+	tally_add(&report->tally, record->event, key,
+		  options.counts_samples ? 1 : sample_period(sample));
+}
+
 static void read_samples(struct stage *stage, struct report *report)
 {
 	struct record record;
@@ -77,14 +92,9 @@ static void read_samples(struct stage *stage, struct report *report)
 	while (stage_read(stage, &record)) {
 		if (record.type == RECORD_RESET)
 			walk_stacks(report);
-		if (record.type != RECORD_SAMPLE ||
-		    (choice.wanted && !event_choice_takes(&choice, record.event)))
-			continue;
-		if (keys.has_place)
-			stage_expect_names(stage, &record.sample);
-		tally_add(&report->tally, &stage->model, &record,
-			  annotated ? 0 : breakdown_context(&report->breakdown, &record),
-			  options.counts_samples ? 1 : sample_period(&record.sample));
+		else if (record.type == RECORD_SAMPLE &&
+			 (!choice.wanted || event_choice_takes(&choice, record.event)))
+			add_sample(stage, report, &record);
 	}
 	walk_stacks(report);
 }

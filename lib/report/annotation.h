@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/object/binary.h"
-#include "lib/report/tally.h"
+#include "lib/profile/tally.h"
 
 /* A line of the function, or an instruction with its line. Text is in annotation.texts. */
 struct annotation_row {

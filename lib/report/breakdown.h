@@ -1,8 +1,8 @@
 /* Self and total weight by sort keys: of all frames, or of a function's callers or callees. */
 #pragma once
 
+#include "lib/profile/tally.h"
 #include "lib/report/keys.h"
-#include "lib/report/tally.h"
 
 enum breakdown_view { VIEW_ALL, VIEW_CALLERS, VIEW_CALLEES };
 

@@ -129,6 +129,7 @@ static void add_key(struct sort_keys *keys, const char *name)
 		if (!strcmp(name, known_keys[i].name))
 			key = known_keys[i];
 	keys->has_place |= key.put_place != NULL;
+	keys->needs_names |= key.put_place && key.put_place != put_dso;
 	keys->has_symbol |= key.put_place == put_sym;
 	keys->has_more_than_thread |= is_field(&key) || key.put_sample == put_cpu;
 	vector_push(&keys->all, key);

@@ -22,7 +22,7 @@ struct sort_key {
 struct sort_keys {
 	VECTOR(struct sort_key) all;
 	struct strings names;
-	bool has_place, has_symbol, has_more_than_thread;
+	bool has_place, needs_names, has_symbol, has_more_than_thread;
 };
 
 void sort_keys_deinit(struct sort_keys *keys);

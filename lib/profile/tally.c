@@ -1,5 +1,5 @@
 /* Samples summed by stack. */
-#include "lib/report/tally.h"
+#include "lib/profile/tally.h"
 
 void tally_deinit(struct tally *tally)
 {
@@ -23,18 +23,16 @@ static uint32_t number_event(struct tally *tally, const struct event *event)
 	return *number;
 }
 
-void tally_add(struct tally *tally, const struct model *model, const struct record *record,
-	       uint32_t context, uint64_t weight)
+void tally_add(struct tally *tally, const struct event *event, struct tally_key key,
+	       uint64_t weight)
 {
-	const struct sample *sample = &record->sample;
-	struct tally_key key = { number_event(tally, record->event), context, sample->stack,
-				 sample->ip ? sample->ip :
-					      model_stack(model, sample->stack)->frame };
+	key.event = number_event(tally, event);
+
 	uint32_t row = table_intern(&tally->entries, &key);
-	struct tally_event *event = &tally->events.items[key.event - 1];
+	struct tally_event *sampled = &tally->events.items[key.event - 1];
 
 	weight_add(&tally->entries.rows[row].weight, weight);
 	tally->entries.rows[row].samples++;
-	weight_add(&event->weight, weight);
-	event->samples++;
+	weight_add(&sampled->weight, weight);
+	sampled->samples++;
 }

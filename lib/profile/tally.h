@@ -29,8 +29,10 @@ struct tally {
 };
 
 void tally_deinit(struct tally *tally);
-void tally_add(struct tally *tally, const struct model *model, const struct record *record,
-	       uint32_t context, uint64_t weight);
+
+/* Fills in key.event itself. */
+void tally_add(struct tally *tally, const struct event *event, struct tally_key key,
+	       uint64_t weight);
 
 /* A row's self weight, and its total: that of the stacks in which it is, once or more. */
 struct sums {
