@@ -169,6 +169,19 @@ void timeline_end_all(struct timeline *timeline, track_id track)
 		timeline_end(timeline, track, timeline->tracks.rows[track].last_time);
 }
 
+static void name_sampled_event(struct timeline *timeline, const struct event *event)
+{
+	struct buffer *out = &timeline->sink->buffer;
+	struct packet packet = begin_packet(timeline, NULL, PACKET_DEFAULTS);
+	size_t defaults = protobuf_begin(out, DEFAULTS_OF_SAMPLES);
+	size_t timebase = protobuf_begin(out, DEFAULTS_TIMEBASE);
+
+	protobuf_text(out, TIMEBASE_NAME, bytes_of_string(event->name));
+	buffer_end_blob(out, timebase);
+	buffer_end_blob(out, defaults);
+	end_packet(timeline, packet);
+}
+
 void timeline_sample(struct timeline *timeline, const struct record *record, uint64_t time)
 {
 	struct buffer *out = &timeline->sink->buffer;
@@ -176,6 +189,9 @@ void timeline_sample(struct timeline *timeline, const struct record *record, uin
 	uint64_t *count = memo_at(&timeline->counts, 0, cpu);
 
 	timeline_track(timeline, record->thread, NULL);
+	if (!timeline->has_samples)
+		name_sampled_event(timeline, record->event);
+	timeline->has_samples = true;
 
 	uint32_t callstack = intern_callstack(
 		&timeline->interning, archive_add(timeline->interning.archive, &record->sample));

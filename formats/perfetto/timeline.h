@@ -28,7 +28,7 @@ struct timeline {
 	TABLE(struct timeline_track) tracks;
 	struct strings track_names;
 	MEMO(uint64_t) counts; /* by CPU, the periods so far */
-	bool has_started;
+	bool has_started, has_samples;
 };
 
 void timeline_deinit(struct timeline *timeline);
