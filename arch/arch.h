@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arch/kvm.h"
+#include "arch/syscalls.h"
+
 /* Unwinding tracks the DWARF registers below this number. */
 #define ARCH_REGISTERS 33
 
@@ -21,6 +24,8 @@ struct arch {
 	const struct arch *compat; /* of its 32-bit programs, if it runs any */
 	uint16_t elf_machine;
 	uint8_t word_size;
+	const struct arch_syscalls *syscalls;
+	const struct arch_kvm *kvm; /* NULL if we cannot read its exits */
 
 	const struct arch_register *registers; /* by DWARF number; gaps have no name */
 	const char *const

@@ -40,6 +40,7 @@ const struct arch arch_arm = {
 	.uname_prefixes = (const char *const[]){ "arm", NULL },
 	.elf_machine = EM_ARM,
 	.word_size = 4,
+	.syscalls = &syscalls_arm,
 	.registers = registers,
 	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),

@@ -35,6 +35,7 @@ const struct arch arch_s390x = {
 	.uname_prefixes = (const char *const[]){ "s390", NULL },
 	.elf_machine = EM_S390,
 	.word_size = 8,
+	.syscalls = &syscalls_s390x,
 	.registers = registers,
 	.sampled_registers = sampled_registers,
 	.register_count = ARRAY_SIZE(registers),
