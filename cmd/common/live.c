@@ -166,12 +166,16 @@ static bool target_has_ended(struct live *live)
 	return !live->awaited.count;
 }
 
+static struct error *take_step(struct live *live, enum live_step step)
+{
+	return live->on_step ? live->on_step(live, step) : NULL;
+}
+
 static struct error *run_round(struct live *live)
 {
 	bool is_last = target_has_ended(live) || stop_signal || duration_now() >= live->deadline;
 
-	if (live->after_round)
-		live->after_round(live, is_last);
+	TRY(take_step(live, is_last ? LIVE_STEP_STOP : LIVE_STEP_ROUND));
 	if (is_last) {
 		live->state = LIVE_DRAINING;
 		return recorder_stop(&live->recorder);
@@ -184,6 +188,7 @@ static struct error *run_round(struct live *live)
 static struct error *start(struct live *live)
 {
 	TRY(recorder_start(&live->recorder));
+	TRY(take_step(live, LIVE_STEP_START));
 	live->state = LIVE_RUNNING;
 	if (!live->duration ||
 	    __builtin_add_overflow(duration_now(), live->duration, &live->deadline))

@@ -24,13 +24,18 @@ struct live_options {
 option_parser option_numbers; /* struct number_list, from 12,34 */
 option_parser option_ring_size; /* size_t, from a number of pages, or 512K, 16M... */
 
+enum live_step {
+	LIVE_STEP_START, /* the rings are ready, and the command is still held */
+	LIVE_STEP_ROUND,
+	LIVE_STEP_STOP, /* the rings are about to be read for the last time */
+};
+
 struct live {
 	struct stage *stage;
 	struct target target; /* -a, else -p, else the command */
 	struct recorder recorder;
 
-	/* Optional. It is called after each round, and with `is_last` before the last one. */
-	void (*after_round)(struct live *live, bool is_last);
+	struct error *(*on_step)(struct live *live, enum live_step step); /* may be NULL */
 	void *context;
 
 	enum { LIVE_READY, LIVE_RUNNING, LIVE_DRAINING, LIVE_DONE } state;

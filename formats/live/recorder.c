@@ -264,6 +264,36 @@ void recorder_queue_lost(struct recorder *recorder, uint64_t count)
 							   .lost.count = count });
 }
 
+static void queue_perf(struct recorder *recorder, uint64_t kind, const struct buffer *body)
+{
+	recorder_queue(recorder, &(struct record){ .type = RECORD_PERF,
+						   .perf = { kind, buffer_view(body) } });
+}
+
+static void queue_aux_info(struct recorder *recorder)
+{
+	const struct event_spec *spec = recorder->aux_spec;
+	AUTO_NUMBERS struct number_list traced = {};
+	AUTO_BUFFER struct buffer clock = {};
+	AUTO_BUFFER struct buffer info = {};
+	struct aux_setup setup = {
+		.pmu = &spec->pmu,
+		.attr = &spec->attr,
+		.filter = spec->filter,
+		.cpus = &traced,
+		.control = recorder->cpus.items[0].ring.control,
+		.is_system_wide = recorder->target->is_system_wide,
+	};
+
+	vector_for_each(cpu, &recorder->cpus)
+		if (cpu->ring.aux)
+			vector_push(&traced, cpu->number);
+	if (aux_put_time_conv(setup.control, &clock))
+		queue_perf(recorder, PERF_TOOL_TIME_CONV, &clock);
+	aux_put_info(spec->aux, &setup, &info);
+	queue_perf(recorder, PERF_TOOL_AUXTRACE_INFO, &info);
+}
+
 static void queue_header(struct recorder *recorder)
 {
 	const struct perf_session *session = &recorder->session;
@@ -275,6 +305,8 @@ static void queue_header(struct recorder *recorder)
 			       &(struct record){ .type = RECORD_FEATURE, .feature = *feature });
 	vector_for_each(event, &session->events)
 		recorder_queue(recorder, &(struct record){ .type = RECORD_EVENT, .event = *event });
+	if (recorder->aux_spec)
+		queue_aux_info(recorder);
 	if (sees_kernel(recorder))
 		existing_kernel(&recorder->existing);
 	if (target->is_system_wide) {
@@ -375,6 +407,7 @@ static void collect_aux(struct recorder *recorder, struct recorder_cpu *cpu)
 
 	record.cpu = (uint32_t)cpu->number;
 	record.aux_data.queue = (uint64_t)(cpu - recorder->cpus.items);
+	record.aux_data.reference = aux_read_counter();
 	record.aux_data.offset = ring_take_aux(&cpu->ring, &data);
 	record.aux_data.data = buffer_view(&data);
 	if (data.size)

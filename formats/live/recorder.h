@@ -7,8 +7,8 @@
 #include <poll.h>
 
 #include "formats/perf/order.h"
-#include "lib/record/counter.h"
 #include "lib/record/ring.h"
+#include "lib/record/spec.h"
 
 struct recorder_options {
 	size_t ring_size; /* on each CPU, or 0 to go by the events; less if it cannot be locked */
@@ -39,6 +39,7 @@ struct recorder {
 	struct perf_order order;
 	const struct target *target;
 	struct recorder_options options;
+	const struct event_spec *aux_spec; /* set it, if an event is a hardware trace */
 
 	VECTOR(struct counter) counters; /* as session.events */
 	struct number_list cpu_numbers;

@@ -1,0 +1,22 @@
+/* trace-record --syscalls: joins the BPF tracer to a live recording. */
+#pragma once
+
+#include "cmd/common/live.h"
+#include "lib/record/spec.h"
+#include "lib/syscalls/tracer.h"
+
+struct syscall_recording {
+	bool is_wanted;
+	struct syscall_selection selection;
+	struct number_list hidden;
+	uint64_t buffer_size;
+
+	struct syscall_tracer *tracer;
+	uint64_t rounds;
+};
+
+/* Loads and attaches the tracer, and takes the live recording's hook. */
+MUST_CHECK struct error *syscall_recording_start(struct syscall_recording *recording,
+						 struct live *live,
+						 const struct sampling *sampling);
+void syscall_recording_deinit(struct syscall_recording *recording);

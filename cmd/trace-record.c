@@ -1,0 +1,221 @@
+/* trace-record: runs or attaches to a process, and writes a stream. */
+#include "cmd/record/dry_run.h"
+#include "cmd/record/syscalls.h"
+#include "lib/filter/address.h"
+#include "lib/tracepoint/format.h"
+
+#define DUMP_SIZE_DEFAULT 8192
+#define DUMP_SIZE_MAX 65528
+#define AUX_SIZE_DEFAULT MIB(4)
+
+static struct event_specs specs;
+static size_t last_specs; /* where those of the last -e start */
+static struct sampling sampling;
+static struct live_options options;
+static struct syscall_recording syscalls = { .buffer_size = 32 };
+static bool lists, is_dry_run;
+
+static struct error *parse_event(const char *argument, void *target)
+{
+	last_specs = specs.all.count;
+	return event_specs_parse(&specs, argument);
+}
+
+static struct error *parse_filter(const char *argument, void *target)
+{
+	if (!specs.all.count)
+		return error_new("it must follow the -e that it is for");
+	for (size_t i = last_specs; i < specs.all.count; i++) {
+		struct event_spec *spec = &specs.all.items[i];
+		AUTO_FREE char *before = spec->filter;
+
+		spec->filter = !before	 ? xstrdup(argument) :
+			       spec->aux ? xasprintf("%s,%s", before, argument) :
+					   xasprintf("(%s) && (%s)", before, argument);
+		if (!spec->aux && !spec->format)
+			return error_new("%s is neither a tracepoint nor a hardware trace",
+					 spec->name);
+	}
+	return NULL;
+}
+
+static struct error *parse_call_graph(const char *argument, void *target)
+{
+	uint64_t size = DUMP_SIZE_DEFAULT;
+
+	if (!argument || !strcmp(argument, "fp")) {
+		sampling.calls = argument || !sampling.calls ? CALLS_FRAME_POINTER : sampling.calls;
+		return NULL;
+	}
+	if (bytes_start_with(bytes_of_string(argument), "dwarf,"))
+		TRY(option_count(argument + strlen("dwarf,"), &size));
+	else if (strcmp(argument, "dwarf"))
+		return error_new("'%s' is not fp, dwarf or dwarf,SIZE", argument);
+	if (size > DUMP_SIZE_MAX)
+		return error_new("a stack dump can have at most %d bytes", DUMP_SIZE_MAX);
+	sampling.calls = CALLS_DWARF;
+	sampling.dump_size = (uint32_t)(size + 7) & ~7U;
+	return NULL;
+}
+
+static struct error *parse_syscalls(const char *argument, void *target)
+{
+	syscalls.is_wanted = true;
+	return argument ? syscall_selection_parse(&syscalls.selection, argument) : NULL;
+}
+
+static const struct command command = {
+	.name = "trace-record",
+	.operands = "[-p PID | -a] [-- COMMAND [ARGUMENT...]]",
+	.summary = "Record a command, running processes or the whole system as a stream.",
+	.options =
+		(const struct option_row[]){
+			{ "event", 'e', "EVENT", parse_event, NULL,
+			  "what to sample; cycles, or else cpu-clock" },
+			{ "filter", 0, "FILTER", parse_filter, NULL,
+			  "for the tracepoint or hardware trace before it" },
+			{ "freq", 'F', "HZ", option_count, &sampling.frequency,
+			  "samples a second (4000)" },
+			{ "count", 'c', "N", option_count, &sampling.period,
+			  "a sample every N events instead" },
+			{ "call-chains", 'g', NULL, parse_call_graph, NULL,
+			  "stacks by frame pointer" },
+			{ "call-graph", 0, "HOW", parse_call_graph, NULL,
+			  "fp, or dwarf[,SIZE] for trace-unwind" },
+			{ "switch-events", 0, NULL, option_flag, &options.recorder.switch_events,
+			  "context switches too" },
+			{ "syscalls", 0, "[LIST]", parse_syscalls, NULL,
+			  "system calls, with paths and buffers" },
+			{ "buffer-bytes", 0, "N", option_count, &syscalls.buffer_size,
+			  "how much of each buffer to copy (32)" },
+			{ "filter-pids", 0, "PIDS", option_numbers, &syscalls.hidden,
+			  "leave out the system calls of these" },
+			{ "pid", 'p', "PIDS", option_numbers, &options.pids, "running processes" },
+			{ "all-cpus", 'a', NULL, option_flag, &options.system_wide,
+			  "the whole system" },
+			{ "for", 0, "TIME", option_duration, &options.duration,
+			  "stop after 30s, 500ms..." },
+			{ "mmap-pages", 'm', "SIZE", option_ring_size, &options.recorder.ring_size,
+			  "each CPU's ring, in pages or as 16M" },
+			{ "aux-pages", 0, "SIZE", option_ring_size, &options.recorder.aux_size,
+			  "each CPU's hardware trace ring (4M)" },
+			{ "list", 0, NULL, option_flag, &lists, "print events, PMUs and sinks" },
+			{ "dry-run", 0, NULL, option_flag, &is_dry_run,
+			  "print each event's attr and filter" },
+			{},
+		},
+	.example =
+		"trace-record --call-graph dwarf -- ./app | trace-unwind | trace-cat -z >app.trace",
+	.output = WRITES_STREAM,
+	.is_source = true,
+};
+
+static struct error *resolve_filter(struct event_spec *spec, const struct search_paths *search)
+{
+	CLEANUP(address_filters_deinit) struct address_filters filters = {};
+	struct buffer text = {};
+	int64_t limit = sysfs_number(INT64_MAX, "%s/nr_addr_filters", spec->pmu.folder);
+
+	TRY(address_filters_parse(&filters, spec->filter));
+	if (filters.all.count > (uint64_t)limit)
+		return error_new("%s takes at most %d address filters", spec->pmu.name, (int)limit);
+	TRY(address_filters_resolve(&filters, search));
+	address_filters_put(&filters, &text);
+	free(spec->filter);
+	spec->filter = buffer_string(&text);
+	return NULL;
+}
+
+/* Checks the options against each other, and fills in what they leave open. */
+static struct error *settle_options(const struct command_line *line)
+{
+	const struct aux_kind *aux = NULL;
+
+	if (line->operands.count)
+		return error_new("put -- before the command: trace-record -- %s",
+				 line->operands.items[0]);
+	if (sampling.frequency && sampling.period)
+		return error_new("-F and -c exclude each other");
+	if (syscalls.hidden.count && !syscalls.is_wanted)
+		return error_new("--filter-pids needs --syscalls");
+	if (!specs.all.count && (!syscalls.is_wanted || sampling.frequency || sampling.period))
+		TRY(event_specs_parse(&specs, event_default_name()));
+	vector_for_each(spec, &specs.all) {
+		if (spec->aux && aux)
+			return error_new("only one hardware trace can be recorded at a time");
+		aux = spec->aux ?: aux;
+		if (spec->aux && spec->filter)
+			TRY(error_wrap(resolve_filter(spec, &line->search), "--filter"));
+	}
+	/* A decoder needs the trace's own clock, and to know which thread ran when. */
+	options.recorder.kernel_clock = aux;
+	options.recorder.switch_events |= aux != NULL;
+	options.recorder.aux_size = aux ? options.recorder.aux_size ?: AUX_SIZE_DEFAULT : 0;
+	return NULL;
+}
+
+static struct error *describe_events(struct buffer *out)
+{
+	vector_for_each(spec, &specs.all) {
+		struct counter_request request;
+
+		TRY(event_spec_request(spec, &sampling, &request));
+		recorder_complete_attr(&options.recorder, &request.attr);
+		dry_run_describe(&request, out);
+	}
+	return NULL;
+}
+
+static struct error *add_events(struct live *live)
+{
+	vector_for_each(spec, &specs.all) {
+		struct counter_request request;
+		struct event *event;
+
+		TRY(event_spec_request(spec, &sampling, &request));
+		TRY(recorder_add_event(&live->recorder, &request, &event));
+		if (spec->format)
+			tracepoint_set_format(event, bytes_of_string(spec->format));
+		if (spec->aux)
+			live->recorder.aux_spec = spec;
+	}
+	return syscalls.is_wanted ? syscall_recording_start(&syscalls, live, &sampling) : NULL;
+}
+
+static enum exit_status print(struct stage *stage)
+{
+	stage_open(stage, WRITES_TEXT);
+	if (lists)
+		event_list(stage_text(stage));
+	else
+		stage_check(stage, describe_events(stage_text(stage)));
+	return stage_finish(stage);
+}
+
+static enum exit_status record_all(struct stage *stage)
+{
+	struct live live;
+	struct record record;
+
+	stage_open(stage, WRITES_STREAM);
+	live_init(&live, stage, &options);
+	stage_check(stage, add_events(&live));
+	while (live_read(&live, &record))
+		stage_write(stage, &record);
+	return live_finish(&live);
+}
+
+int main(int argc, char **argv)
+{
+	struct stage stage;
+
+	stage_parse(&stage, &command, argc, argv);
+	if (!stage_check(&stage, settle_options(&stage.line)))
+		die(stage.error);
+
+	enum exit_status status = lists || is_dry_run ? print(&stage) : record_all(&stage);
+
+	syscall_recording_deinit(&syscalls);
+	event_specs_deinit(&specs);
+	return status;
+}
