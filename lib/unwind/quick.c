@@ -1,7 +1,7 @@
 /* Walks frames of the usual shape, on little-endian 64-bit machines. */
 #include "lib/unwind/quick.h"
 
-#define CACHE_BITS 12
+#define SET_BITS 12 /* a set is two entries, and one cache line */
 #define WORD 8
 
 enum quick_method { QUICK_DECLINE, QUICK_END, QUICK_FROM_SP, QUICK_FROM_FP };
@@ -20,15 +20,16 @@ void quick_walker_deinit(struct quick_walker *walker)
 	free(walker->entries);
 }
 
+/* A dump is read once, so its lines need not push the tables out of the cache. */
 void quick_prefetch(const struct quick_walker *walker, const struct unwind_state *state)
 {
 	for (size_t at = 0; at < min(state->dump.size, 512); at += 64)
-		__builtin_prefetch(state->dump.data + at);
+		__builtin_prefetch(state->dump.data + at, 0, 0);
 	for (size_t i = 0; i < walker->trail_size; i++) {
 		uint64_t at = walker->trail[i] - state->dump_start;
 
 		if (at < state->dump.size)
-			__builtin_prefetch(state->dump.data + at);
+			__builtin_prefetch(state->dump.data + at, 0, 0);
 	}
 }
 
@@ -43,6 +44,7 @@ static void abridge(struct quick_entry *entry, const struct rule *rule, const st
 	const struct saved_register *fp = rule_slot(rule, arch->fp);
 
 	entry->end = rule->end;
+	/* A signal trampoline in the vDSO can be passed without its file. */
 	if (rule->method == RULE_NONE && rule->end != STACK_END_NO_FILE)
 		entry->method = QUICK_END;
 	if (rule->method != RULE_PLAIN || !pc || !is_near(pc) || (fp && !is_near(fp)) ||
@@ -64,6 +66,22 @@ static void fill(struct quick_entry *entry, struct stepper *stepper,
 	abridge(entry, stepper_rule(stepper, id, state->arch), state->arch);
 }
 
+static ALWAYS_INLINE const struct quick_entry *look_up(struct quick_walker *walker,
+						       struct stepper *stepper,
+						       const struct unwind_state *state,
+						       uint64_t pc)
+{
+	uint64_t stamp = state->space->stamp, hash = (pc + (stamp << 20)) * 0x9e3779b97f4a7c15;
+	struct quick_entry *set = &walker->entries[2 * (hash >> (64 - SET_BITS))];
+	struct quick_entry *entry = &set[set[1].address == pc && set[1].stamp == stamp];
+
+	if (unlikely(entry->address != pc || entry->stamp != stamp)) {
+		set[1] = set[0];
+		fill(entry, stepper, state, pc);
+	}
+	return entry;
+}
+
 static bool suits(const struct unwind_state *state)
 {
 	const struct arch *arch = state->arch;
@@ -75,7 +93,7 @@ static bool suits(const struct unwind_state *state)
 
 static void renew(struct quick_walker *walker, uint32_t epoch)
 {
-	size_t size = sizeof(struct quick_entry) << CACHE_BITS;
+	size_t size = 2 * sizeof(struct quick_entry) << SET_BITS;
 
 	if (!walker->entries && !(walker->entries = aligned_alloc(64, size)))
 		memory_exhausted();
@@ -94,7 +112,7 @@ enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
 
 	/* The pointers count from the start of the dump. */
 	const uint64_t start = state->dump_start, last = state->dump.size - WORD;
-	const uint64_t stamp = state->space->stamp, code_mask = state->code_mask;
+	const uint64_t code_mask = state->code_mask;
 	const uint8_t *dump = state->dump.data;
 	uint64_t sp = unwind_sp(state) - start, pc = state->pc;
 	uint64_t fp = state->registers.values[state->arch->fp] - start;
@@ -104,11 +122,8 @@ enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
 
 	vector_reserve(&builder->frames, limit);
 	while (!end && depth < limit) {
-		uint64_t hash = (pc + (stamp << 20)) * 0x9e3779b97f4a7c15;
-		struct quick_entry *entry = &walker->entries[hash >> (64 - CACHE_BITS)];
+		const struct quick_entry *entry = look_up(walker, stepper, state, pc);
 
-		if (unlikely(entry->address != pc || entry->stamp != stamp))
-			fill(entry, stepper, state, pc);
 		builder->frames.items[depth++] = entry->frame;
 		if (unlikely(entry->method <= QUICK_END)) {
 			end = entry->method == QUICK_END ? entry->end : STACK_END_NONE;

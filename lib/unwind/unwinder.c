@@ -12,6 +12,7 @@ struct unwinder {
 	struct stepper stepper;
 	struct quick_walker quick;
 	struct stitcher stitcher;
+	MEMO(frame_id) first_frames; /* by the sample's own */
 	struct stack_builder builder;
 	struct buffer chain;
 };
@@ -31,6 +32,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 	stepper_deinit(&unwinder->stepper);
 	quick_walker_deinit(&unwinder->quick);
 	stitcher_deinit(&unwinder->stitcher);
+	memo_deinit(&unwinder->first_frames);
 	stack_builder_deinit(&unwinder->builder);
 	buffer_deinit(&unwinder->chain);
 	free(unwinder);
@@ -66,8 +68,13 @@ static frame_id resolve_first(struct unwinder *unwinder, const struct sample *sa
 
 	if (frame.address != state->pc || frame.mode != MODE_USER || frame.is_return)
 		return resolve(unwinder, state);
+
+	frame_id *first = memo_at(&unwinder->first_frames, unwinder->model->epoch, sample->ip);
+
 	frame.origin = FRAME_REGISTERS;
-	return model_intern_frame(unwinder->model, frame);
+	if (!*first)
+		*first = model_intern_frame(unwinder->model, frame);
+	return *first;
 }
 
 static bool is_in_vdso(const struct model *model, frame_id frame)
