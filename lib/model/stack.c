@@ -7,6 +7,31 @@ void stack_builder_deinit(struct stack_builder *builder)
 	vector_deinit(&builder->previous);
 }
 
+/* Levels that arrived together are neighbours, and a look there spares a cache miss. */
+static ALWAYS_INLINE stack_id intern_callee(struct model *model, stack_id caller, frame_id frame)
+{
+	if (caller < model->tables.stacks.count) {
+		const struct stack *next = model_stack(model, caller + 1);
+
+		if (next->caller == caller && next->frame == frame)
+			return caller + 1;
+	}
+	return model_intern_stack(model, caller, frame);
+}
+
+/* All levels under a new one are new too, so their numbers and hash slots are known ahead. */
+static ALWAYS_INLINE void prefetch_new(const struct model *model, stack_id stack, const frame_id *frames,
+			 size_t count)
+{
+	const struct hash_index *index = &model->tables.stacks.table.index;
+
+	while (count--) {
+		struct stack key = { stack++, frames[count] };
+
+		__builtin_prefetch(&index->slots[hash_bytes(&key, sizeof(key)) & index->mask]);
+	}
+}
+
 stack_id stack_builder_finish(struct stack_builder *builder, struct model *model)
 {
 	size_t depth = builder->frames.count;
@@ -25,11 +50,13 @@ stack_id stack_builder_finish(struct stack_builder *builder, struct model *model
 
 	stack_id stack = level ? levels[level - 1].stack : 0;
 
-	for (; level < depth; level++) {
+	for (stack_id newest = model->tables.stacks.count; level < depth; level++) {
 		frame_id frame = frames[depth - 1 - level];
 
-		stack = model_intern_stack(model, stack, frame);
+		stack = intern_callee(model, stack, frame);
 		levels[level] = (struct stack_level){ frame, stack };
+		if (stack == newest + 1)
+			prefetch_new(model, stack, frames, depth - 1 - level);
 	}
 	builder->previous.count = depth;
 	builder->frames.count = 0;
