@@ -85,6 +85,17 @@ void perf_order_drain(struct perf_order *order)
 	order->safe = order->newest_at_round = order->newest;
 }
 
+/* A sample with a stack dump has left the cache since the scan, and is read at both ends. */
+static ALWAYS_INLINE void prefetch_large(struct bytes record)
+{
+	for (size_t at = 64; at < KIB(1); at += 64)
+		__builtin_prefetch(record.data + at, 0, 0);
+	for (size_t at = KIB(4); at < record.size; at += KIB(4))
+		__builtin_prefetch(record.data + at, 0, 0);
+	__builtin_prefetch(record.data + record.size - 16, 0, 0);
+	__builtin_prefetch(record.data + record.size + 32, 0, 0);
+}
+
 struct perf_raw perf_order_take(struct perf_order *order)
 {
 	struct perf_run *run = &order->heap.items[0];
@@ -96,9 +107,11 @@ struct perf_raw perf_order_take(struct perf_order *order)
 	run->at += raw.bytes.size;
 	run->offset += raw.bytes.size;
 	if (run->at < run->end) {
-		run->time = perf_record_time(order->session,
-					     bytes_of(run->at,
-						      perf_record_size(order->session, run->at)));
+		struct bytes next = bytes_of(run->at, perf_record_size(order->session, run->at));
+
+		run->time = perf_record_time(order->session, next);
+		if (next.size > KIB(1))
+			prefetch_large(next);
 	} else {
 		order->lent = run->chunk;
 		*run = vector_pop(&order->heap);
