@@ -53,6 +53,18 @@ void table_reserve(struct table *table, size_t row_size)
 	memset(table->rows, 0, row_size);
 }
 
+void table_index_rows(struct table *table, size_t row_size)
+{
+	for (uint32_t row = table->index.used + 1; row <= table->count; row++) {
+		uint32_t hash = hash_bytes((uint8_t *)table->rows + row * row_size, row_size);
+		struct hash_slot *slot;
+
+		hash_index_probe(slot, &table->index, hash)
+			continue;
+		hash_index_insert(&table->index, slot, hash, row);
+	}
+}
+
 void table_release(struct table *table)
 {
 	free(table->rows);

@@ -56,6 +56,10 @@ struct table {
 /* Adds a row that only its number will find. */
 #define table_append(t, row) table_add(&(t)->table, sizeof(*(t)->rows), row, sizeof(*(row)))
 
+/* Lets table_find() see the appended rows too. They must be the last, and each its own key. */
+#define table_index_rest(t) table_index_rows(&(t)->table, sizeof(*(t)->rows))
+
+void table_index_rows(struct table *table, size_t row_size);
 void table_reserve(struct table *table, size_t row_size);
 void table_release(struct table *table);
 

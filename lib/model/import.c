@@ -106,6 +106,7 @@ frame_id import_frame(struct importer *importer, frame_id id)
 
 stack_id import_stack(struct importer *importer, stack_id id)
 {
+	struct model *model = importer->model;
 	const struct stack *rows = importer->from->stacks.rows;
 
 	for (; id && !SLOT(importer, stacks, id); id = rows[id].caller)
@@ -113,11 +114,23 @@ stack_id import_stack(struct importer *importer, stack_id id)
 
 	stack_id imported = SLOT(importer, stacks, id);
 
+	if (likely(!importer->pending_stacks.count))
+		return imported;
+
+	/* While all of the model's stacks come from here they are distinct, and need no hashing. */
+	bool is_sole_source = !model->tables.stacks.table.index.used &&
+			      SLOT(importer, stacks, importer->newest_stack) ==
+				      model->tables.stacks.count;
+
 	while (importer->pending_stacks.count) {
 		id = vector_pop(&importer->pending_stacks);
-		imported = model_intern_stack(importer->model, imported,
-					      import_frame(importer, rows[id].frame));
+
+		struct stack stack = { imported, import_frame(importer, rows[id].frame) };
+
+		imported = is_sole_source ? table_append(&model->tables.stacks, &stack) :
+					    model_intern_stack(model, stack.caller, stack.frame);
 		SLOT(importer, stacks, id) = imported;
+		importer->newest_stack = id;
 	}
 	return imported;
 }

@@ -13,6 +13,7 @@ struct importer {
 
 	MEMO(uint32_t) strings, objects, functions, scopes, locations, frames, stacks;
 	VECTOR(uint32_t) pending_scopes, pending_stacks;
+	stack_id newest_stack; /* in `from` */
 };
 
 /* Also forgets every number, so the importer can go on once `from` has been emptied. */

@@ -89,6 +89,9 @@ static inline stack_id model_intern_stack(struct model *model, stack_id caller, 
 {
 	struct stack stack = { caller, frame };
 
+	/* An importer may have appended some: see import_stack(). */
+	if (unlikely(model->tables.stacks.table.index.used != model->tables.stacks.count))
+		table_index_rest(&model->tables.stacks);
 	return table_intern(&model->tables.stacks, &stack);
 }
 
