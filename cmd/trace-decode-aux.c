@@ -1,0 +1,194 @@
+/* trace-decode-aux: Intel PT, CoreSight and SPE bytes become samples. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/common/stage.h"
+#include "formats/stream/reader.h"
+#include "lib/base/file.h"
+#include "lib/hwtrace/hwtrace.h"
+#include "lib/hwtrace/itrace.h"
+
+#define THREADS_MAX 64
+#define THREADS_DEFAULT_MAX 8
+
+static struct hwtrace_options options;
+static uint64_t threads;
+static bool dump;
+
+static struct error *option_itrace(const char *argument, void *letters)
+{
+	*(const char **)letters = argument;
+	return itrace_parse(argument, &(struct itrace){});
+}
+
+static const struct command command = {
+	.name = "trace-decode-aux",
+	.summary = "Turn Intel PT, CoreSight and Arm SPE traces into samples.",
+	.options =
+		(const struct option_row[]){
+			{ "itrace", 0, "LETTERS", option_itrace, &options.letters,
+			  "what to make (default: be; for SPE, Me)" },
+			{ "dump", 0, NULL, option_flag, &dump, "list the packets as text instead" },
+			{ "kcore", 0, "FILE", option_string, &options.code.kcore,
+			  "read the kernel's code from this copy of /proc/kcore" },
+			{ "guest-code", 0, NULL, option_flag, &options.code.guest_code,
+			  "find a guest's code in its hypervisor process" },
+			{ "jobs", 'j', "N", option_count, &threads, "decode on N threads",
+			  .unrecorded = true },
+			{},
+		},
+	.notes = "Letters: b branches, c calls, r returns, e errors, w PTWRITE, p power, x "
+		 "transactions,\n"
+		 "  i[N(i|t|ms|us|ns)] instructions, g[N] call stacks, l[N] branch stacks, sN skip "
+		 "N,\n"
+		 "  Z ignore time; for SPE, M memory, f L1, m last-level cache, t TLB, a remote.",
+	.example = "trace-decode-aux --itrace=i1000ige perf.data | trace-symbolize | trace-fold",
+	.output = WRITES_STREAM,
+};
+
+/* What the first pass leaves on disk for the second. */
+struct spool {
+	struct sink records; /* a stream of all but the AUX data */
+	int data_fd; /* AUX data that is not in a file already */
+	uint64_t data_size;
+	VECTOR(int) inputs; /* by their number; -1 if not kept open */
+};
+
+static struct error *keep_data(struct stage *stage, struct hwtrace *hwtrace, struct spool *spool,
+			       const struct record *record)
+{
+	const struct source *source = &stage->input.source;
+	struct bytes data = record->aux_data.data;
+	uint64_t offset = (uintptr_t)data.data - (uintptr_t)source->mapping.data;
+
+	if (!S_ISREG(source->mode) || source->decompressor || offset >= source->mapping.size) {
+		hwtrace_survey_data(hwtrace, record, spool->data_fd, spool->data_size);
+		spool->data_size += data.size;
+		return error_wrap(file_write_all(spool->data_fd, data), "temporary file");
+	}
+	while (spool->inputs.count < stage->inputs_opened)
+		vector_push(&spool->inputs, -1);
+
+	int *fd = &vector_last(&spool->inputs);
+	const char *path = stage->line.operands.items[stage->inputs_opened - 1];
+
+	if (*fd < 0)
+		*fd = strcmp(path, "-") ? file_open_regular(path) : STDIN_FILENO;
+	if (*fd < 0)
+		return error_errno("%s", stage->input.name);
+	hwtrace_survey_data(hwtrace, record, *fd, offset);
+	return NULL;
+}
+
+static struct error *survey(struct stage *stage, struct hwtrace *hwtrace, struct spool *spool)
+{
+	TRY(file_create_scratch(&spool->data_fd));
+	TRY(file_create_scratch(&spool->records.fd));
+
+	struct stream_writer *writer = stream_writer_create(&stage->model, &spool->records);
+	struct error *error = NULL;
+	struct record record;
+
+	while (!error && stage_read(stage, &record)) {
+		if (record.type == RECORD_AUX_DATA)
+			error = keep_data(stage, hwtrace, spool, &record);
+		else if (hwtrace_survey(hwtrace, &record))
+			stream_write(writer, &record);
+	}
+	stream_write(writer, &(struct record){ .type = RECORD_END });
+	stream_writer_destroy(writer);
+	return error ? error : error_wrap(sink_finish(&spool->records), "temporary file");
+}
+
+static void write_record(void *stage, const struct record *record)
+{
+	stage_write(stage, record);
+}
+
+static struct error *replay(struct stage *stage, struct hwtrace *hwtrace, struct source *source)
+{
+	struct reader *reader = stream_reader_create(&stage->model, source);
+	struct error *error = NULL;
+	struct record record;
+
+	hwtrace_start(hwtrace, (struct hwtrace_output){ &stage->model, write_record, stage });
+	while (!stage->output.sink.error && !(error = reader->next(reader, &record))) {
+		hwtrace_decode_until(hwtrace, &record);
+		if (record.type == RECORD_END)
+			break;
+		model_apply(&stage->model, &record);
+		stage_write(stage, &record);
+	}
+	reader->destroy(reader);
+	return error;
+}
+
+/* Moves the first pass's model to `surveyed`, and starts the stage's afresh but for its notices. */
+static void swap_models(struct stage *stage, struct model *surveyed)
+{
+	*surveyed = stage->model;
+	model_init(&stage->model);
+	stage->model.table_cap = surveyed->table_cap;
+	stage->model.notices = surveyed->notices;
+	surveyed->notices = (struct notices){};
+}
+
+static struct error *decode(struct stage *stage, struct hwtrace *hwtrace, struct spool *spool,
+			    struct model *surveyed)
+{
+	struct error *error = survey(stage, hwtrace, spool);
+
+	swap_models(stage, surveyed);
+	TRY(error);
+	TRY(hwtrace_plan(hwtrace, surveyed));
+	if (dump) {
+		hwtrace_dump(hwtrace, &stage->output.sink);
+		return NULL;
+	}
+
+	AUTO_FREE char *path = xasprintf("/dev/fd/%d", spool->records.fd);
+	struct source source;
+
+	error = source_open(&source, path);
+	if (!error)
+		error = replay(stage, hwtrace, &source);
+	source_deinit(&source);
+	return error_wrap(error, "temporary file");
+}
+
+/* perf record --kcore makes a folder that has the kernel's code beside the recording. */
+static char *find_kcore(const char *recording)
+{
+	AUTO_FREE char *path = xasprintf("%s/kcore_dir/kcore", recording);
+
+	return access(path, F_OK) ? NULL : TAKE(path);
+}
+
+int main(int argc, char **argv)
+{
+	struct stage stage;
+	struct model surveyed;
+	struct spool spool = { .data_fd = -1 };
+
+	stage_parse(&stage, &command, argc, argv);
+	stage_open(&stage, dump ? WRITES_TEXT : WRITES_STREAM);
+	if (!threads)
+		threads = (uint64_t)min(max(sysconf(_SC_NPROCESSORS_ONLN), 1), THREADS_DEFAULT_MAX);
+	options.threads = (unsigned int)min(threads, THREADS_MAX);
+	options.code.paths = &stage.line.search;
+
+	AUTO_FREE char *recorded_kcore = find_kcore(stage.line.operands.items[0]);
+
+	if (!options.code.kcore)
+		options.code.kcore = recorded_kcore;
+	sink_init(&spool.records, -1);
+
+	struct hwtrace *hwtrace = hwtrace_create(&options);
+
+	stage_check(&stage, decode(&stage, hwtrace, &spool, &surveyed));
+	hwtrace_destroy(hwtrace);
+	model_deinit(&surveyed);
+	sink_deinit(&spool.records);
+	vector_deinit(&spool.inputs);
+	return stage_finish(&stage);
+}

@@ -1,0 +1,124 @@
+/* Follows calls and returns. */
+#include "lib/hwtrace/calls.h"
+
+/* Code that calls and never returns must not fill the memory. */
+#define CALLS_MAX (4 * ITRACE_DEPTH_MAX)
+
+/* In perf_branch_entry. */
+#define BRANCH_IN_TX BIT(2)
+#define BRANCH_ABORT BIT(3)
+
+void calls_deinit(struct calls *calls)
+{
+	vector_deinit(&calls->stack);
+	vector_deinit(&calls->ring);
+}
+
+void calls_restart(struct calls *calls)
+{
+	calls->stack.count = calls->interned = calls->ring.count = calls->branches_seen = 0;
+}
+
+static void push(struct calls *calls, const struct step *branch)
+{
+	if (calls->stack.count == CALLS_MAX) {
+		calls->stack.count /= 2;
+		calls->interned = 0;
+		memmove(calls->stack.items, calls->stack.items + calls->stack.count,
+			calls->stack.count * sizeof(struct call));
+	}
+	vector_push(&calls->stack, (struct call){ branch->from + branch->size, !branch->size });
+}
+
+/* Returns to the nearest call that expects it, which may be past several, as after longjmp. */
+static void pop_to(struct calls *calls, uint64_t address)
+{
+	for (size_t i = calls->stack.count; i--;) {
+		if (calls->stack.items[i].return_address == address) {
+			calls->stack.count = i;
+			calls->interned = min(calls->interned, i);
+			return;
+		}
+	}
+}
+
+static void follow_stack(struct calls *calls, const struct step *branch)
+{
+	bool leaves_trace = (branch->flags & SAMPLE_FLAG_TRACE_END) &&
+			    (branch->flags & (SAMPLE_FLAG_SYSCALL | SAMPLE_FLAG_INTERRUPT));
+
+	if (branch->flags & (SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN)) {
+		/* Only a return skips frames: recursion can resume at an older call's address. */
+		if ((branch->flags & SAMPLE_FLAG_RETURN) ||
+		    (calls->stack.count &&
+		     vector_last(&calls->stack).return_address == branch->to && calls->is_outside))
+			pop_to(calls, branch->to);
+		calls->is_outside = false;
+	} else if ((branch->flags & SAMPLE_FLAG_CALL) && !leaves_trace &&
+		   branch->to != branch->from + branch->size) {
+		push(calls, branch);
+	}
+	if (branch->flags & SAMPLE_FLAG_TRACE_END)
+		calls->is_outside = !leaves_trace && !(branch->flags & SAMPLE_FLAG_ASYNC);
+}
+
+void calls_follow(struct calls *calls, const struct step *branch, const struct itrace *itrace)
+{
+	struct past_branch past = { branch->from, branch->to, branch->flags };
+
+	if (itrace->stack_depth)
+		follow_stack(calls, branch);
+	if (calls->ring.count < itrace->branch_depth)
+		vector_push(&calls->ring, past);
+	else if (calls->ring.count)
+		calls->ring.items[calls->branches_seen % calls->ring.count] = past;
+	calls->branches_seen++;
+}
+
+static stack_id add_call(struct places *places, const struct context *context, stack_id caller,
+			 const struct call *call)
+{
+	return model_intern_stack(places->model, caller,
+				  places_frame(places, context, call->return_address,
+					       !call->is_async));
+}
+
+void calls_put_stack(struct calls *calls, struct places *places, const struct context *context,
+		     size_t depth, struct sample *sample)
+{
+	struct call *items = calls->stack.items;
+	size_t count = calls->stack.count;
+	stack_id stack = 0;
+
+	if (calls->epoch != places->model->epoch)
+		calls->interned = 0;
+	calls->epoch = places->model->epoch;
+	if (count >= depth) {
+		for (size_t i = count - depth + 1; i < count; i++)
+			stack = add_call(places, context, stack, &items[i]);
+	} else {
+		stack = calls->interned ? items[calls->interned - 1].stack : 0;
+		for (; calls->interned < count; calls->interned++)
+			stack = items[calls->interned].stack = add_call(places, context, stack,
+									&items[calls->interned]);
+	}
+	sample->fields |= BIT(SAMPLE_STACK);
+	sample->stack = model_intern_stack(places->model, stack, sample->ip);
+	sample->stack_end = count >= depth ? STACK_END_MAX_STACK : STACK_END_RECORDED;
+}
+
+void calls_put_branches(const struct calls *calls, struct places *places,
+			const struct context *context, struct sample *sample)
+{
+	sample->fields |= BIT(SAMPLE_BRANCHES);
+	sample->branch_count = calls->ring.count;
+	for (size_t i = 0; i < calls->ring.count; i++) {
+		const struct past_branch *past =
+			&calls->ring.items[(calls->branches_seen - 1 - i) % calls->ring.count];
+
+		sample->branches[i].from = places_frame(places, context, past->from, false);
+		sample->branches[i].to = places_frame(places, context, past->to, false);
+		sample->branches[i].flags = (past->flags & SAMPLE_FLAG_IN_TX ? BRANCH_IN_TX : 0) |
+					    (past->flags & SAMPLE_FLAG_TX_ABORT ? BRANCH_ABORT : 0);
+	}
+}

@@ -1,0 +1,57 @@
+/* The instructions that a trace ran through: from binaries, JIT dumps and images of the kernel. */
+#pragma once
+
+#include <pthread.h>
+
+#include "lib/base/error.h"
+#include "lib/hwtrace/history.h"
+#include "lib/jit/jit.h"
+#include "lib/object/binary.h"
+
+struct code_options {
+	const struct search_paths *paths;
+	const char *kcore; /* a copy of /proc/kcore, or NULL */
+	bool guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
+};
+
+/* A file that is read by address. */
+struct image {
+	bool tried;
+	struct binary *binary; /* NULL if there is none */
+	uint64_t bias; /* from an offset in a kernel object to an address in its vmlinux */
+};
+
+struct code {
+	struct code_options options;
+	struct binary *kcore;
+	struct image *images; /* by object */
+
+	pthread_mutex_t lock; /* over the rest, and over filling in an image */
+	struct binaries binaries;
+	struct binary *vmlinux, *guest_vmlinux;
+	struct jit *jit;
+};
+
+/* The model is the first pass's, and no longer changes. Deinitialize even after an error. */
+MUST_CHECK struct error *code_init(struct code *code, struct model *model,
+				   const struct code_options *options);
+void code_deinit(struct code *code);
+
+/* The view in which an address is looked up. */
+static inline const struct view *code_view(const struct code *code, const struct history *history,
+					   const struct context *context, uint64_t address)
+{
+	if (unlikely(context->in_guest))
+		return code->options.guest_code ? context->user : context->guest_kernel;
+	return address >= history->kernel_start ? context->kernel : context->user;
+}
+
+struct code_bytes {
+	size_t size; /* 0 if the code is not to be had */
+	uint64_t since, until; /* within a view, only compiled code comes and goes */
+};
+
+/* Copies up to `size` bytes, as they were at the context's time. Any thread may call it. */
+struct code_bytes code_read(struct code *code, const struct history *history,
+			    const struct context *context, uint64_t address, uint8_t *to,
+			    size_t size);

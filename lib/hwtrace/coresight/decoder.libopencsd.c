@@ -1,0 +1,271 @@
+/* CoreSight ETMv3, PTM, ETMv4 and ETE, through OpenCSD. */
+#include "lib/hwtrace/coresight/ranges.h"
+
+#define RAW_TRACE_ID 0x10 /* a raw stream has none, but OpenCSD wants a valid one */
+#define ETMV4_MINOR_WITH_AA64 4
+
+/* OpenCSD keeps its trees and the names of their parts in lists that it does not guard. */
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static const struct {
+	const char *name;
+	ocsd_trace_protocol_t protocol;
+} protocols[] = {
+	[PROTOCOL_ETMV3] = { OCSD_BUILTIN_DCD_ETMV3, OCSD_PROTOCOL_ETMV3 },
+	[PROTOCOL_PTM] = { OCSD_BUILTIN_DCD_PTM, OCSD_PROTOCOL_PTM },
+	[PROTOCOL_ETMV4] = { OCSD_BUILTIN_DCD_ETMV4I, OCSD_PROTOCOL_ETMV4I },
+	[PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETE, OCSD_PROTOCOL_ETMV4I },
+};
+
+struct state {
+	dcd_tree_handle_t tree; /* NULL if OpenCSD refuses the tracer */
+	uint32_t source; /* that the tree was made for */
+	struct ranges ranges;
+
+	/* Frames are taken apart here, so that OpenCSD's place in the bytes is known after an
+	 * error. */
+	uint8_t frame_id; /* whose bytes these are */
+	struct buffer bytes;
+	uint64_t fed;
+};
+
+union registers {
+	ocsd_etmv3_cfg etmv3;
+	ocsd_ptm_cfg ptm;
+	ocsd_etmv4_cfg etmv4;
+	ocsd_ete_cfg ete;
+};
+
+static union registers registers_of(const struct tracer *tracer)
+{
+	union registers is = {};
+
+	if (tracer->protocol == PROTOCOL_ETMV3)
+		is.etmv3 = (ocsd_etmv3_cfg){ tracer->id0,  tracer->config, tracer->id1,
+					     RAW_TRACE_ID, ARCH_V7,	   profile_CortexA };
+	else if (tracer->protocol == PROTOCOL_PTM)
+		is.ptm = (ocsd_ptm_cfg){ tracer->id0,  tracer->config, tracer->id1,
+					 RAW_TRACE_ID, ARCH_V7,	       profile_CortexA };
+	else if (tracer->protocol == PROTOCOL_ETE)
+		is.ete = (ocsd_ete_cfg){ tracer->id0,	       tracer->id1,
+					 tracer->id2,	       tracer->id8,
+					 tracer->architecture, tracer->config,
+					 RAW_TRACE_ID,	       ARCH_AA64,
+					 profile_CortexA };
+	else
+		is.etmv4 = (ocsd_etmv4_cfg){ tracer->id0,
+					     tracer->id1,
+					     tracer->id2,
+					     tracer->id8,
+					     .reg_configr = tracer->config,
+					     .reg_traceidr = RAW_TRACE_ID,
+					     .arch_ver = (tracer->id1 >> 4 & 0xf) >=
+									 ETMV4_MINOR_WITH_AA64 ?
+								 ARCH_AA64 :
+								 ARCH_V8,
+					     .core_prof = profile_CortexA };
+	return is;
+}
+
+static ocsd_datapath_resp_t take_element(const void *context, const ocsd_trc_index_t index,
+					 const uint8_t id, const ocsd_generic_trace_elem *element)
+{
+	ranges_take(&((struct state *)context)->ranges, element);
+	return OCSD_RESP_CONT;
+}
+
+static uint32_t read_code(const void *context, const ocsd_vaddr_t address,
+			  const ocsd_mem_space_acc_t space, const uint32_t size, uint8_t *to)
+{
+	const struct ranges *ranges = &((const struct state *)context)->ranges;
+	const struct trace *trace = ranges->decoding->trace;
+
+	return (uint32_t)code_read(trace->code, &trace->history, &ranges->context, address, to,
+				   size)
+		.size;
+}
+
+static void list_packet(const void *context, const ocsd_datapath_op_t operation,
+			const ocsd_trc_index_t index, const void *packet, const uint32_t size,
+			const uint8_t *bytes)
+{
+	const struct ranges *ranges = &((const struct state *)context)->ranges;
+	char text[512];
+
+	if (operation != OCSD_OP_DATA ||
+	    ocsd_pkt_str(protocols[ranges->tracer->protocol].protocol, packet, text, sizeof(text)))
+		return;
+	decoding_list_packet(ranges->decoding, ranges->decoding->stretch->start + index,
+			     bytes_of(bytes, size));
+	buffer_printf(ranges->decoding->text, "cpu %d: %s\n", ranges->tracer->cpu, text);
+}
+
+static void destroy_tree(struct state *state)
+{
+	pthread_mutex_lock(&library_lock);
+	if (state->tree)
+		ocsd_destroy_dcd_tree(TAKE(state->tree));
+	pthread_mutex_unlock(&library_lock);
+}
+
+static void create_tree(struct state *state, const struct tracer *tracer, bool lists)
+{
+	union registers registers = registers_of(tracer);
+	unsigned char id;
+
+	destroy_tree(state);
+	pthread_mutex_lock(&library_lock);
+	state->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
+
+	bool failed = !state->tree ||
+		      ocsd_dt_create_decoder(state->tree, protocols[tracer->protocol].name,
+					     lists ? OCSD_CREATE_FLG_PACKET_PROC :
+						     OCSD_CREATE_FLG_FULL_DECODER,
+					     &registers, &id);
+
+	if (!failed && lists)
+		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
+							list_packet, state);
+	else if (!failed)
+		failed = ocsd_dt_set_gen_elem_outfn(state->tree, take_element, state) ||
+			 ocsd_dt_add_callback_mem_acc(state->tree, 0, UINT64_MAX,
+						      OCSD_MEM_SPACE_ANY, read_code, state);
+	pthread_mutex_unlock(&library_lock);
+	if (failed)
+		destroy_tree(state);
+}
+
+static void control(struct state *state, ocsd_datapath_op_t operation)
+{
+	ocsd_dt_process_data(state->tree, operation, 0, 0, NULL, NULL);
+}
+
+static void begin(struct decoding *decoding)
+{
+	const struct tracers *tracers = decoding->trace->settings;
+	const struct tracer *tracer =
+		&tracers->all.items[decoding->stretch->source & ~SOURCE_IS_RAW];
+	struct state *state = decoding->state;
+	const struct view *last_view = state->ranges.context.user;
+
+	ranges_begin(&state->ranges, decoding, tracer);
+	state->frame_id = 0;
+	state->fed = 0;
+	/* A tree remembers the code that it has read. */
+	if (state->tree && state->source == decoding->stretch->source &&
+	    last_view == state->ranges.context.user)
+		control(state, OCSD_OP_RESET);
+	else
+		create_tree(state, tracer, decoding->text);
+	state->source = decoding->stretch->source;
+	if (!state->tree)
+		ranges_break(&state->ranges, TROUBLE_UNKNOWN_SOURCE, 0);
+}
+
+/*
+ * Keeps the tracer's own bytes of a frame. An even byte is an ID if its low bit is set. The last
+ * byte holds a bit for each: its true low bit, or else whether the ID holds only after the next
+ * byte.
+ */
+static void unpack_frame(struct state *state, const uint8_t *frame)
+{
+	uint8_t *to = buffer_reserve(&state->bytes, FRAME_SIZE),
+		wanted = state->ranges.tracer->trace_id;
+
+	for (unsigned int i = 0; i < FRAME_SIZE; i += 2) {
+		uint8_t extra = frame[FRAME_SIZE - 1] >> i / 2 & 1, owner = state->frame_id;
+
+		if (frame[i] & 1)
+			state->frame_id = frame[i] >> 1;
+		else if (owner == wanted)
+			*to++ = frame[i] | extra;
+		if (i < FRAME_SIZE - 2 && (extra ? owner : state->frame_id) == wanted)
+			*to++ = frame[i + 1];
+	}
+	state->bytes.size = (size_t)(to - state->bytes.data);
+}
+
+static void decode(struct state *state, struct bytes data)
+{
+	while (data.size) {
+		uint32_t used = 0;
+		ocsd_datapath_resp_t response = ocsd_dt_process_data(state->tree, OCSD_OP_DATA,
+								     (ocsd_trc_index_t)state->fed,
+								     (uint32_t)data.size, data.data,
+								     &used);
+
+		if (!OCSD_DATA_RESP_IS_CONT(response)) {
+			ranges_break(&state->ranges, TROUBLE_BAD_PACKET, 0);
+			control(state, OCSD_OP_RESET);
+		}
+		used = (uint32_t)min(max(used, 1), data.size);
+		data = bytes_of(data.data + used, data.size - used);
+		state->fed += used;
+	}
+}
+
+/* The driver puts a frame of synchronization words where its buffer has wrapped and lost trace. */
+static bool is_barrier(const uint8_t *frame)
+{
+	return load_le64(frame) == 0x7fffffff7fffffff && load_le64(frame + 8) == 0x7fffffff7fffffff;
+}
+
+static void decode_frames(struct state *state, struct bytes data)
+{
+	state->bytes.size = 0;
+	for (size_t at = 0; at + FRAME_SIZE <= data.size; at += FRAME_SIZE) {
+		if (!is_barrier(data.data + at)) {
+			unpack_frame(state, data.data + at);
+			continue;
+		}
+		decode(state, buffer_view(&state->bytes));
+		control(state, OCSD_OP_EOT);
+		control(state, OCSD_OP_RESET);
+		ranges_break(&state->ranges, TROUBLE_GAP, 0);
+		state->bytes.size = state->frame_id = 0;
+	}
+	decode(state, buffer_view(&state->bytes));
+}
+
+static size_t feed(struct decoding *decoding, struct bytes data, bool is_last)
+{
+	struct state *state = decoding->state;
+
+	if (!state->tree)
+		return data.size;
+	if (state->source & SOURCE_IS_RAW)
+		decode(state, data);
+	else
+		decode_frames(state, data);
+	if (is_last) {
+		control(state, OCSD_OP_EOT);
+		ranges_break(&state->ranges, TROUBLE_NONE, 0);
+	}
+	return data.size;
+}
+
+static void release_state(void *state)
+{
+	destroy_tree(state);
+	buffer_deinit(&((struct state *)state)->bytes);
+}
+
+static struct error *configure(struct trace *trace, struct cursor *info, uint32_t *pmu)
+{
+	/* The log of errors is shared among threads too. */
+	ocsd_def_errlog_init(OCSD_ERR_SEV_NONE, 0);
+	return tracers_configure(trace, info, pmu);
+}
+
+const struct decoder decoder_coresight = {
+	.name = "CoreSight",
+	.default_letters = "be",
+	.settings_size = sizeof(struct tracers),
+	.state_size = sizeof(struct state),
+	.configure = configure,
+	.plan = tracers_plan,
+	.begin = begin,
+	.feed = feed,
+	.release_state = release_state,
+	.release_settings = tracers_release,
+};

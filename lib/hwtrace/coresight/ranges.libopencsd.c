@@ -1,0 +1,214 @@
+/* Turns ranges of instructions into branches. */
+#include "lib/hwtrace/coresight/ranges.h"
+
+#define CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
+#define RETURN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_RETURN)
+
+/* Exceptions, by their numbers in ETMv4 and ETE, and in ETMv3 and PTM. */
+#define V4_CALL 2
+#define V4_ASYNC (BIT(0) | BIT(1) | BIT(4) | BIT(6) | BIT(7) | BIT(14) | BIT(15))
+#define V3_CALL 10
+#define V3_ASYNC (BIT(1) | BIT(4) | BIT(8) | BIT(14) | BIT(15))
+
+#define A64_SVC_MASK 0xffe0001f
+#define A64_SVC 0xd4000001
+
+static void add_step(struct ranges *ranges, struct step step)
+{
+	step.time = ranges->time;
+	vector_push(&ranges->decoding->batch->steps, step);
+}
+
+/* Lets go of what is held, now that the next address is known. */
+static void arrive(struct ranges *ranges, uint64_t address)
+{
+	struct step *held = &ranges->held;
+
+	held->to = address;
+	held->kind = held->flags ? STEP_BRANCH : STEP_RUN;
+	if (!held->flags)
+		held->size = 0;
+	add_step(ranges, *held);
+	*held = (struct step){};
+	ranges->next = address;
+}
+
+static void set_context(struct ranges *ranges, int32_t tid, enum isa isa)
+{
+	struct context *context = &ranges->context;
+
+	*context = (struct context){
+		.cpu = ranges->tracer->cpu, .tid = tid, .isa = isa, .time = ranges->time
+	};
+	/* Until the first time stamp, the kernel's record has the best time for finding code. */
+	if (!ranges->time && ranges->decoding->stretch->report)
+		context->time = ranges->decoding->stretch->report->time;
+	history_locate(&ranges->decoding->trace->history, context);
+
+	struct context told = *context;
+
+	told.time = ranges->time;
+	batch_add_context(ranges->decoding->batch, &told);
+}
+
+void ranges_begin(struct ranges *ranges, struct decoding *decoding, const struct tracer *tracer)
+{
+	const struct aux_report *report = decoding->stretch->report;
+
+	*ranges = (struct ranges){ decoding, tracer,
+				   .is_timed = tracer_is_timed(decoding->trace, tracer) };
+	if (report && !ranges->is_timed && !decoding->trace->itrace.timeless)
+		ranges->time = report->time;
+	set_context(ranges,
+		    trace_context(decoding->trace, decoding->buffer, decoding->stretch,
+				  ranges->time)
+			    .tid,
+		    ISA_A64);
+}
+
+void ranges_break(struct ranges *ranges, enum trouble trouble, uint64_t address)
+{
+	if (ranges->next && !address) {
+		ranges->held.flags |= SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_END;
+		if (!ranges->held.from)
+			ranges->held.from = ranges->next;
+	}
+	if (ranges->next)
+		arrive(ranges, address);
+	ranges->next = 0;
+	if (trouble && !(ranges->is_lost && trouble == TROUBLE_NO_CODE))
+		batch_add_trouble(ranges->decoding->batch, trouble, address, ranges->time);
+	ranges->is_lost |= trouble != TROUBLE_NONE;
+}
+
+static uint16_t branch_flags(const ocsd_generic_trace_elem *range)
+{
+	if (!range->last_instr_exec ||
+	    (range->last_i_type != OCSD_INSTR_BR && range->last_i_type != OCSD_INSTR_BR_INDIRECT))
+		return 0;
+	switch (range->last_i_subtype) {
+	case OCSD_S_INSTR_BR_LINK: return CALL;
+	case OCSD_S_INSTR_V8_RET:
+	case OCSD_S_INSTR_V7_IMPLIED_RET: return RETURN;
+	case OCSD_S_INSTR_V8_ERET: return RETURN | SAMPLE_FLAG_INTERRUPT;
+	default: return SAMPLE_FLAG_BRANCH | (range->last_instr_cond ? SAMPLE_FLAG_CONDITIONAL : 0);
+	}
+}
+
+static bool follows_svc(const struct ranges *ranges, uint64_t address)
+{
+	const struct trace *trace = ranges->decoding->trace;
+	uint8_t bytes[4] = {};
+
+	code_read(trace->code, &trace->history, &ranges->context, address - 4, bytes,
+		  sizeof(bytes));
+	return (load_le32(bytes) & A64_SVC_MASK) == A64_SVC;
+}
+
+static void take_range(struct ranges *ranges, const ocsd_generic_trace_elem *range)
+{
+	enum isa isa = range->isa == ocsd_isa_thumb2 ? ISA_T32 :
+		       range->isa == ocsd_isa_arm    ? ISA_A32 :
+						       ISA_A64;
+	struct step *held = &ranges->held;
+
+	if (!ranges->next)
+		held->flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_BEGIN;
+	else if (!held->flags && range->st_addr != ranges->next)
+		held->flags = SAMPLE_FLAG_BRANCH;
+	else if (held->flags == (RETURN | SAMPLE_FLAG_INTERRUPT) &&
+		 follows_svc(ranges, range->st_addr))
+		held->flags = RETURN | SAMPLE_FLAG_SYSCALL;
+	if (held->flags || isa != ranges->context.isa)
+		arrive(ranges, range->st_addr);
+	if (unlikely(isa != ranges->context.isa))
+		set_context(ranges, ranges->context.tid, isa);
+
+	held->instructions += range->num_instr_range;
+	held->size = range->last_instr_sz;
+	held->from = range->en_addr - held->size;
+	held->flags = branch_flags(range);
+	ranges->next = range->en_addr;
+	ranges->is_lost = false;
+}
+
+static void take_exception(struct ranges *ranges, const ocsd_generic_trace_elem *exception)
+{
+	bool is_v4 = ranges->tracer->protocol >= PROTOCOL_ETMV4;
+	uint32_t number = exception->exception_number;
+	bool is_async = number < 16 && (BIT(number) & (is_v4 ? V4_ASYNC : V3_ASYNC));
+	struct step *held = &ranges->held;
+
+	if (!ranges->next)
+		return;
+	if (number == (is_v4 ? V4_CALL : V3_CALL) && !held->flags) {
+		held->flags = CALL | SAMPLE_FLAG_SYSCALL;
+		return;
+	}
+	/* The exception comes before an instruction, which may be the target of a branch. */
+	arrive(ranges,
+	       exception->excep_ret_addr && exception->en_addr ? exception->en_addr : ranges->next);
+	held->from = ranges->next;
+	held->flags = CALL | SAMPLE_FLAG_INTERRUPT | (is_async ? SAMPLE_FLAG_ASYNC : 0);
+}
+
+/* A kernel at EL2 writes the thread's ID where a hypervisor would write the guest's. */
+static void take_context(struct ranges *ranges, const ocsd_pe_context *context)
+{
+	const struct event *event = ranges->decoding->trace->event;
+	bool at_el2 = event && (event->attr.config & TRACER_CONTEXT_ID_EL2);
+	int32_t tid = (int32_t)(at_el2 ? context->vmid : context->context_id);
+
+	if (!(at_el2 ? context->vmid_valid : context->ctxt_id_valid) || tid == ranges->context.tid)
+		return;
+	/* Without CONFIG_PID_IN_CONTEXTIDR the register stays 0, and the idle thread has no user
+	 * code. */
+	if (tid || context->exception_level != ocsd_EL0)
+		set_context(ranges, tid, ranges->context.isa);
+}
+
+static void take_timestamp(struct ranges *ranges, uint64_t ticks)
+{
+	const struct trace *trace = ranges->decoding->trace;
+
+	if (!ranges->is_timed || !ticks)
+		return;
+	ranges->time = trace->itrace.trusts_timestamps ? ticks : clock_time(&trace->clock, ticks);
+	if (ranges->time >= ranges->context.until || ranges->time < ranges->context.time)
+		set_context(ranges, ranges->context.tid, ranges->context.isa);
+}
+
+void ranges_take(struct ranges *ranges, const ocsd_generic_trace_elem *element)
+{
+	switch (element->elem_type) {
+	case OCSD_GEN_TRC_ELEM_INSTR_RANGE: take_range(ranges, element); break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION: take_exception(ranges, element); break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION_RET:
+		if (ranges->held.from)
+			ranges->held.flags = RETURN | SAMPLE_FLAG_INTERRUPT;
+		break;
+	case OCSD_GEN_TRC_ELEM_PE_CONTEXT: take_context(ranges, &element->context); break;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP: take_timestamp(ranges, element->timestamp); break;
+	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
+		ranges_break(ranges, TROUBLE_NO_CODE, element->st_addr);
+		break;
+	case OCSD_GEN_TRC_ELEM_TRACE_ON:
+		ranges_break(ranges,
+			     element->trace_on_reason == TRACE_ON_OVERFLOW ? TROUBLE_OVERFLOW :
+									     TROUBLE_NONE,
+			     0);
+		break;
+	case OCSD_GEN_TRC_ELEM_NO_SYNC:
+		ranges_break(ranges,
+			     element->unsync_eot_info == UNSYNC_OVERFLOW   ? TROUBLE_OVERFLOW :
+			     element->unsync_eot_info == UNSYNC_BAD_PACKET ? TROUBLE_BAD_PACKET :
+									     TROUBLE_NONE,
+			     0);
+		break;
+	case OCSD_GEN_TRC_ELEM_ADDR_UNKNOWN:
+	case OCSD_GEN_TRC_ELEM_EO_TRACE: ranges_break(ranges, TROUBLE_NONE, 0); break;
+	default: break;
+	}
+	if (element->has_cc && ranges->next)
+		ranges->held.cycles += element->cycle_count;
+}

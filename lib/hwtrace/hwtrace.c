@@ -1,0 +1,282 @@
+/* Keeps the traces of a recording, and merges their lanes by time. */
+#include "lib/hwtrace/hwtrace.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+
+#include "lib/hwtrace/jobs.h"
+#include "lib/hwtrace/synth.h"
+
+/* A trace that is being decoded. */
+struct session {
+	struct jobs *jobs;
+	struct synth *synth;
+};
+
+struct reading {
+	struct session session;
+	size_t lane;
+	const struct batch *batch;
+	const struct step *step, *end; /* there is always a next step */
+	uint64_t next_time;
+	struct position position;
+};
+
+struct hwtrace {
+	struct hwtrace_options options;
+	VECTOR(struct trace *) traces; /* by the id of their machine; some are NULL */
+	VECTOR(struct trace *) described; /* for each AUXTRACE_INFO; NULL if it is a repeat */
+	struct code code;
+
+	struct outlet outlet;
+	struct binaries binaries;
+	size_t descriptions_met;
+	VECTOR(struct session) sessions;
+	VECTOR(struct reading) readings;
+};
+
+struct hwtrace *hwtrace_create(const struct hwtrace_options *options)
+{
+	struct hwtrace *hwtrace = xnew(struct hwtrace);
+
+	hwtrace->options = *options;
+	return hwtrace;
+}
+
+static void end_sessions(struct hwtrace *hwtrace)
+{
+	vector_for_each(session, &hwtrace->sessions) {
+		jobs_destroy(session->jobs);
+		synth_destroy(session->synth);
+	}
+	hwtrace->sessions.count = hwtrace->readings.count = 0;
+}
+
+void hwtrace_destroy(struct hwtrace *hwtrace)
+{
+	end_sessions(hwtrace);
+	vector_for_each(trace, &hwtrace->traces) {
+		if (*trace)
+			trace_deinit(*trace);
+		free(*trace);
+	}
+	code_deinit(&hwtrace->code);
+	binaries_deinit(&hwtrace->binaries);
+	vector_deinit(&hwtrace->traces);
+	vector_deinit(&hwtrace->described);
+	vector_deinit(&hwtrace->sessions);
+	vector_deinit(&hwtrace->readings);
+	free(hwtrace);
+}
+
+static struct trace *trace_of(struct hwtrace *hwtrace, const struct machine *machine)
+{
+	while (hwtrace->traces.count <= machine->id)
+		vector_push(&hwtrace->traces, NULL);
+
+	struct trace **trace = &hwtrace->traces.items[machine->id];
+
+	if (!*trace) {
+		*trace = xnew(struct trace);
+		(*trace)->machine = machine;
+	}
+	return *trace;
+}
+
+static bool is_perf_record(const struct record *record, uint64_t kind)
+{
+	return record->type == RECORD_PERF && record->perf.kind == kind && record->machine;
+}
+
+bool hwtrace_survey(struct hwtrace *hwtrace, const struct record *record)
+{
+	if (!record->machine)
+		return true;
+
+	struct trace *trace = trace_of(hwtrace, record->machine);
+
+	if (is_perf_record(record, PERF_RECORD_AUXTRACE_INFO))
+		vector_push(&hwtrace->described, trace->info.data ? NULL : trace);
+	trace_add(trace, record);
+	return !is_perf_record(record, PERF_RECORD_AUX);
+}
+
+void hwtrace_survey_data(struct hwtrace *hwtrace, const struct record *record, int fd,
+			 uint64_t offset)
+{
+	if (record->machine)
+		aux_buffer_add(trace_buffer(trace_of(hwtrace, record->machine), record),
+			       &record->aux_data, fd, offset);
+}
+
+static struct error *plan_trace(struct hwtrace *hwtrace, struct trace *trace,
+				const struct model *model)
+{
+	const char *letters = hwtrace->options.letters;
+
+	trace->code = &hwtrace->code;
+	TRY(trace_finish(trace, model));
+	TRY(itrace_parse(letters ? letters : trace->decoder->default_letters, &trace->itrace));
+	vector_for_each(buffer, &trace->buffers)
+		trace->decoder->plan(trace, buffer);
+	return NULL;
+}
+
+struct error *hwtrace_plan(struct hwtrace *hwtrace, struct model *model)
+{
+	TRY(code_init(&hwtrace->code, model, &hwtrace->options.code));
+	vector_for_each(trace, &hwtrace->traces)
+		if (*trace &&
+		    ((*trace)->buffers.count || ((*trace)->reports.count && (*trace)->info.data)))
+			TRY(plan_trace(hwtrace, *trace, model));
+	return NULL;
+}
+
+void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output)
+{
+	binaries_init(&hwtrace->binaries, output.model, hwtrace->options.code.paths);
+	hwtrace->outlet = (struct outlet){ output.model, &hwtrace->binaries, output.write,
+					   output.context };
+}
+
+/* A lane that has no time at all comes after every record, when all threads have their names. */
+static uint64_t next_time(const struct reading *reading)
+{
+	uint64_t time = reading->position.time;
+
+	for (const struct step *step = reading->step; step < reading->end; step++)
+		if (time || step->time)
+			return max(time, step->time);
+	return UINT64_MAX;
+}
+
+/* Moves on to the next batch that has steps. False at the end of the lane. */
+static bool refill(struct reading *reading)
+{
+	do
+		reading->batch = jobs_next(reading->session.jobs, reading->lane);
+	while (reading->batch && !reading->batch->steps.count);
+	if (!reading->batch)
+		return false;
+	reading->step = reading->batch->steps.items;
+	reading->end = reading->step + reading->batch->steps.count;
+	return true;
+}
+
+static void begin_session(struct hwtrace *hwtrace, const struct trace *trace,
+			  struct machine *machine)
+{
+	struct session session = { jobs_create(trace, hwtrace->options.threads),
+				   synth_create(trace, machine, &hwtrace->outlet) };
+
+	vector_push(&hwtrace->sessions, session);
+	for (size_t i = 0; i < trace->lanes.count; i++) {
+		struct reading reading = { .session = session, .lane = i };
+		struct context context = trace_context(trace, trace->lanes.items[i].buffer,
+						       &(struct stretch){}, 0);
+
+		synth_enter(session.synth, &reading.position, &context);
+		if (!refill(&reading))
+			continue;
+		reading.next_time = next_time(&reading);
+		vector_push(&hwtrace->readings, reading);
+	}
+}
+
+static void make_room(struct model *model, struct record *held)
+{
+	if (likely(!model_is_full(model)))
+		return;
+	model_keep(model, held);
+	model_reset(model);
+}
+
+/* Takes the steps of a lane up to and including a time. False once it has ended. */
+static bool read_lane(struct hwtrace *hwtrace, struct reading *reading, uint64_t limit,
+		      struct record *held)
+{
+	do {
+		make_room(hwtrace->outlet.model, held);
+		synth_step(reading->session.synth, &reading->position, reading->batch,
+			   reading->step++);
+		if (unlikely(reading->step == reading->end) && !refill(reading))
+			return false;
+	} while (reading->step->time <= limit);
+	reading->next_time = next_time(reading);
+	return true;
+}
+
+static void decode(struct hwtrace *hwtrace, uint64_t limit, struct record *held)
+{
+	while (hwtrace->readings.count) {
+		struct reading *first = hwtrace->readings.items;
+		uint64_t second = UINT64_MAX;
+
+		for (size_t i = 1; i < hwtrace->readings.count; i++) {
+			struct reading *other = &hwtrace->readings.items[i];
+
+			second = min(second, max(first->next_time, other->next_time));
+			if (other->next_time < first->next_time)
+				first = other;
+		}
+		if (first->next_time > limit)
+			return;
+		if (!read_lane(hwtrace, first, min(limit, second), held))
+			memmove(first, first + 1,
+				(size_t)(hwtrace->readings.items + --hwtrace->readings.count -
+					 first) *
+					sizeof(*first));
+	}
+}
+
+void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
+{
+	make_room(hwtrace->outlet.model, record);
+	if (record->type == RECORD_END || record->type == RECORD_SEGMENT) {
+		decode(hwtrace, UINT64_MAX, record);
+		vector_for_each(session, &hwtrace->sessions)
+			synth_finish(session->synth);
+		end_sessions(hwtrace);
+		hwtrace->outlet.time = 0;
+	} else if (record->has_time && record->time) {
+		decode(hwtrace, record->time - 1, record);
+		hwtrace->outlet.time = max(hwtrace->outlet.time, record->time);
+	}
+	if (is_perf_record(record, PERF_RECORD_AUXTRACE_INFO)) {
+		const struct trace *trace = hwtrace->described.items[hwtrace->descriptions_met++];
+
+		if (trace && trace->lanes.count)
+			begin_session(hwtrace, trace, record->machine);
+	}
+}
+
+static void dump_lane(const struct trace *trace, const struct lane *lane, struct sink *sink)
+{
+	struct batch batch = {};
+	struct decoding decoding = { trace, lane->buffer, .batch = &batch, .text = &sink->buffer };
+	AUTO_BUFFER struct buffer window = {};
+
+	buffer_printf(&sink->buffer, "# %s: queue %" PRIu64 ", cpu %d, tid %d, %" PRIu64 " bytes\n",
+		      trace->decoder->name, lane->buffer->queue, lane->buffer->cpu,
+		      lane->buffer->tid, lane->buffer->size);
+	vector_for_each(stretch, &lane->stretches) {
+		decoding_begin(&decoding, stretch);
+		while (decoding_advance(&decoding, &window) && !sink->error)
+			sink_poll(sink);
+		if (stretch->trouble)
+			buffer_printf(&sink->buffer, "# %s\n",
+				      synth_trouble_name(stretch->trouble));
+		batch.steps.count = batch.contexts.count = 0;
+		sink_poll(sink);
+	}
+	decoding_deinit(&decoding);
+	vector_deinit(&batch.steps);
+	vector_deinit(&batch.contexts);
+}
+
+void hwtrace_dump(struct hwtrace *hwtrace, struct sink *sink)
+{
+	vector_for_each(trace, &hwtrace->traces)
+		for (size_t i = 0; *trace && i < (*trace)->lanes.count; i++)
+			dump_lane(*trace, &(*trace)->lanes.items[i], sink);
+}

@@ -1,0 +1,53 @@
+/*
+ * Decodes the hardware traces of a recording, in two passes. The first surveys it, since AUX data
+ * can reach back to its start. The second goes through the other records again, with a new model,
+ * and puts samples among them.
+ */
+#pragma once
+
+#include "lib/base/sink.h"
+#include "lib/hwtrace/code.h"
+
+struct hwtrace;
+
+struct hwtrace_options {
+	const char *letters; /* that itrace_parse() accepts, or NULL for each decoder's default */
+	unsigned int threads;
+	struct code_options code;
+};
+
+struct hwtrace_output {
+	struct model *model;
+	void (*write)(void *context, const struct record *record);
+	void *context;
+};
+
+struct hwtrace *hwtrace_create(const struct hwtrace_options *options);
+
+/* Call it before the first pass's model goes. */
+void hwtrace_destroy(struct hwtrace *hwtrace);
+
+/* The first pass. */
+
+/* Takes a record that the model has seen. False if the second pass has no use for it. */
+bool hwtrace_survey(struct hwtrace *hwtrace, const struct record *record);
+
+/* Takes a RECORD_AUX_DATA whose bytes lie in a file, which the caller keeps open. */
+void hwtrace_survey_data(struct hwtrace *hwtrace, const struct record *record, int fd,
+			 uint64_t offset);
+
+/* Ends the pass. Its model must not change after this. */
+MUST_CHECK struct error *hwtrace_plan(struct hwtrace *hwtrace, struct model *model);
+
+/* The second pass. */
+
+void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output);
+
+/*
+ * Writes what comes before a record that has been read but not yet applied. It resets the model
+ * when that is full, and keeps the record.
+ */
+void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record);
+
+/* In place of the second pass: lists the packets. */
+void hwtrace_dump(struct hwtrace *hwtrace, struct sink *sink);

@@ -1,0 +1,46 @@
+/* Gives a decoded address the location whose code was decoded there. */
+#include "lib/hwtrace/places.h"
+
+static const struct mapping *find_mapping(const struct places *places,
+					  const struct context *context, uint64_t address)
+{
+	const struct trace *trace = places->trace;
+	const struct mapping *mapping =
+		view_find(code_view(trace->code, &trace->history, context, address), address);
+
+	/* BPF programs and trampolines come and go in the model alone. */
+	if (!mapping && context_mode(context, &trace->history, address) == MODE_KERNEL)
+		return space_find(&places->machine->kernel, address);
+	return mapping;
+}
+
+static struct object *object_of(struct places *places, const struct mapping *mapping)
+{
+	struct object_identity identity = mapping->object->identity;
+
+	identity.machine = identity.machine->host ?
+				   model_intern_guest(places->model, places->machine,
+						      identity.machine->pid) :
+				   places->machine;
+	return model_intern_object(places->model, &identity);
+}
+
+struct object *places_object(struct places *places, const struct context *context, uint64_t address)
+{
+	const struct mapping *mapping = find_mapping(places, context, address);
+
+	return mapping ? object_of(places, mapping) : NULL;
+}
+
+frame_id places_resolve(struct places *places, const struct context *context, struct frame frame)
+{
+	uint64_t address = frame.address - frame.is_return;
+	const struct mapping *mapping = address ? find_mapping(places, context, address) : NULL;
+	struct location_key key = { .offset = address };
+
+	if (mapping)
+		key = (struct location_key){ mapping_offset(mapping, address),
+					     object_of(places, mapping)->id };
+	frame.location = model_intern_location(places->model, key);
+	return model_intern_frame(places->model, frame);
+}

@@ -1,0 +1,72 @@
+/*
+ * Walks x86 code as a trace directs it. Each run of instructions up to a branch is decoded once, so
+ * that a branch costs one look-up.
+ */
+#pragma once
+
+#include "lib/disasm/disasm.h"
+#include "lib/hwtrace/decoder.h"
+
+#define BLOCK_CACHE_BITS 16
+#define RETURN_STACK_SIZE 64 /* the processor's own */
+
+/* Instructions in a line. The last is a branch, unless the line was too long or the code ended. */
+struct block {
+	uint64_t start, target;
+	uint32_t view;
+	uint16_t last; /* from `start` */
+	uint16_t count;
+	uint16_t flags; /* enum sample_flag, of the branch */
+	uint8_t size; /* of the last instruction */
+	uint8_t isa;
+	uint8_t flow; /* enum x86_flow */
+	bool is_direct;
+	uint64_t since, until; /* when this code was there */
+};
+
+struct block_cache {
+	struct block blocks[1 << BLOCK_CACHE_BITS];
+};
+
+struct walk {
+	struct decoding *decoding;
+	struct context context;
+	uint64_t ip; /* the next instruction; 0 if it is not known, or tracing is off */
+	uint16_t flags; /* that every branch has for now */
+	bool has_failed; /* and has not found its feet since */
+
+	/* A packet's time holds from the branch that it decides, not for the direct ones before. */
+	uint64_t time, packet_time;
+	uint64_t instructions, cycles, packet_cycles; /* that no step has had yet */
+
+	uint64_t outcomes; /* of conditional branches; the oldest is the highest */
+	unsigned int outcome_count;
+	uint64_t returns[RETURN_STACK_SIZE];
+	unsigned int return_top, return_count;
+};
+
+/* Adds a step, with the time and the counts so far. */
+void walk_add_step(struct walk *walk, struct step step);
+
+/* From now on, steps have the time of the latest packet. */
+void walk_catch_up(struct walk *walk);
+
+/* Adds an error, and waits for the next packet that has an address. */
+void walk_fail(struct walk *walk, enum trouble trouble);
+
+/* Each of these needs an `ip`, and may fail. */
+
+/* Takes the outcomes of a TNT packet. Those after an indirect branch wait for its target. */
+void walk_outcomes(struct walk *walk, uint64_t outcomes, unsigned int count);
+
+/* Goes to the next indirect branch, and on to its target. */
+void walk_to_target(struct walk *walk, uint64_t target);
+
+/* Uses the outcomes that waited for that target. */
+void walk_resume(struct walk *walk);
+
+/* Goes to the branch that turns tracing off. The target may be 0. */
+void walk_to_end(struct walk *walk, uint64_t target);
+
+/* Goes up to an address. If `is_doubtful`, it jumps there rather than fail. */
+void walk_to_address(struct walk *walk, uint64_t address, bool is_doubtful);

@@ -1,0 +1,289 @@
+/* Walks x86 code as a trace directs it. */
+#include "lib/hwtrace/pt/walk.h"
+
+#include "lib/hwtrace/pt/settings.h"
+
+#define BLOCK_SIZE_MAX 256
+#define DIRECT_BRANCHES_MAX 100000 /* in a row */
+
+#define CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
+#define RETURN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_RETURN)
+
+static const uint16_t flags_of_flow[X86_SET_CR3 + 1] = {
+	[X86_CONDITIONAL] = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CONDITIONAL,
+	[X86_JUMP] = SAMPLE_FLAG_BRANCH,
+	[X86_CALL] = CALL,
+	[X86_RETURN] = RETURN,
+	[X86_FAR] = SAMPLE_FLAG_BRANCH,
+	[X86_INTERRUPT] = CALL | SAMPLE_FLAG_INTERRUPT,
+	[X86_INTERRUPT_RETURN] = RETURN | SAMPLE_FLAG_INTERRUPT,
+	[X86_SYSCALL] = CALL | SAMPLE_FLAG_SYSCALL,
+	[X86_SYSCALL_RETURN] = RETURN | SAMPLE_FLAG_SYSCALL,
+	[X86_VM_ENTRY] = CALL | SAMPLE_FLAG_VM_ENTRY,
+};
+
+static ALWAYS_INLINE void add_step(struct walk *walk, struct step step)
+{
+	step.time = walk->time;
+	step.instructions = (uint32_t)walk->instructions;
+	step.cycles = (uint32_t)min(walk->cycles, UINT32_MAX);
+	walk->instructions = walk->cycles = 0;
+	vector_push(&walk->decoding->batch->steps, step);
+}
+
+void walk_add_step(struct walk *walk, struct step step)
+{
+	if (step.kind > STEP_RUN && (walk->instructions || walk->cycles))
+		add_step(walk,
+			 (struct step){ .kind = STEP_RUN, .to = walk->ip, .flags = walk->flags });
+	add_step(walk, step);
+}
+
+void walk_catch_up(struct walk *walk)
+{
+	walk->time = walk->packet_time;
+	walk->cycles += walk->packet_cycles;
+	walk->packet_cycles = 0;
+}
+
+void walk_fail(struct walk *walk, enum trouble trouble)
+{
+	walk_catch_up(walk);
+	walk_add_step(walk,
+		      (struct step){ .kind = STEP_TROUBLE, .from = walk->ip, .detail = trouble });
+	walk->ip = walk->outcome_count = walk->return_count = 0;
+	walk->has_failed = true;
+}
+
+/* Decodes from the ip up to a branch, or up to `stop`. The count is 0 if there is no code. */
+static struct block read_block(const struct walk *walk, uint64_t stop)
+{
+	const struct trace *trace = walk->decoding->trace;
+	struct context context = walk->context;
+	uint8_t bytes[BLOCK_SIZE_MAX];
+
+	context.time = walk->packet_time;
+
+	struct code_bytes read = code_read(trace->code, &trace->history, &context, walk->ip, bytes,
+					   sizeof(bytes));
+	struct block block = {
+		.start = walk->ip, .isa = context.isa, .since = read.since, .until = read.until
+	};
+	struct x86_instruction instruction;
+
+	for (size_t at = 0; !block.flags && walk->ip + at != stop &&
+			    disasm_decode(bytes_of(bytes + at, read.size - at), context.isa,
+					  walk->ip + at, &instruction);
+	     at += instruction.size) {
+		block.count++;
+		block.last = (uint16_t)at;
+		block.size = instruction.size;
+		block.flow = instruction.flow;
+		block.flags = flags_of_flow[instruction.flow];
+		block.is_direct = instruction.is_direct;
+		block.target = instruction.target;
+	}
+	return block;
+}
+
+/* The block at the ip, valid until the next is asked for. NULL after a failure. */
+static ALWAYS_INLINE const struct block *next_block(struct walk *walk)
+{
+	const struct trace *trace = walk->decoding->trace;
+	struct block_cache *cache = walk->decoding->cache;
+	uint32_t view = code_view(trace->code, &trace->history, &walk->context, walk->ip)->id;
+	struct block *block =
+		&cache->blocks[(walk->ip ^ walk->ip >> 16 ^ view << 8) % ARRAY_SIZE(cache->blocks)];
+
+	if (likely(block->start == walk->ip && block->view == view &&
+		   block->isa == walk->context.isa &&
+		   walk->packet_time - block->since < block->until - block->since))
+		return block;
+	*block = read_block(walk, 0);
+	block->view = view;
+	if (block->count)
+		return block;
+	block->start = 0;
+	walk_fail(walk, TROUBLE_NO_CODE);
+	return NULL;
+}
+
+static uint64_t block_end(const struct block *block)
+{
+	return block->start + block->last + block->size;
+}
+
+static ALWAYS_INLINE void fall_through(struct walk *walk, const struct block *block)
+{
+	walk->instructions += block->count;
+	walk->ip = block_end(block);
+}
+
+static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *block, uint64_t target,
+				      uint16_t flags)
+{
+	/* A call to the next instruction only reads the ip, and the processor does not keep it. */
+	if (block->flow == X86_CALL && !(block->is_direct && target == block_end(block))) {
+		walk->returns[++walk->return_top % RETURN_STACK_SIZE] = block_end(block);
+		walk->return_count += walk->return_count < RETURN_STACK_SIZE;
+	} else if (block->flow == X86_RETURN && walk->return_count) {
+		walk->return_top--;
+		walk->return_count--;
+	}
+	walk->instructions += block->count;
+	walk->ip = target;
+	add_step(walk, (struct step){ .kind = STEP_BRANCH,
+				      .from = block->start + block->last,
+				      .to = target,
+				      .flags = block->flags | walk->flags | flags,
+				      .size = block->size });
+}
+
+static bool needs_packet(const struct block *block)
+{
+	return block->flags && (!block->is_direct || block->flow == X86_CONDITIONAL);
+}
+
+/* A walk that meets an address twice between packets would never end. The mark moves on at powers
+ * of two. */
+struct loop_check {
+	uint64_t mark;
+	unsigned int count;
+};
+
+/* Passes a block that needs no packet. */
+static ALWAYS_INLINE bool pass(struct walk *walk, const struct block *block,
+			       struct loop_check *check)
+{
+	if (!block->flags) {
+		fall_through(walk, block);
+		return true;
+	}
+	if (unlikely(block->start == check->mark || ++check->count > DIRECT_BRANCHES_MAX)) {
+		walk_fail(walk, TROUBLE_ENDLESS_LOOP);
+		return false;
+	}
+	if (!(check->count & (check->count - 1)))
+		check->mark = block->start;
+	take_branch(walk, block, block->target, 0);
+	return true;
+}
+
+static ALWAYS_INLINE const struct block *walk_to_decision(struct walk *walk)
+{
+	struct loop_check check = {};
+	const struct block *block;
+
+	while ((block = next_block(walk)) && !needs_packet(block))
+		if (!pass(walk, block, &check))
+			return NULL;
+	return block;
+}
+
+void walk_resume(struct walk *walk)
+{
+	while (walk->outcome_count) {
+		const struct block *block = walk_to_decision(walk);
+
+		if (!block || (block->flow != X86_CONDITIONAL && block->flow != X86_RETURN))
+			return;
+
+		bool taken = walk->outcomes >> --walk->outcome_count & 1;
+
+		walk_catch_up(walk);
+		if (block->flow == X86_CONDITIONAL && taken)
+			take_branch(walk, block, block->target, 0);
+		else if (block->flow == X86_CONDITIONAL)
+			fall_through(walk, block);
+		else if (taken && walk->return_count)
+			take_branch(walk, block,
+				    walk->returns[walk->return_top % RETURN_STACK_SIZE], 0);
+		else
+			walk_fail(walk, TROUBLE_MISMATCH);
+	}
+}
+
+void walk_outcomes(struct walk *walk, uint64_t outcomes, unsigned int count)
+{
+	if (unlikely(walk->outcome_count)) {
+		walk_fail(walk, TROUBLE_MISMATCH);
+		return;
+	}
+	walk->outcomes = outcomes;
+	walk->outcome_count = count;
+	walk_resume(walk);
+}
+
+void walk_to_target(struct walk *walk, uint64_t target)
+{
+	const struct block *block = walk_to_decision(walk);
+
+	if (!block)
+		return;
+	if (block->flow == X86_CONDITIONAL || !target) {
+		walk_fail(walk, TROUBLE_MISMATCH);
+		return;
+	}
+	walk_catch_up(walk);
+	take_branch(walk, block, target, 0);
+}
+
+/* Some processors leave the target out when a direct branch leaves a filter's range (SKL014). */
+static bool leaves_range(const struct walk *walk, uint64_t address, uint64_t target)
+{
+	return target ? address == target :
+			pt_filters_exclude(walk->decoding->trace, &walk->context, address);
+}
+
+void walk_to_end(struct walk *walk, uint64_t target)
+{
+	struct loop_check check = {};
+	const struct block *block;
+
+	while ((block = next_block(walk))) {
+		bool leaves = block->is_direct && leaves_range(walk, block->target, target);
+
+		if (leaves || (needs_packet(block) && block->flow != X86_CONDITIONAL)) {
+			walk_catch_up(walk);
+			take_branch(walk, block, leaves ? block->target : target,
+				    SAMPLE_FLAG_TRACE_END);
+			break;
+		}
+		if (needs_packet(block) && leaves_range(walk, block_end(block), target)) {
+			fall_through(walk, block);
+			walk_catch_up(walk);
+			add_step(walk, (struct step){ .from = walk->ip,
+						      .flags = SAMPLE_FLAG_BRANCH |
+							       SAMPLE_FLAG_TRACE_END });
+			break;
+		}
+		if (needs_packet(block))
+			walk_fail(walk, TROUBLE_MISMATCH);
+		if (!walk->ip || !pass(walk, block, &check))
+			break;
+	}
+	walk->ip = walk->outcome_count = 0;
+}
+
+void walk_to_address(struct walk *walk, uint64_t address, bool is_doubtful)
+{
+	struct loop_check check = {};
+	const struct block *block;
+
+	while (walk->ip != address && (block = next_block(walk))) {
+		struct block part;
+
+		if (address - block->start <= block->last) {
+			part = read_block(walk, address);
+			block = &part;
+		}
+		if (needs_packet(block) && is_doubtful) {
+			walk->ip = address;
+		} else if (needs_packet(block)) {
+			walk_fail(walk, TROUBLE_MISMATCH);
+			return;
+		} else if (!pass(walk, block, &check)) {
+			return;
+		}
+	}
+}

@@ -1,0 +1,443 @@
+/* Turns steps into samples and error records. */
+#include "lib/hwtrace/synth.h"
+
+#include "lib/disasm/disasm.h"
+#include "lib/hwtrace/decoder.h"
+
+#define CALL_FLAGS (SAMPLE_FLAG_CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_TRACE_END)
+#define RETURN_FLAGS (SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN)
+#define THUMB_WIDE_FIRST 0xe8
+
+/* The codes are those of perf's Intel PT decoder. */
+enum {
+	CODE_BAD_PACKET = 3,
+	CODE_NO_CODE = 5,
+	CODE_MISMATCH,
+	CODE_OVERFLOW,
+	CODE_LOST,
+	CODE_LOOP = 10
+};
+
+static const struct {
+	uint8_t code;
+	const char *subject, *detail;
+} troubles[TROUBLE_COUNT] = {
+	[TROUBLE_BAD_PACKET] = { CODE_BAD_PACKET, "bad packet", "the trace is damaged" },
+	[TROUBLE_EVENT_PACKET] = { CODE_BAD_PACKET, "unknown packet",
+				   "event-trace and PEBS packets cannot be decoded; record without "
+				   "them" },
+	[TROUBLE_NO_CODE] = { CODE_NO_CODE, "no code",
+			      "the trace runs through code that was not found" },
+	[TROUBLE_MISMATCH] = { CODE_MISMATCH, "mismatch",
+			       "the trace does not fit the code, which may have changed since" },
+	[TROUBLE_ENDLESS_LOOP] = { CODE_LOOP, "endless loop",
+				   "the code never reaches the next packet" },
+	[TROUBLE_OVERFLOW] = { CODE_OVERFLOW, "overflow",
+			       "the processor could not write its trace fast enough" },
+	[TROUBLE_GAP] = { CODE_LOST, "gap", "the recording lacks part of the trace" },
+	[TROUBLE_TRUNCATED] = { CODE_LOST, "lost trace",
+				"the AUX buffer was full; use a larger one (-m ,SIZE)" },
+	[TROUBLE_PARTIAL] = { CODE_LOST, "partial trace",
+			      "the kernel says that the trace has holes" },
+	[TROUBLE_COLLISION] = { CODE_LOST, "collision",
+				"samples overlapped and were dropped; use a longer period" },
+	[TROUBLE_NO_SYNC] = { CODE_LOST, "no synchronization",
+			      "trace was skipped for lack of a point to start from" },
+	[TROUBLE_UNKNOWN_SOURCE] = { CODE_LOST, "unknown source",
+				     "the recording does not describe the tracer that wrote part "
+				     "of the trace" },
+};
+
+struct synth *synth_create(const struct trace *trace, struct machine *machine,
+			   struct outlet *outlet)
+{
+	const struct itrace *itrace = &trace->itrace;
+	struct synth *synth = xnew(struct synth);
+
+	synth->trace = synth->places.trace = trace;
+	synth->outlet = outlet;
+	synth->places.model = outlet->model;
+	synth->places.machine = machine;
+	synth->period = itrace->period;
+	if (itrace->unit == PERIOD_TICKS) {
+		struct tick_clock rate = { trace->clock.shift, trace->clock.multiplier };
+
+		synth->period = max(clock_time(&rate, itrace->period), 1);
+	}
+	synth->to_skip = itrace->skip;
+	synth->follows_calls = itrace->stack_depth || itrace->branch_depth;
+	synth->wanted_flags = (itrace->calls ? CALL_FLAGS : 0) |
+			      (itrace->returns ? RETURN_FLAGS : 0);
+	if (itrace->branches && !synth->wanted_flags)
+		synth->wanted_flags = SAMPLE_FLAG_BRANCH;
+	synth->record = (struct record){ .type = RECORD_SAMPLE,
+					 .machine = machine,
+					 .sample.branches = synth->branches };
+	return synth;
+}
+
+void synth_destroy(struct synth *synth)
+{
+	for (uint32_t row = 1; row <= synth->threads.count; row++)
+		calls_deinit(&synth->threads.rows[row].calls);
+	table_deinit(&synth->threads);
+	free(synth);
+}
+
+static struct calls *calls_at(const struct synth *synth, const struct position *position)
+{
+	return &synth->threads.rows[position->calls].calls;
+}
+
+void synth_enter(struct synth *synth, struct position *position, const struct context *context)
+{
+	int32_t key[2] = { context->tid, context->tid > 0 ? 0 : context->cpu };
+
+	position->context = *context;
+	position->epoch = 0;
+	position->calls = table_intern(&synth->threads, &key);
+
+	struct calls *calls = calls_at(synth, position);
+
+	if (calls->image != context->user->image)
+		calls_restart(calls);
+	calls->image = context->user->image;
+}
+
+static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
+				       struct record *record)
+{
+	struct outlet *outlet = synth->outlet;
+	const struct context *context = &position->context;
+
+	if (unlikely(position->epoch != outlet->model->epoch)) {
+		position->epoch = outlet->model->epoch;
+		position->thread = model_intern_thread(outlet->model, record->machine, context->pid,
+						       context->tid);
+	}
+	record->thread = position->thread;
+	record->has_cpu = context->cpu != -1;
+	record->cpu = (uint32_t)max(context->cpu, 0);
+	record->has_time = position->time;
+	record->time = position->time;
+	record->late = record->has_time && record->time < outlet->time;
+	outlet->time = max(outlet->time, record->time);
+	outlet->write(outlet->context, record);
+}
+
+/* The record is used again and again. Members that `fields` does not name may be stale. */
+static ALWAYS_INLINE struct sample *begin_sample(struct synth *synth,
+						 const struct position *position,
+						 enum synth_event which, uint64_t ip)
+{
+	struct record *record = &synth->record;
+	struct sample *sample = &record->sample;
+
+	if (unlikely(!synth->events[which]))
+		synth->events[which] = synth_event_create(synth->outlet->model, record->machine,
+							  synth->trace, which);
+	record->event = synth->events[which];
+	record->misc = context_mode(&position->context, &synth->trace->history, ip);
+	sample->fields = BIT(SAMPLE_IP) | BIT(SAMPLE_PERIOD);
+	sample->ip = places_frame(&synth->places, &position->context, ip, false);
+	sample->period = 1;
+	sample->target = sample->stack = 0;
+	sample->stack_end = STACK_END_NONE;
+	sample->branch_count = 0;
+	return sample;
+}
+
+static ALWAYS_INLINE void set_target(struct synth *synth, const struct position *position,
+				     uint64_t address)
+{
+	struct sample *sample = &synth->record.sample;
+
+	sample->fields |= BIT(SAMPLE_TARGET);
+	sample->target = places_frame(&synth->places, &position->context, address, false);
+	sample_set_number(sample, SAMPLE_ADDR, address);
+}
+
+/* As in perf, a sample has counts only if it knows of cycles that no earlier one has told of. */
+static void set_counts(struct sample *sample, struct tally *tally)
+{
+	if (!tally->cycles)
+		return;
+	sample_set_number(sample, SAMPLE_INSN_COUNT, tally->instructions);
+	sample_set_number(sample, SAMPLE_CYCLE_COUNT, tally->cycles);
+	*tally = (struct tally){};
+}
+
+static void set_stacks(struct synth *synth, const struct position *position, bool with_branches)
+{
+	const struct itrace *itrace = &synth->trace->itrace;
+	struct calls *calls = calls_at(synth, position);
+
+	if (itrace->stack_depth)
+		calls_put_stack(calls, &synth->places, &position->context, itrace->stack_depth,
+				&synth->record.sample);
+	if (itrace->branch_depth && with_branches)
+		calls_put_branches(calls, &synth->places, &position->context,
+				   &synth->record.sample);
+}
+
+static ALWAYS_INLINE void end_sample(struct synth *synth, struct position *position)
+{
+	if (unlikely(synth->to_skip))
+		synth->to_skip--;
+	else
+		write_record(synth, position, &synth->record);
+}
+
+static void set_fields(struct sample *sample, uint64_t *fields, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		fields[i] = htole64(fields[i]);
+	if (count)
+		sample_set_bytes(sample, SAMPLE_ADDED, bytes_of(fields, count * sizeof(*fields)));
+}
+
+static uint8_t instruction_size(struct synth *synth, const struct position *position,
+				uint64_t address)
+{
+	const struct trace *trace = synth->trace;
+	struct context context = position->context;
+
+	if (context.isa == ISA_A64 || context.isa == ISA_A32)
+		return 4;
+
+	uint32_t view = code_view(trace->code, &trace->history, &context, address)->id;
+	struct known_size *known = &synth->sizes[address % ARRAY_SIZE(synth->sizes)];
+
+	if (known->address == address && known->view == view && known->isa == context.isa)
+		return known->size;
+
+	uint8_t bytes[X86_INSTRUCTION_SIZE_MAX] = {};
+	struct x86_instruction instruction = { .size = 1 };
+
+	context.time = position->time;
+
+	struct code_bytes read = code_read(trace->code, &trace->history, &context, address, bytes,
+					   sizeof(bytes));
+
+	if (context.isa == ISA_T32)
+		instruction.size = bytes[1] >= THUMB_WIDE_FIRST ? 4 : 2;
+	else
+		disasm_decode(bytes_of(bytes, read.size), context.isa, address, &instruction);
+	if (!read.since && read.until == UINT64_MAX)
+		*known = (struct known_size){ address, view, context.isa, instruction.size };
+	return instruction.size;
+}
+
+/* How many more instructions run up to the next sample of them, which is one of these. */
+static uint64_t instructions_until_due(const struct synth *synth, const struct position *position)
+{
+	if (synth->trace->itrace.unit == PERIOD_INSTRUCTIONS || !position->time)
+		return synth->period - min(position->uncounted, synth->period - 1);
+	return position->time >= position->due ? 1 : UINT64_MAX;
+}
+
+static void sample_instructions(struct synth *synth, struct position *position,
+				const struct step *step)
+{
+	uint64_t address = position->address, left = step->instructions, count;
+
+	position->since_instruction.cycles += step->cycles;
+	for (; (count = instructions_until_due(synth, position)) <= left; left -= count) {
+		bool is_branch = count == left && step->size;
+
+		for (uint64_t i = 1; i < count && !is_branch; i++)
+			address += instruction_size(synth, position, address);
+
+		struct sample *sample = begin_sample(synth, position, SYNTH_INSTRUCTIONS,
+						     is_branch ? step->from : address);
+
+		sample->period = position->uncounted + count;
+		sample_set_number(sample, SAMPLE_FLAGS,
+				  is_branch ? step->flags : step->flags & SAMPLE_FLAG_IN_TX);
+		position->since_instruction.instructions += count;
+		if (count == left)
+			set_counts(sample, &position->since_instruction);
+		set_stacks(synth, position, true);
+		end_sample(synth, position);
+		position->uncounted = 0;
+		position->due = position->time - position->time % synth->period + synth->period;
+		if (count < left)
+			address += instruction_size(synth, position, address);
+	}
+	position->uncounted += left;
+	position->since_instruction.instructions += left;
+}
+
+static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *position,
+				    const struct step *step)
+{
+	if (synth->trace->itrace.instructions)
+		sample_instructions(synth, position, step);
+	position->address = step->to;
+	position->since_branch.instructions += step->instructions;
+	position->since_branch.cycles += step->cycles;
+	if (step->kind == STEP_RUN)
+		return;
+	if (step->flags & synth->wanted_flags) {
+		struct sample *sample = begin_sample(synth, position, SYNTH_BRANCHES, step->from);
+
+		if (!step->from)
+			synth->record.misc = context_mode(&position->context,
+							  &synth->trace->history, step->to);
+		set_target(synth, position, step->to);
+		sample_set_number(sample, SAMPLE_FLAGS, step->flags);
+		set_counts(sample, &position->since_branch);
+		if (synth->follows_calls)
+			set_stacks(synth, position, false);
+		end_sample(synth, position);
+	}
+	if (synth->follows_calls)
+		calls_follow(calls_at(synth, position), step, &synth->trace->itrace);
+}
+
+static void take_signal(struct synth *synth, struct position *position, const struct step *step)
+{
+	const struct itrace *itrace = &synth->trace->itrace;
+	uint64_t fields[SYNTH_FIELDS_MAX];
+
+	if (!(step->detail == SIGNAL_PTWRITE	 ? itrace->ptwrites :
+	      step->detail == SIGNAL_TRANSACTION ? itrace->transactions :
+						   itrace->power))
+		return;
+
+	struct sample *sample = begin_sample(synth, position, step->detail, step->from);
+
+	if (step->detail == SIGNAL_TRANSACTION)
+		sample_set_number(sample, SAMPLE_FLAGS, step->to);
+	set_fields(sample, fields, synth_signal_fields(step, fields));
+	set_stacks(synth, position, true);
+	end_sample(synth, position);
+}
+
+static void sample_operation(struct synth *synth, struct position *position,
+			     const struct step *step, const struct operation *operation,
+			     enum synth_event which)
+{
+	struct sample *sample = begin_sample(synth, position, which, step->from);
+	uint64_t fields[] = { operation->events, operation->total_latency, operation->issue_latency,
+			      operation->translation_latency, operation->source };
+
+	if (which == SYNTH_OPERATIONS)
+		sample->period = position->uncounted;
+	set_target(synth, position, step->flags ? step->to : operation->address);
+	sample_set_number(sample, SAMPLE_PHYS_ADDR, operation->physical_address);
+	sample_set_number(sample, SAMPLE_DATA_SRC, operation->data_src);
+	sample_set_number(sample, SAMPLE_WEIGHT, operation->total_latency);
+	sample_set_number(sample, SAMPLE_FLAGS, step->flags);
+	set_fields(sample, fields, ARRAY_SIZE(fields));
+	end_sample(synth, position);
+}
+
+static void take_operation(struct synth *synth, struct position *position, const struct step *step,
+			   const struct operation *operation)
+{
+	const struct itrace *itrace = &synth->trace->itrace;
+	uint64_t events = operation->events;
+	bool is_due = ++position->uncounted >=
+		      (itrace->unit == PERIOD_INSTRUCTIONS ? synth->period : 1);
+	const bool wanted[SYNTH_EVENT_COUNT] = {
+		[SYNTH_L1_MISS] = itrace->first_level_cache && (events & OPERATION_L1_MISS),
+		[SYNTH_L1_ACCESS] = itrace->first_level_cache && (events & OPERATION_L1_ACCESS),
+		[SYNTH_LLC_MISS] = itrace->last_level_cache && (events & OPERATION_LLC_MISS),
+		[SYNTH_LLC_ACCESS] = itrace->last_level_cache && (events & OPERATION_LLC_ACCESS),
+		[SYNTH_TLB_MISS] = itrace->tlb && (events & OPERATION_TLB_MISS),
+		[SYNTH_TLB_ACCESS] = itrace->tlb && (events & OPERATION_TLB_ACCESS),
+		[SYNTH_BRANCH_MISS] = itrace->branches && (events & OPERATION_MISPREDICTED),
+		[SYNTH_REMOTE_ACCESS] = itrace->remote_access && (events & OPERATION_REMOTE),
+		[SYNTH_MEMORY] = itrace->memory && operation->is_memory,
+		[SYNTH_OPERATIONS] = itrace->instructions && is_due,
+	};
+
+	for (enum synth_event which = SYNTH_L1_MISS; which < SYNTH_EVENT_COUNT; which++)
+		if (wanted[which])
+			sample_operation(synth, position, step, operation, which);
+	if (is_due)
+		position->uncounted = 0;
+}
+
+/* Says which file is lacking, in the words of the other commands where they have some. */
+static void name_missing_code(struct synth *synth, const struct position *position,
+			      struct notice *notice)
+{
+	const struct object *object = places_object(&synth->places, &position->context,
+						    notice->address);
+	enum cpu_mode mode = context_mode(&position->context, &synth->trace->history,
+					  notice->address);
+
+	if (object)
+		notice->subject = bytes_of_string(object->name);
+	if (mode == MODE_KERNEL)
+		notice->detail = bytes_of_string("the trace runs through the kernel; give its code "
+						 "with --kcore or --vmlinux");
+	else if (object)
+		binaries_get(synth->outlet->binaries, object);
+}
+
+static void take_trouble(struct synth *synth, struct position *position, const struct step *step)
+{
+	const struct itrace *itrace = &synth->trace->itrace;
+	struct record record = { .type = RECORD_NOTICE, .machine = synth->record.machine };
+
+	record.notice = (struct notice){
+		.kind = NOTICE_DECODE_ERROR,
+		.count = 1,
+		.subject = bytes_of_string(troubles[step->detail].subject),
+		.detail = bytes_of_string(troubles[step->detail].detail),
+		.address = step->from,
+		.code = troubles[step->detail].code,
+	};
+	calls_restart(calls_at(synth, position));
+	if ((itrace->no_overflow_errors && record.notice.code == CODE_OVERFLOW) ||
+	    (itrace->no_loss_errors && record.notice.code == CODE_LOST))
+		return;
+	if (step->detail == TROUBLE_NO_CODE)
+		name_missing_code(synth, position, &record.notice);
+	notices_count(&synth->outlet->model->notices, &record.notice, true);
+	if (itrace->errors)
+		write_record(synth, position, &record);
+	else
+		synth->untold++;
+}
+
+void synth_step(struct synth *synth, struct position *position, const struct batch *batch,
+		const struct step *step)
+{
+	position->time = max(position->time, step->time);
+	switch ((enum step_kind)step->kind) {
+	case STEP_BRANCH:
+	case STEP_RUN: take_flow(synth, position, step); break;
+	case STEP_CONTEXT:
+		synth_enter(synth, position, &batch->contexts.items[step->detail]);
+		break;
+	case STEP_TROUBLE: take_trouble(synth, position, step); break;
+	case STEP_SIGNAL: take_signal(synth, position, step); break;
+	case STEP_OPERATION:
+		take_operation(synth, position, step, &batch->operations.items[step->detail]);
+		break;
+	}
+}
+
+void synth_finish(struct synth *synth)
+{
+	struct record record = { .type = RECORD_NOTICE };
+
+	record.notice = (struct notice){
+		.kind = NOTICE_DECODE_ERROR,
+		.count = synth->untold,
+		.subject = bytes_of_string(synth->trace->decoder->name),
+		.detail = bytes_of_string(
+			"parts of the trace were not decoded; add e to --itrace to see where"),
+	};
+	if (synth->untold)
+		synth->outlet->write(synth->outlet->context, &record);
+}
+
+const char *synth_trouble_name(enum trouble trouble)
+{
+	return troubles[trouble].subject;
+}

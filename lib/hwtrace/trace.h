@@ -1,0 +1,94 @@
+/* All that a first pass over a recording learns of one machine's hardware trace. */
+#pragma once
+
+#include "lib/base/cursor.h"
+#include "lib/hwtrace/buffers.h"
+#include "lib/hwtrace/code.h"
+#include "lib/hwtrace/itrace.h"
+#include "lib/hwtrace/step.h"
+
+#define PERF_RECORD_AUXTRACE_INFO 70
+#define PERF_RECORD_TIME_CONV 79
+
+/* From the hardware's ticks to perf's time, as perf_event_mmap_page describes it. */
+struct tick_clock {
+	uint64_t shift, multiplier, zero;
+	uint64_t cycles, mask; /* of a counter that wraps; the mask is 0 otherwise */
+	bool is_known;
+};
+
+/* A PERF_RECORD_AUX_OUTPUT_HW_ID. */
+struct source_id {
+	int32_t cpu;
+	uint64_t value;
+};
+
+/* Bytes of a buffer that can be decoded without those before them. */
+struct stretch {
+	uint64_t start, end; /* positions */
+	const struct aux_chunk *chunk; /* in which it starts; NULL if it is empty */
+	const struct aux_report *report; /* NULL unless it lies within one */
+	uint32_t source; /* the decoder's number for what wrote it */
+	bool resumes; /* the stretch before has told of its first packets already */
+	enum trouble trouble; /* to be told of at its end */
+};
+
+/* Stretches whose samples come out in this order. Lanes are merged by time. */
+struct lane {
+	const struct aux_buffer *buffer;
+	VECTOR(struct stretch) stretches;
+};
+
+struct trace {
+	const struct machine *machine;
+	struct history history;
+	struct tick_clock clock;
+	VECTOR(struct aux_buffer) buffers;
+	VECTOR(struct aux_report) reports; /* until they are handed to their buffers */
+	VECTOR(struct source_id) source_ids;
+	struct bytes info; /* the body of the AUXTRACE_INFO record */
+
+	/* Once the first pass is over. */
+	const struct decoder *decoder;
+	void *settings; /* the decoder's */
+	const struct event *event; /* that recorded it; NULL if it is not known */
+	struct itrace itrace;
+	struct code *code;
+	VECTOR(struct lane) lanes;
+};
+
+void trace_deinit(struct trace *trace);
+
+/* Learns from a record of the trace's machine, other than AUX data. */
+void trace_add(struct trace *trace, const struct record *record);
+
+/* The buffer that a RECORD_AUX_DATA belongs to, added if it is new. */
+struct aux_buffer *trace_buffer(struct trace *trace, const struct record *record);
+
+/* Picks the decoder, and has it read its settings and cut the buffers into lanes. */
+MUST_CHECK struct error *trace_finish(struct trace *trace, const struct model *model);
+
+/* For decoders. */
+
+/* What the recording says of its processor, or "". The caller frees it. */
+char *trace_cpuid(const struct trace *trace);
+
+struct lane *trace_add_lane(struct trace *trace, const struct aux_buffer *buffer);
+
+/*
+ * Cuts a buffer where its bytes do not follow on, or the kernel reports trouble. With
+ * `at_every_report`, it cuts wherever the hardware was stopped, and leaves out what lies between.
+ */
+void trace_cut_buffer(const struct aux_buffer *buffer, bool at_every_report, struct lane *cuts);
+
+/* The context at the start of a stretch, as far as the kernel's records tell. */
+struct context trace_context(const struct trace *trace, const struct aux_buffer *buffer,
+			     const struct stretch *stretch, uint64_t time);
+
+static inline uint64_t clock_time(const struct tick_clock *clock, uint64_t ticks)
+{
+	if (clock->mask)
+		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
+	return clock->zero + (ticks >> clock->shift) * clock->multiplier +
+	       ((ticks & (BIT(clock->shift) - 1)) * clock->multiplier >> clock->shift);
+}
