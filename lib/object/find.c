@@ -144,6 +144,13 @@ static void search_debug_kernel(struct search *search, const char *folder, const
 	search_path(search, "%s/lib/modules/%s/vmlinux", folder, (const char *)release);
 }
 
+void search_kernel(struct search *search, const char *root, const char *release)
+{
+	search_debug_dirs(search, search_debug_kernel, release);
+	search_path(search, "%s/boot/vmlinux-%s", root, release);
+	search_path(search, "%s/lib/modules/%s/build/vmlinux", root, release);
+}
+
 /* Only a build ID, or the user's pack, can tell that such a file is the right one. */
 static void search_in_kernel(struct search *search, const struct object *object)
 {
@@ -157,11 +164,8 @@ static void search_in_kernel(struct search *search, const struct object *object)
 	search_caches(search, "elf");
 	if (root && object->name[0] == '/')
 		search_path(search, "%s%s", root, object->name);
-	if (root && machine->release && object->identity.kind == OBJECT_KERNEL) {
-		search_debug_dirs(search, search_debug_kernel, machine->release);
-		search_path(search, "%s/boot/vmlinux-%s", root, machine->release);
-		search_path(search, "%s/lib/modules/%s/build/vmlinux", root, machine->release);
-	}
+	if (root && machine->release && object->identity.kind == OBJECT_KERNEL)
+		search_kernel(search, root, machine->release);
 	search_trees(search);
 }
 

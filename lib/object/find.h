@@ -11,3 +11,6 @@
  */
 enum binary_status find_binary(struct finder *finder, const struct model *model,
 			       const struct object *object, struct elf_file **file);
+
+/* The places where the vmlinux of a release is installed. */
+void search_kernel(struct search *search, const char *root, const char *release);

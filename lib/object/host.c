@@ -16,6 +16,13 @@ bool host_runs_kernel_of(const struct machine *machine)
 	       machine->arch_name && !strcmp(machine->arch_name, host.machine);
 }
 
+const struct arch *host_arch(void)
+{
+	struct utsname host;
+
+	return uname(&host) ? NULL : arch_by_name(host.machine);
+}
+
 bool host_is(const struct machine *machine)
 {
 	struct utsname host;

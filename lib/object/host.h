@@ -7,6 +7,9 @@
 /* Whether a machine's kernel release and architecture are ours. */
 bool host_runs_kernel_of(const struct machine *machine);
 
+/* That of the running kernel. NULL if we do not know it. */
+const struct arch *host_arch(void);
+
 /* Whether its name is ours too, so that its processes may still be running here. */
 bool host_is(const struct machine *machine);
 
