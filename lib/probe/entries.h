@@ -1,0 +1,43 @@
+/* Finding functions and reading their attributes in DWARF. */
+#pragma once
+
+#include <dwarf.h>
+
+#include "lib/probe/image.h"
+#include "lib/symbol/die.h"
+
+#define DIE_NESTING_MAX 128
+
+/* `unit` is the root of each unit in turn, or of its split unit. */
+#define dwarf_for_each_unit(unit, dwarf)                                              \
+	for (struct unit_cursor unit##_at_ = {}, *on_ = &unit##_at_; on_; on_ = NULL) \
+		for (Dwarf_Die unit; unit_next(dwarf, &unit##_at_, &unit);)
+
+struct unit_cursor {
+	Dwarf_CU *cu;
+};
+
+bool unit_next(Dwarf *dwarf, struct unit_cursor *cursor, Dwarf_Die *unit);
+
+/* `instance` is a function with code, or a call that is inlined into `function`. */
+typedef void instance_visitor(Dwarf_Die *function, Dwarf_Die *instance, void *context);
+
+void unit_visit_instances(Dwarf_Die *unit, instance_visitor *visit, void *context);
+
+/* Where a function or an inlined call starts. False if it has no code. */
+bool die_entry(Dwarf_Die *die, uint64_t *address);
+
+/* Follows a reference that the DIE, its origin or its declaration has. */
+bool die_follow(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
+
+/* The DIE that an instance or a definition goes back to in the end, or else itself. */
+Dwarf_Die die_origin(Dwarf_Die *die);
+
+/* The source file that an attribute such as DW_AT_decl_file names, or NULL. */
+const char *die_file(Dwarf_Die *die, unsigned int attribute);
+
+/* 0 if it is not known. */
+uint32_t die_declared_line(Dwarf_Die *die);
+
+bool die_is_scope(int tag);
+bool die_is_namespace(int tag);

@@ -1,0 +1,84 @@
+/*
+ * The code that probes go into: a program or library, the kernel, or one of its modules. Its
+ * addresses are those of its own symbols and debug information.
+ */
+#pragma once
+
+#include <elfutils/libdwfl.h>
+
+#include "arch/probing.h"
+#include "lib/base/error.h"
+#include "lib/base/strings.h"
+#include "lib/object/finder.h"
+#include "lib/symbol/debuginfo.h"
+#include "lib/symbol/ranges.h"
+#include "lib/symbol/symtab.h"
+
+enum image_kind {
+	IMAGE_USER,
+	IMAGE_KERNEL,
+	IMAGE_MODULE,
+};
+
+struct image {
+	enum image_kind kind;
+	const char *name; /* an absolute path, "kernel", or the module's name */
+	const struct arch_probing *probing;
+	struct finder finder;
+	struct notices notices; /* the finder's */
+	const char *source_dir; /* where else to look for source files, or NULL */
+
+	struct elf_file *file, *debug_file, *shared_dwarf; /* a kernel or module may have none */
+	struct symtab symbols;
+	struct ranges code;
+	bool hides_addresses; /* kallsyms did, so those of the symbols are made up */
+
+	Dwfl *relocated; /* of a module */
+	Dwarf *dwarf;
+	bool dwarf_tried;
+	Dwarf_CFI *eh_frame;
+	struct debuginfo *debuginfo;
+
+	struct strings arena; /* keeps texts for as long as the image */
+};
+
+/* It is empty until one of the three functions after these opens it. */
+struct image *image_create(const struct search_paths *paths);
+void image_destroy(struct image *image);
+
+/* A name with no slash is also looked for among programs and libraries. */
+MUST_CHECK struct error *image_open_user(struct image *image, const char *path);
+
+/* With NULL, the running kernel, and its vmlinux if that is in one of the usual places. */
+MUST_CHECK struct error *image_open_kernel(struct image *image, const char *vmlinux);
+
+/* By its name, or by the path of its file. */
+MUST_CHECK struct error *image_open_module(struct image *image, const char *module);
+
+/* Fails unless a kernel or module is the build that is running. */
+MUST_CHECK struct error *image_check_running(const struct image *image);
+
+/* For the functions above: takes the architecture and the symbols from `file`. */
+MUST_CHECK struct error *image_read_file(struct image *image);
+
+/* Read on first use. NULL if there is none, for which the second gives the error. */
+Dwarf *image_dwarf(struct image *image);
+MUST_CHECK struct error *image_need_dwarf(struct image *image);
+struct debuginfo *image_debuginfo(struct image *image);
+
+/* The DWARF register and the offset that give the canonical frame address at an address. */
+bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, int64_t *offset);
+
+bool image_offset_of(const struct image *image, uint64_t address, uint64_t *offset);
+bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
+
+/* The first symbol of that name, or NULL. `is_unique` may be NULL. */
+const struct symbol *image_symbol(const struct image *image, const char *name, bool *is_unique);
+
+/* Whether the symbol at an address is a GNU indirect function, whose code only picks another. */
+bool image_is_indirect(const struct image *image, uint64_t address);
+
+static inline bool image_has_code_at(const struct image *image, uint64_t address)
+{
+	return ranges_find(&image->code, address);
+}

@@ -1,0 +1,216 @@
+/* Loads the BPF programs, gives them a plan for each probe, and attaches them. */
+#include "lib/probe/runner.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "lib/bpf/loader.h"
+#include "lib/object/host.h"
+#include "lib/probe/hits.h"
+#include "lib/probe/scan.h"
+
+#define EVERY_PROCESS (-1)
+#define ENOTSUPP 524 /* the kernel's own, which reaches us for an instruction that it cannot step \
+		      */
+
+static const uint8_t object[] = {
+#include "lib/probe/probe.bpf.inc"
+};
+
+struct runner {
+	struct loader loader;
+	struct probes *probes;
+	struct runner_options options;
+	uint64_t lost;
+};
+
+struct error *runner_output_event(struct counter_request *request)
+{
+	*request = loader_output_event("probes");
+	return NULL;
+}
+
+void runner_destroy(struct runner *runner)
+{
+	if (runner)
+		loader_deinit(&runner->loader);
+	free(runner);
+}
+
+static struct bpf_program *program_named(const struct runner *runner, const char *name)
+{
+	return bpf_object__find_program_by_name(runner->loader.object, name);
+}
+
+static void size_map(const struct runner *runner, const char *name, size_t entries)
+{
+	bpf_map__set_max_entries(bpf_object__find_map_by_name(runner->loader.object, name),
+				 (uint32_t)max(entries, 1));
+}
+
+/* The stack is in memory, and each page brought in first costs the program a second handler. */
+static bool may_meet_absent_pages(const struct probe *probe)
+{
+	vector_for_each(value, &probe->values) {
+		const struct fetch *fetch = &value->fetch;
+		bool in_frame = fetch->load_count == 1 && fetch->base == FETCH_REGISTER &&
+				!strcmp(fetch->name, "sp");
+
+		if (probe->image->kind == IMAGE_USER && fetch->load_count && !in_frame)
+			return true;
+	}
+	return false;
+}
+
+static struct error *load(struct runner *runner, const struct arch_probing *host)
+{
+	const struct target *target = runner->options.target;
+	struct plan_settings settings = { .own_pid = (uint32_t)getpid(),
+					  .ip_offset = arch_saved_register(host, host->ip)->offset,
+					  .is_system_wide = target->is_system_wide };
+	uint32_t state = target->starts_at_exec ? PROCESS_BEFORE_EXEC : PROCESS_TRACED;
+	bool needs_pages = false;
+
+	TRY(loader_find_namespace(&settings.pid_namespace));
+	TRY(loader_open(&runner->loader, bytes_of(object, sizeof(object)),
+			bytes_of(&settings, sizeof(settings))));
+	size_map(runner, "plans", runner->probes->count);
+	size_map(runner, "processes", target->pids.count);
+	vector_for_each(probe, runner->probes)
+		needs_pages |= may_meet_absent_pages(probe);
+	bpf_program__set_autoload(program_named(runner, "before_hit"), needs_pages);
+	TRY(loader_load(&runner->loader));
+	vector_for_each(pid, &target->pids)
+		TRY(loader_set(&runner->loader, "processes", (uint32_t)*pid, &state));
+	return loader_set_output(&runner->loader, "output", runner->options.output);
+}
+
+static struct error *set_plans(struct runner *runner, const struct arch_probing *host)
+{
+	struct kallsyms kallsyms = {};
+	struct error *error = NULL;
+	struct plan plan;
+
+	for (uint32_t i = 0; !error && i < runner->probes->count; i++)
+		error = probe_plan(&runner->probes->items[i], host, &kallsyms, &plan) ?:
+				loader_set(&runner->loader, "plans", i, &plan);
+	kallsyms_deinit(&kallsyms);
+	return error;
+}
+
+static struct error *keep(struct runner *runner, const struct probe *probe, struct bpf_link *link)
+{
+	int cause = link ? 0 : errno;
+
+	if (cause == EACCES || cause == EPERM)
+		return error_new(
+			"no privilege to attach %s: it takes CAP_SYS_ADMIN, which root has",
+			probe->event);
+	if (cause == ENOENT && probe->symbol)
+		return error_new("cannot attach %s: '%s' is not in the running kernel",
+				 probe->event, probe->symbol);
+	if (cause == ENOTSUPP || cause == EILSEQ || cause == EINVAL || cause == ERANGE)
+		return error_new("cannot attach %s: the kernel allows no probe on that instruction",
+				 probe->event);
+	errno = cause;
+	return loader_keep(&runner->loader, link, probe->event);
+}
+
+static struct error *attach_in_process(struct runner *runner, size_t number, int pid)
+{
+	const struct probe *probe = &runner->probes->items[number];
+	const char *const names[] = { "on_hit", "before_hit" }; /* the newest handler runs first */
+	LIBBPF_OPTS(bpf_uprobe_opts, options, .ref_ctr_offset = probe->semaphore,
+		    .bpf_cookie = number, .retprobe = probe->is_return);
+
+	for (int i = 0; i <= may_meet_absent_pages(probe); i++)
+		TRY(keep(runner, probe,
+			 bpf_program__attach_uprobe_opts(program_named(runner, names[i]), pid,
+							 probe->image->name, probe->offset,
+							 &options)));
+	return NULL;
+}
+
+static struct error *attach_in_kernel(struct runner *runner, size_t number)
+{
+	const struct probe *probe = &runner->probes->items[number];
+	const char *symbol = probe->symbol && probe->image->kind == IMAGE_MODULE ?
+				     keep_printf(&runner->probes->arena, "%s:%s",
+						 probe->image->name, probe->symbol) :
+				     probe->symbol;
+	LIBBPF_OPTS(bpf_kprobe_opts, options, .bpf_cookie = number, .offset = probe->offset,
+		    .retprobe = probe->is_return);
+
+	return keep(runner, probe,
+		    bpf_program__attach_kprobe_opts(program_named(runner, "on_hit"), symbol,
+						    &options));
+}
+
+static struct error *attach(struct runner *runner, size_t number)
+{
+	const struct target *target = runner->options.target;
+
+	if (runner->probes->items[number].image->kind != IMAGE_USER)
+		return attach_in_kernel(runner, number);
+	if (target->is_system_wide || runner->options.follows_children)
+		return attach_in_process(runner, number, EVERY_PROCESS);
+	vector_for_each(pid, &target->pids)
+		TRY(attach_in_process(runner, number, *pid));
+	return NULL;
+}
+
+/* Without these, libbpf would turn to tracefs, where probes outlive us. */
+static struct error *check_support(const struct probe *probe)
+{
+	bool is_user = probe->image->kind == IMAGE_USER;
+
+	if (sysfs_number(-1, "/sys/bus/event_source/devices/%cprobe/type", is_user ? 'u' : 'k') < 0)
+		return error_new("this kernel is built without CONFIG_%cPROBE_EVENTS",
+				 is_user ? 'U' : 'K');
+	return NULL;
+}
+
+static struct error *attach_all(struct runner *runner)
+{
+	struct probes *probes = runner->probes;
+	size_t refused = 0;
+
+	TRY(loader_attach_all(&runner->loader));
+	for (size_t i = 0; i < probes->count; i++) {
+		struct error *error = attach(runner, i);
+
+		if (error && (!probes->items[i].is_one_of_many || ++refused == probes->count))
+			return error;
+		if (error)
+			keep_printf(&probes->warnings, "%s", error->message);
+		error_free(error);
+	}
+	return NULL;
+}
+
+struct error *runner_start(struct runner **runner, struct probes *probes,
+			   const struct runner_options *options)
+{
+	const struct arch_probing *host = arch_probing(host_arch());
+
+	if (!host)
+		return error_new("probes run only on x86-64, i386 and arm64");
+	vector_for_each(probe, probes)
+		TRY(check_support(probe));
+	*runner = xnew(struct runner);
+	**runner = (struct runner){ .probes = probes, .options = *options };
+	TRY(load(*runner, host));
+	TRY(set_plans(*runner, host));
+	return attach_all(*runner);
+}
+
+uint64_t runner_take_lost(struct runner *runner)
+{
+	uint64_t before = runner->lost, counted = 0;
+
+	bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(runner->loader.object, "lost"),
+			    &(uint32_t){ 0 }, &counted);
+	runner->lost = max(before, counted + loader_misses(&runner->loader));
+	return runner->lost - before;
+}
