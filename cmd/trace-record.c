@@ -4,8 +4,6 @@
 #include "lib/filter/address.h"
 #include "lib/tracepoint/format.h"
 
-#define DUMP_SIZE_DEFAULT 8192
-#define DUMP_SIZE_MAX 65528
 #define AUX_SIZE_DEFAULT MIB(4)
 
 static struct event_specs specs;
@@ -39,25 +37,6 @@ static struct error *parse_filter(const char *argument, void *target)
 	return NULL;
 }
 
-static struct error *parse_call_graph(const char *argument, void *target)
-{
-	uint64_t size = DUMP_SIZE_DEFAULT;
-
-	if (!argument || !strcmp(argument, "fp")) {
-		sampling.calls = argument || !sampling.calls ? CALLS_FRAME_POINTER : sampling.calls;
-		return NULL;
-	}
-	if (bytes_start_with(bytes_of_string(argument), "dwarf,"))
-		TRY(option_count(argument + strlen("dwarf,"), &size));
-	else if (strcmp(argument, "dwarf"))
-		return error_new("'%s' is not fp, dwarf or dwarf,SIZE", argument);
-	if (size > DUMP_SIZE_MAX)
-		return error_new("a stack dump can have at most %d bytes", DUMP_SIZE_MAX);
-	sampling.calls = CALLS_DWARF;
-	sampling.dump_size = (uint32_t)(size + 7) & ~7U;
-	return NULL;
-}
-
 static struct error *parse_syscalls(const char *argument, void *target)
 {
 	syscalls.is_wanted = true;
@@ -78,9 +57,9 @@ static const struct command command = {
 			  "samples a second (4000)" },
 			{ "count", 'c', "N", option_count, &sampling.period,
 			  "a sample every N events instead" },
-			{ "call-chains", 'g', NULL, parse_call_graph, NULL,
+			{ "call-chains", 'g', NULL, option_call_graph, &sampling,
 			  "stacks by frame pointer" },
-			{ "call-graph", 0, "HOW", parse_call_graph, NULL,
+			{ "call-graph", 0, "HOW", option_call_graph, &sampling,
 			  "fp, or dwarf[,SIZE] for trace-unwind" },
 			{ "switch-events", 0, NULL, option_flag, &options.recorder.switch_events,
 			  "context switches too" },

@@ -10,7 +10,10 @@
 #include <unistd.h>
 
 #include "lib/base/duration.h"
+#include "lib/record/spec.h"
 
+#define DUMP_SIZE_DEFAULT 8192
+#define DUMP_SIZE_MAX 65528
 #define GRACE_MILLISECONDS 1000
 
 static volatile sig_atomic_t stop_signal;
@@ -37,6 +40,27 @@ struct error *option_ring_size(const char *argument, void *target)
 	while (size < number * scale)
 		size *= 2;
 	*(size_t *)target = size;
+	return NULL;
+}
+
+struct error *option_call_graph(const char *argument, void *target)
+{
+	struct sampling *sampling = target;
+	uint64_t size = DUMP_SIZE_DEFAULT;
+
+	if (!argument || !strcmp(argument, "fp")) {
+		sampling->calls = argument || !sampling->calls ? CALLS_FRAME_POINTER :
+								 sampling->calls;
+		return NULL;
+	}
+	if (bytes_start_with(bytes_of_string(argument), "dwarf,"))
+		TRY(option_count(argument + strlen("dwarf,"), &size));
+	else if (strcmp(argument, "dwarf"))
+		return error_new("'%s' is not fp, dwarf or dwarf,SIZE", argument);
+	if (size > DUMP_SIZE_MAX)
+		return error_new("a stack dump can have at most %d bytes", DUMP_SIZE_MAX);
+	sampling->calls = CALLS_DWARF;
+	sampling->dump_size = (uint32_t)(size + 7) & ~7U;
 	return NULL;
 }
 
