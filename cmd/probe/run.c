@@ -1,10 +1,8 @@
 /* trace-probe with a command or a process: probes become a stream. */
 #include "cmd/probe/run.h"
 
-#include "lib/object/host.h"
 #include "lib/probe/hits.h"
 #include "lib/probe/runner.h"
-#include "lib/probe/scan.h"
 
 struct run {
 	struct live live;
@@ -13,37 +11,9 @@ struct run {
 	struct event *output; /* all probes write to it, and the stream has `events` in its place */
 	VECTOR(struct event *) events; /* by probe */
 
-	bool misses_children, file_is_mapped;
+	bool follows_children, misses_children, file_is_mapped;
 	struct number_list forked; /* processes that are not probed, and have not exec'd */
 };
-
-struct error *option_call_graph(const char *argument, void *target)
-{
-	struct perf_event_attr *attr = target;
-	const struct arch *arch = host_arch();
-	const char *at = argument;
-	uint64_t size = 8192;
-
-	*attr = (struct perf_event_attr){ .sample_type = PERF_SAMPLE_CALLCHAIN };
-	if (!strcmp(argument, "fp"))
-		return NULL;
-	if (!scan_literal(&at, "dwarf") || (scan_literal(&at, ",") && !scan_unsigned(&at, &size)) ||
-	    *at || !size || size > 65528 || !arch)
-		return error_new("'%s' is not fp or dwarf[,SIZE], with a SIZE up to 65528",
-				 argument);
-	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attr->sample_stack_user = (uint32_t)(size + 7) & ~7U;
-	attr->exclude_callchain_user = true;
-	for (size_t i = 0; i < arch->register_count; i++)
-		if (arch->registers[i].name)
-			attr->sample_regs_user |= BIT(arch->registers[i].perf);
-	return NULL;
-}
-
-struct error *option_frame_pointers(const char *argument, void *target)
-{
-	return option_call_graph("fp", target);
-}
 
 void print_warnings(const struct stage *stage, const struct probes *probes)
 {
@@ -57,9 +27,8 @@ static struct event *announce_event(struct run *run, const struct probe *probe)
 	struct stage *stage = run->live.stage;
 	struct event *event = model_add_event(&stage->model, run->output->machine);
 
-	event_set_attr(event, run->output->attr_bytes);
 	event_set_name(event, bytes_of_string(probe_full_name(run->probes, probe)));
-	probe_add_fields(probe, event);
+	probe_describe_event(probe, run->output->attr_bytes, event);
 	stage_write(stage, &(struct record){ .type = RECORD_EVENT,
 					     .machine = event->machine,
 					     .event = event });
@@ -111,34 +80,29 @@ static void watch_children(struct run *run, const struct record *record)
 	}
 }
 
-static void count_lost(struct live *live, bool is_last)
+static struct error *on_step(struct live *live, enum live_step step)
 {
 	struct run *run = live->context;
 
-	recorder_queue_lost(&live->recorder, runner_take_lost(run->runner));
+	if (step != LIVE_STEP_START) {
+		recorder_queue_lost(&live->recorder, runner_take_lost(run->runner));
+		return NULL;
+	}
+	TRY(runner_start(&run->runner, run->probes,
+			 &(struct runner_options){ &live->target,
+						   recorder_counter(&live->recorder, run->output),
+						   run->follows_children }));
+	print_warnings(live->stage, run->probes);
+	return NULL;
 }
 
-static struct error *start(struct run *run, const struct run_options *options)
+static struct error *open_output(struct run *run, const struct run_options *options)
 {
-	struct recorder *recorder = &run->live.recorder;
 	struct counter_request request;
 
-	TRY(runner_output_event(&request));
-	request.attr.sample_type |= PERF_SAMPLE_IP | options->stacks.sample_type;
-	request.attr.sample_regs_user = options->stacks.sample_regs_user;
-	request.attr.sample_stack_user = options->stacks.sample_stack_user;
-	request.attr.exclude_callchain_user = options->stacks.exclude_callchain_user;
-	request.attr.exclude_kernel = true;
-	vector_for_each(probe, run->probes)
-		request.attr.exclude_kernel &= probe->image->kind == IMAGE_USER;
-	TRY(recorder_add_event(recorder, &request, &run->output));
-	run->misses_children = !options->children && !options->live.system_wide;
-	run->live.after_round = count_lost;
-	run->live.context = run;
-	return runner_start(&run->runner, run->probes,
-			    &(struct runner_options){ &run->live.target,
-						      recorder_counter(recorder, run->output),
-						      options->children });
+	TRY(runner_output_event(run->probes, &request));
+	TRY(sampling_add_stacks(&options->stacks, &request.attr));
+	return recorder_add_event(&run->live.recorder, &request, &run->output);
 }
 
 static void pass_on(struct run *run, struct record *record)
@@ -163,13 +127,16 @@ static void pass_on(struct run *run, struct record *record)
 enum exit_status run_probes(struct stage *stage, struct probes *probes,
 			    const struct run_options *options)
 {
-	struct run run = { .probes = probes };
+	struct run run = { .probes = probes,
+			   .follows_children = options->children,
+			   .misses_children = !options->children && !options->live.system_wide };
 	struct record record;
 
 	stage_open(stage, WRITES_STREAM);
 	live_init(&run.live, stage, &options->live);
-	if (stage_check(stage, start(&run, options)))
-		print_warnings(stage, probes);
+	run.live.on_step = on_step;
+	run.live.context = &run;
+	stage_check(stage, open_output(&run, options));
 	while (live_read(&run.live, &record))
 		pass_on(&run, &record);
 	if (run.misses_children && run.forked.count)

@@ -3,14 +3,13 @@
 
 #include "cmd/common/live.h"
 #include "lib/probe/probe.h"
+#include "lib/record/spec.h"
 
 struct run_options {
 	struct live_options live;
-	struct perf_event_attr stacks; /* what -g and --call-graph ask for */
+	struct sampling stacks;
 	bool children;
 };
-
-option_parser option_call_graph, option_frame_pointers; /* struct perf_event_attr */
 
 /* Takes a stage that is parsed but not open, and finishes it. */
 enum exit_status run_probes(struct stage *stage, struct probes *probes,

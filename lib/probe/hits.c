@@ -2,6 +2,9 @@
 #include "lib/probe/hits.h"
 
 #include <assert.h>
+#include <linux/perf_event.h>
+
+#include "lib/record/sysfs.h"
 
 static_assert(PLAN_LOADS_MAX == FETCH_LOADS_MAX, "a plan holds every fetch");
 static_assert(PLAN_BYTES_MAX > FETCH_ITEMS_MAX * 8, "a payload holds every array");
@@ -81,7 +84,13 @@ struct error *probe_plan(const struct probe *probe, const struct arch_probing *h
 	return NULL;
 }
 
-void probe_add_fields(const struct probe *probe, struct event *event)
+int64_t probe_pmu_type(const struct probe *probe)
+{
+	return sysfs_number(-1, "/sys/bus/event_source/devices/%cprobe/type",
+			    probe->image->kind == IMAGE_USER ? 'u' : 'k');
+}
+
+static void add_fields(const struct probe *probe, struct event *event)
 {
 	static const enum field_type types[] = {
 		[VALUE_ANY] = FIELD_HEX,       [VALUE_UNSIGNED] = FIELD_UNSIGNED,
@@ -101,6 +110,19 @@ void probe_add_fields(const struct probe *probe, struct event *event)
 						      .size = sizeof(uint32_t),
 						      .item_size = type->items ? type->size : 0 });
 	}
+}
+
+void probe_describe_event(const struct probe *probe, struct bytes output_attr, struct event *event)
+{
+	struct perf_event_attr attr = {};
+
+	memcpy(&attr, output_attr.data, min(output_attr.size, sizeof(attr)));
+	attr.type = (uint32_t)probe_pmu_type(probe);
+	attr.config = probe->is_return; /* the PMUs' "retprobe" */
+	event_set_attr(event, bytes_of(&attr, sizeof(attr)));
+	/* With a format, even one that lists no field, it is printed as tracepoints are. */
+	event->format = xasprintf("name: %s\n", probe->event);
+	add_fields(probe, event);
 }
 
 size_t hit_probe_number(struct bytes payload)

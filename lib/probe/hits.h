@@ -11,8 +11,14 @@
 MUST_CHECK struct error *probe_plan(const struct probe *probe, const struct arch_probing *host,
 				    struct kallsyms *kallsyms, struct plan *plan);
 
-/* A value that could not be read at a hit is missing from that sample. */
-void probe_add_fields(const struct probe *probe, struct event *event);
+/* The type of the kernel's PMU for such a probe; negative if it has none. */
+int64_t probe_pmu_type(const struct probe *probe);
+
+/*
+ * Makes an event that of a probe, whose samples are laid out as `output_attr` says. A value that
+ * could not be read at a hit is missing from that sample.
+ */
+void probe_describe_event(const struct probe *probe, struct bytes output_attr, struct event *event);
 
 /* Which of the probes sent a payload; SIZE_MAX if it is too short to say. */
 size_t hit_probe_number(struct bytes payload);

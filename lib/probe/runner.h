@@ -13,8 +13,9 @@ struct runner_options {
 	bool follows_children; /* which puts breakpoints in every process that maps the file */
 };
 
-/* The request for runner_options.output. It fails in a build without libbpf. */
-MUST_CHECK struct error *runner_output_event(struct counter_request *request);
+/* The request for runner_options.output. It fails if this build or kernel cannot run them. */
+MUST_CHECK struct error *runner_output_event(const struct probes *probes,
+					     struct counter_request *request);
 
 /* Destroy the runner after a failure too. What a glob found and the kernel refuses is a warning. */
 MUST_CHECK struct error *runner_start(struct runner **runner, struct probes *probes,

@@ -11,8 +11,9 @@
 #include "lib/probe/scan.h"
 
 #define EVERY_PROCESS (-1)
-#define ENOTSUPP 524 /* the kernel's own, which reaches us for an instruction that it cannot step \
-		      */
+#define ENOTSUPP                                                                         \
+	524 /* the kernel's own, which reaches us for an instruction that it cannot step \
+	     */
 
 static const uint8_t object[] = {
 #include "lib/probe/probe.bpf.inc"
@@ -25,9 +26,20 @@ struct runner {
 	uint64_t lost;
 };
 
-struct error *runner_output_event(struct counter_request *request)
+struct error *runner_output_event(const struct probes *probes, struct counter_request *request)
 {
 	*request = loader_output_event("probes");
+	request->attr.sample_type |= PERF_SAMPLE_IP;
+	request->attr.exclude_kernel = true;
+	vector_for_each(probe, probes) {
+		bool is_user = probe->image->kind == IMAGE_USER;
+
+		/* Without the PMU, libbpf would turn to tracefs, where probes outlive us. */
+		if (probe_pmu_type(probe) < 0)
+			return error_new("this kernel is built without CONFIG_%cPROBE_EVENTS",
+					 is_user ? 'U' : 'K');
+		request->attr.exclude_kernel &= is_user;
+	}
 	return NULL;
 }
 
@@ -160,17 +172,6 @@ static struct error *attach(struct runner *runner, size_t number)
 	return NULL;
 }
 
-/* Without these, libbpf would turn to tracefs, where probes outlive us. */
-static struct error *check_support(const struct probe *probe)
-{
-	bool is_user = probe->image->kind == IMAGE_USER;
-
-	if (sysfs_number(-1, "/sys/bus/event_source/devices/%cprobe/type", is_user ? 'u' : 'k') < 0)
-		return error_new("this kernel is built without CONFIG_%cPROBE_EVENTS",
-				 is_user ? 'U' : 'K');
-	return NULL;
-}
-
 static struct error *attach_all(struct runner *runner)
 {
 	struct probes *probes = runner->probes;
@@ -196,8 +197,6 @@ struct error *runner_start(struct runner **runner, struct probes *probes,
 
 	if (!host)
 		return error_new("probes run only on x86-64, i386 and arm64");
-	vector_for_each(probe, probes)
-		TRY(check_support(probe));
 	*runner = xnew(struct runner);
 	**runner = (struct runner){ .probes = probes, .options = *options };
 	TRY(load(*runner, host));

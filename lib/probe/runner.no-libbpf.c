@@ -6,7 +6,7 @@ static struct error *lacking(void)
 	return error_new("this build has no libbpf, so it cannot run probes; --add works without");
 }
 
-struct error *runner_output_event(struct counter_request *request)
+struct error *runner_output_event(const struct probes *probes, struct counter_request *request)
 {
 	return lacking();
 }
