@@ -61,6 +61,17 @@ static void read_file_identity(struct cursor *body, uint16_t misc, struct object
 	identity->inode_generation = cursor_u64(body);
 }
 
+/* A 32-bit process has a vDSO of its own. Without a build ID, only perf's name for it says so. */
+static void identify_vdso32(struct perf_session *session, struct object_identity *identity)
+{
+	struct bytes path = identity->path;
+
+	identity->path = bytes_of_string("[vdso32]");
+	perf_find_build_id(session, identity);
+	if (identity->build_id.size)
+		identity->path = path;
+}
+
 static void decode_mmap(struct perf_session *session, struct cursor *body, bool is_mmap2,
 			struct record *record)
 {
@@ -92,7 +103,10 @@ static void decode_mmap(struct perf_session *session, struct cursor *body, bool 
 		identity.base = mmap->start;
 	else if (identity.kind == OBJECT_JIT)
 		identity.pid = mmap->owner->pid;
-	if (!identity.build_id.size && identity.kind != OBJECT_JIT)
+	if (identity.kind == OBJECT_VDSO && mmap->start <= UINT32_MAX && identity.machine->arch &&
+	    identity.machine->arch->compat)
+		identify_vdso32(session, &identity);
+	else if (!identity.build_id.size && identity.kind != OBJECT_JIT)
 		perf_find_build_id(session, &identity);
 	mmap->object = model_intern_object(session->model, &identity);
 }

@@ -131,7 +131,7 @@ static void search_vdso(struct search *search, const struct object *object)
 {
 	search_pack(search, object);
 	search_caches(search, "vdso");
-	if (!search->found &&
+	if (!search->found && !strcmp(object->name, "[vdso]") &&
 	    (search->build_id.size || host_runs_kernel_of(object->identity.machine)))
 		search_consider(search, host_vdso());
 	search_trees(search);
