@@ -20,7 +20,8 @@ struct signal_frame {
 	struct bytes code;
 	bool is_in_vdso;
 	uint16_t offset; /* of the first register, from the stack pointer */
-	struct bytes order; /* DWARF numbers; the last is the program counter */
+	uint16_t info_offset; /* the same, if a handler with SA_SIGINFO has a layout of its own */
+	struct bytes order; /* DWARF numbers; the program counter comes last, and fills any gaps */
 };
 
 struct arch_frames {

@@ -95,6 +95,10 @@ whole stacks. It completes a cut stack if its outermost two calls match
 remembered ones in all three, and every call from there to the root has only ever
 been seen under one chain of callers. Borrowed frames have _"via":"stitched"_.
 
+On a program with known stacks of up to 20 KiB and dumps of 8 KiB, it completes
+nearly all cut stacks, and about one in six if two callers with frames of one size
+take turns; none wrongly. *make bench ROWS=unwind* measures this.
+
 It borrows only from earlier samples, so a thread that is never sampled near its
 root stays cut. If two chains of callers leave the same stack pointer and
 registers, stacks under the second are completed wrongly until a sample shows
@@ -109,8 +113,8 @@ _.ARM.exidx_ describes only a function's body, so a sample inside a prologue or
 epilogue may end as *bad-cfi* or skip a frame. 32-bit Arm and s390x have no
 fall-back to the frame pointer.
 
-The vDSO of another kernel, or of a 32-bit program, has to come from
-*--buildid-dir*.
+The vDSO of another kernel, or of a 32-bit program, has to come from perf's
+build-ID cache, so record those without *-N*.
 
 # EXAMPLES
 

@@ -26,6 +26,11 @@ need_x86_64() {
 	[[ $(uname -m) == x86_64 ]] || skip "needs an x86-64 host"
 }
 
+build_32() {
+	need_x86_64
+	{ build gcc -m32 && ./stacks plain; } 2>/dev/null || skip "cannot build and run 32-bit programs"
+}
+
 # named [OPTION...], folded [OPTION...] and json [OPTION...] read perf.data.
 named() {
 	trace-unwind -q "$@" perf.data | trace-symbolize -q --names-only
@@ -115,12 +120,30 @@ setup_file() {
 	agree
 }
 
-@test "a 32-bit x86 program is unwound, through a realigned frame" {
-	need_x86_64
-	{ build gcc -m32 && ./stacks plain; } 2>/dev/null || skip "cannot build and run 32-bit programs"
+@test "a 32-bit x86 program is unwound, through a realigned frame and both kinds of signal frame" {
+	local name
+	build_32
 	run_case realigned
-	all_in leaf '^stacks;_start;.*;main;mid;realigned;realign;leaf$'
+	all_in leaf "$MAIN;realigned;realign;leaf$"
 	agree libdw
+	for name in interrupted informed; do
+		run_case $name
+		all_in leaf "$MAIN;$name;victim;[^;]*;handler;leaf$"
+	done
+}
+
+@test "a 32-bit program's vDSO comes from perf's cache, and ours never stands in for it" {
+	local ends='select(.stack[0].dso // "" | startswith("[vdso")) | .stack_end'
+	build_32
+	run_case vdso
+	same no-file "$(json | jq -r "$ends" | sort -u)"
+	perf record -q --no-bpf-event -e cpu-clock:u --call-graph dwarf -o - ./stacks vdso >perf.data
+	same no-file "$(json | jq -r "$ends" | sort -u)"
+
+	mkdir -p "$HOME"
+	perf record -q --no-bpf-event -e cpu-clock:u --call-graph dwarf -o perf.data ./stacks vdso
+	[[ -d "$HOME/.debug/[vdso32]" ]] || skip "this perf does not save the 32-bit vDSO"
+	(($(json | jq -r "$ends"' + " 1"' | share_matching '^root$') >= 80))
 }
 
 @test "a stack that starts in the vDSO is whole, with no copy of the vDSO on disk" {

@@ -30,6 +30,12 @@ static const struct arch_frames frames = {
 	.call_pushes = true,
 	.record = FRAME_RECORD_AT_TOP,
 	.frameless = frameless,
+	.signal = {
+		.is_in_vdso = true,
+		.offset = 4 + 16, /* past the signal's number and the segment registers */
+		.info_offset = 12 + 128 + 20 + 16, /* and two pointers, siginfo and ucontext's head */
+		.order = ARCH_BYTES(EDI, ESI, EBP, ESP, EBX, EDX, ECX, EAX, EIP, EIP, EIP),
+	},
 };
 
 static const char *const sampled_registers[] = {

@@ -32,7 +32,7 @@ void stack_ends_add(struct stack_ends *ends, const struct model *model, const st
 
 	const struct object *object = model_frame_object(model, outermost);
 	struct end_key key = {
-		strings_intern(&ends->names, bytes_of_string(object ? object->name : "[unknown]")),
+		strings_intern(&ends->names, bytes_of_string(object ? object->name : "")),
 		sample->stack_end,
 		model_frame(model, outermost)->origin == FRAME_STITCHED,
 	};
@@ -55,10 +55,15 @@ void stack_ends_report(struct stack_ends *ends, void (*say)(const char *format, 
 		      compare_totals);
 	for (uint32_t row = 1; row <= ends->totals.count; row++) {
 		const struct end_total *total = &ends->totals.rows[row];
+		const char *name = total->key.binary ?
+					   strings_text(&ends->names, total->key.binary) :
+					   "[unknown]";
 		const char *cure = cures[total->key.end];
 
-		say("%s: %" PRIu64 " %s%s: %s%s%s", strings_text(&ends->names, total->key.binary),
-		    total->count, total->key.is_stitched ? "stitched " : "",
+		if (!total->key.binary && total->key.end == STACK_END_NO_FILE)
+			cure = "nothing was mapped there, as during exec or after lost events";
+		say("%s: %" PRIu64 " %s%s: %s%s%s", name, total->count,
+		    total->key.is_stitched ? "stitched " : "",
 		    total->count == 1 ? "stack ends" : "stacks end", stack_end_name(total->key.end),
 		    cure ? "; " : "", cure ? cure : "");
 	}

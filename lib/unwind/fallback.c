@@ -91,9 +91,14 @@ enum stack_end fallback_step_frame_pointer(const struct rule *rule, struct unwin
 enum stack_end fallback_step_signal_frame(struct unwind_state *state)
 {
 	const struct signal_frame *signal = &state->arch->frames->signal;
-	uint64_t at = unwind_sp(state) + signal->offset;
+	uint64_t sp = unwind_sp(state), word_size = state->arch->word_size, info;
 
-	for (size_t i = 0; i < signal->order.size; i++, at += state->arch->word_size) {
+	/* With SA_SIGINFO, the handler's second argument points just past its third. */
+	bool has_info = signal->info_offset && unwind_read(state, sp + word_size, &info) &&
+			info == sp + 3 * word_size;
+	uint64_t at = sp + (has_info ? signal->info_offset : signal->offset);
+
+	for (size_t i = 0; i < signal->order.size; i++, at += word_size) {
 		if (!unwind_read(state, at, &state->pc))
 			return STACK_END_DUMP_TOO_SHORT;
 		state->registers.values[signal->order.data[i]] = state->pc;

@@ -112,6 +112,15 @@ FRAME void interrupted(void)
 	sink++;
 }
 
+FRAME void informed(void)
+{
+	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_SIGINFO };
+
+	sigaction(SIGSEGV, &action, NULL);
+	victim((int *)(sink & 4));
+	sink++;
+}
+
 static void use_stack(void *memory, size_t size)
 {
 	if (sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = size }, NULL))
@@ -215,21 +224,14 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	CASE(plain),
-	CASE(vdso),
+	CASE(plain),	       CASE(vdso),
 
-	CASE(realigned),
-	CASE(deep),
-	CASE(thread),
-	CASE(interrupted),
-	CASE(alternate_below),
+	CASE(realigned),       CASE(deep),     CASE(thread),
+	CASE(interrupted),     CASE(informed), CASE(alternate_below),
 	CASE(alternate_above),
 #ifdef __x86_64__
-	CASE(assembly),
-	CASE(lost),
-	CASE(generated),
-	CASE(bare_signal),
-	CASE(plt),
+	CASE(assembly),	       CASE(lost),     CASE(generated),
+	CASE(bare_signal),     CASE(plt),
 #endif
 };
 
