@@ -39,7 +39,7 @@ need_root() {
 
 need_recording() {
 	need_command perf
-	perf record -q -N -e cpu-clock:u -o /dev/null true 2>/dev/null ||
+	perf record -q -N --no-bpf-event -e cpu-clock:u -o /dev/null true 2>/dev/null ||
 		skip "perf may not record here: see kernel.perf_event_paranoid"
 }
 
