@@ -55,9 +55,9 @@ count nanoseconds, as in *period > 5ms* after *trace-span*(1).
 	The event's name, with or without its modifiers: *cycles* matches _cycles:u_.
 
 *time*
-	*1657.25* and *1657.25s* are seconds on the recording's clock, and a plain
-	integer is nanoseconds, as in JSON. *+250ms* counts from the first sample of
-	the input, or of each recording in it.
+	*1657*, *1657.25* and *1657250ms* are on the recording's clock. A plain integer
+	of ten digits or more is nanoseconds, as in JSON. *+250ms* counts from the
+	first sample of the input, or of each recording in it.
 
 *sym*, *dso*
 	The real function and the object at the sample's address, or _[unknown]_. An
@@ -104,7 +104,7 @@ names that *trace-symbolize*(1) adds, and are an error without them.
 
 # PERF SCRIPT'S FLAGS
 
-*-c*, *--comms*, *--pid*, *--tid*, *-C*, *--cpu*, *--dsos*, *-S*, *--symbols* _LIST_
+*--comms*, *--pid*, *--tid*, *-C*, *--cpu*, *--dsos*, *--symbols* _LIST_
 	Short for *comm in (*_LIST_*)* and so on. Items are between commas, and
 	*file://*_PATH_ stands for the lines of a file.
 

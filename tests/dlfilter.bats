@@ -58,7 +58,7 @@ record_chain() {
 @test "a plugin sees tracepoints as it does under perf" {
 	need_root "record tracepoints"
 	record_chain -e raw_syscalls:sys_enter,raw_syscalls:sys_exit
-	sees_as_under_perf perf.data
+	sees_as_under_perf perf.data --dlarg lines
 	grep -q '^raw [1-9]' expected
 }
 

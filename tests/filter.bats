@@ -65,6 +65,7 @@ refuses() {
 	time=$(sed -n 20p "$ALL" | jq .time)
 	selects ".time >= $time" -e "time >= $time"
 	selects ".time < $time" -e "time < ${time::-9}.${time: -9}"
+	selects ".time < $((${time::-9} + 1))e9" -e "time >= ${time::-9} && time < $((${time::-9} + 1))"
 	selects ".time == $time" -e "time == ${time::-3}.${time: -3}us"
 	selects ".time - \$start > 100e6" -e 'time > +0.1s'
 	selects ".time >= $time" --time "${time::-9}.${time: -9},"

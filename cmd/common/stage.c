@@ -289,8 +289,10 @@ static void print_warnings(const struct stage *stage)
 
 static void finish_rest(struct stage *stage)
 {
-	write_own_records(stage);
-	sink_flush(&stage->output.sink); /* if that fails, the rest must not be kept either */
+	if (stage_is_whole(stage)) {
+		write_own_records(stage);
+		sink_flush(&stage->output.sink); /* if that fails, the rest is not kept either */
+	}
 	if (stage_is_whole(stage))
 		stream_write(stage->rest_writer, &(struct record){ .type = RECORD_END });
 	stage_check(stage, output_close(&stage->rest, stage_is_whole(stage)));

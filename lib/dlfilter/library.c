@@ -100,7 +100,8 @@ static void describe(const char *path, const char *name, bool verbose, struct bu
 		summary = library.filter_description(&more);
 	buffer_put_string(out, "  ");
 	text_escape(out, bytes_of_string(name), NULL);
-	buffer_fill(out, ' ', NAME_WIDTH + 3 - min(out->size - line_start, NAME_WIDTH + 2));
+	if (summary)
+		buffer_fill(out, ' ', NAME_WIDTH + 3 - min(out->size - line_start, NAME_WIDTH + 2));
 	text_escape(out, bytes_of_string(summary), NULL);
 	buffer_put_byte(out, '\n');
 	for (struct bytes text = bytes_of_string(more), line;

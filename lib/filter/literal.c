@@ -25,13 +25,23 @@ static bool take_sign(struct bytes *text, const char *sign)
 	return true;
 }
 
+/* Times are typed from perf script, in seconds, and from JSON, where they have ten digits or more.
+ */
+static bool parse_magnitude(struct bytes text, enum number_style style, uint64_t *value)
+{
+	if (!parse_integer(text, value))
+		return duration_parse(text, style == NUMBER_TIME ? NSEC_PER_SEC : 0, value);
+	if (style == NUMBER_TIME && *value < NSEC_PER_SEC)
+		*value *= NSEC_PER_SEC;
+	return true;
+}
+
 static bool parse_number(struct bytes text, enum number_style style, struct number *number)
 {
 	bool minus = take_sign(&text, "-");
 	uint64_t bits = style == NUMBER_FLAGS ? filter_flag_named(text) : 0;
 
-	if (!bits && !parse_integer(text, &bits) &&
-	    !duration_parse(text, style == NUMBER_TIME ? NSEC_PER_SEC : 0, &bits))
+	if (!bits && !parse_magnitude(text, style, &bits))
 		return false;
 	*number = (struct number){ minus ? -bits : bits, minus && bits };
 	return !minus || bits <= BIT(63);
@@ -43,7 +53,7 @@ static bool parse_range(struct bytes text, enum number_style style, struct liter
 	struct bytes low = dash ? bytes_of(text.data, (size_t)(dash - text.data)) : text;
 	struct bytes high = dash ? bytes_of(dash + 1, text.size - low.size - 1) : text;
 
-	/* A plain integer is nanoseconds elsewhere, so here it would be a guess. */
+	/* With no unit, +5 would be a guess. */
 	if (literal->is_relative)
 		return duration_parse(low, 0, &literal->low.bits) &&
 		       duration_parse(high, 0, &literal->high.bits);
