@@ -79,21 +79,21 @@ refuses() {
 }
 
 @test "for seeded random expressions, kept is what jq selects and the rest is all the others" {
-	local tests=(
+	local terms=(
 		'stack ~ "*_text"' 'any(.stack[]; .sym | endswith("_text"))'
 		'sym =~ "^(merge|find)"' '(sym | test("^(merge|find)"))'
 		'depth > 5' '(.stack | length > 5)'
 		'line & 1' '(.stack[0].line % 2 == 1)'
 		'time >= +80ms' "(.time - \$start >= 80e6)"
 		'stack in (pack_text, rank_words)' 'any(.stack[]; .sym == "pack_text" or .sym == "rank_words")'
-	) joins=('&&' and '||' or '&& !' 'and false ==') round term ours theirs pick
+	) joins=('&&' and '||' or '&& !' 'and false ==') round term ours theirs pick join
 	RANDOM=5
 	for round in {1..12}; do
 		ours='dso == wordcount && stack_end == root' theirs='.stack_end == "root"'
 		for ((term = 0; term <= round % 3; term++)); do
 			pick=$((RANDOM % 6 * 2)) join=$((RANDOM % 3 * 2))
-			ours="($ours) ${joins[join]} ${tests[pick]}"
-			theirs="($theirs) ${joins[join + 1]} ${tests[pick + 1]}"
+			ours="($ours) ${joins[join]} ${terms[pick]}"
+			theirs="($theirs) ${joins[join + 1]} ${terms[pick + 1]}"
 		done
 		echo "$ours"
 		TRACEPIPE_TABLE_CAP=$((round % 2 ? 16 : 65536)) trace-filter -e "$ours" --rest rest "$NAMED" |

@@ -20,7 +20,7 @@ const char *places_keep(struct places *places, struct bytes text);
 frame_id places_frame(struct places *places, const struct record *sample, uint64_t address);
 
 /* All but `filtered` and `comm`. */
-void places_describe(struct places *places, const struct record *sample, frame_id frame,
+void places_describe(struct places *places, const struct record *sample, frame_id id,
 		     struct perf_dlfilter_al *description);
 
 /* The innermost source file at a frame, or NULL. */
@@ -28,7 +28,7 @@ const char *places_source(struct places *places, const struct record *sample, fr
 			  uint32_t *line);
 
 /* The code from a frame's address to the end of its mapping. It is empty if there is no file. */
-struct bytes places_code(struct places *places, const struct record *sample, frame_id frame);
+struct bytes places_code(struct places *places, const struct record *sample, frame_id id);
 
 /* The one instruction there. It is empty except on x86. */
 struct bytes places_instruction(struct places *places, const struct record *sample, frame_id frame);
