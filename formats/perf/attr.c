@@ -60,6 +60,11 @@ static void put_modifiers(uint64_t flags, struct buffer *name)
 			      flags & EVENT_EXCLUDE_USER ? "" : "u",
 			      flags & EVENT_EXCLUDE_HV ? "" : "h");
 	buffer_fill(name, 'p', (flags & EVENT_PRECISE_IP) >> __builtin_ctz(EVENT_PRECISE_IP));
+	/* perf names the host and the guest only where its other modifiers would not imply them. */
+	if ((flags & EVENT_EXCLUDE_HOST) ||
+	    !!(flags & EVENT_EXCLUDE_GUEST) == (name->size > start + 1))
+		buffer_printf(name, "%s%s", flags & EVENT_EXCLUDE_HOST ? "" : "H",
+			      flags & EVENT_EXCLUDE_GUEST ? "" : "G");
 	if (name->size == start + 1)
 		name->size = start;
 }
