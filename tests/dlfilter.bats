@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # dlfilter plugins under trace-filter and trace-print, with perf script as the reference.
 load common
+load filter
 
 PERFS_PLUGINS=/usr/lib/perf-core/dlfilters
 
@@ -14,18 +15,9 @@ setup_file() {
 	trace-unwind "$RAW" | trace-symbolize >"$NAMED"
 }
 
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	export TRACEPIPE_SYMFS=$DEMO
-}
-
 # build_plugin FILE NAME [FLAG...]
 build_plugin() {
 	gcc -shared -fPIC -iquote "$TOP" -o "$1" "$TESTS/programs/dlfilter-$2.c" "${@:3}"
-}
-
-samples() {
-	trace-print -q --json "$@" | sed -n '/^{"type":"sample"/p'
 }
 
 # sees_as_under_perf RECORDING [OPTION...]: with either header, and with or without names.
@@ -77,6 +69,16 @@ record_chain() {
 	unset TRACEPIPE_SYMFS
 	perf script --dlfilter dlfilter-show-cycles.so -i perf.data >expected
 	trace-symbolize perf.data | trace-print --dlfilter dlfilter-show-cycles.so | diff expected -
+}
+
+@test "dlfilter-show-cycles.so counts the cycles of a hardware trace as it does under perf" {
+	[[ -e $PERFS_PLUGINS/dlfilter-show-cycles.so ]] || skip "perf's plugins are not installed"
+	need_command perf
+	unset TRACEPIPE_SYMFS
+	trace_branchy cycles=1
+	perf script --itrace=b --dlfilter dlfilter-show-cycles.so -F ip -i pt.data >expected
+	grep -qE '^ +[1-9][0-9]* +[1-9][0-9]* +[0-9a-f]+ ' expected
+	trace-decode-aux --itrace=b pt.data | trace-print --dlfilter dlfilter-show-cycles.so -F ip | diff expected -
 }
 
 @test "under trace-print, a plugin's text comes in front of its sample's line" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-filter's expressions, options and stack trimming. Expected results come from jq and awk.
 load common
+load filter
 
 setup_file() {
 	export TRACEPIPE_SYMFS=$DEMO RAW=$DEMO/perf.data.zst WORDCOUNT=/opt/wordcount
@@ -10,15 +11,6 @@ setup_file() {
 	trace-unwind "$RAW" | trace-symbolize >"$NAMED"
 	samples "$NAMED" >"$ALL"
 	trace-fold "$NAMED" >"$FOLDED"
-}
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	export TRACEPIPE_SYMFS=$DEMO
-}
-
-samples() {
-	trace-print -q --json "$@" | sed -n '/^{"type":"sample"/p'
 }
 
 # rows_where JQ-CONDITION <JSON: those lines, as they are. $start is the first sample's time.
@@ -256,6 +248,16 @@ refuses() {
 		"$NAMED" | samples | cmp expected -
 	awk -F'\t' '$1 == "merge" { exit } { print $2 }' by-symbol >expected
 	trace-filter --addr-filter "tracestop merge @ $WORDCOUNT" "$NAMED" | samples | cmp expected -
+}
+
+@test "decoded branches are chosen by their flags, and by either end" {
+	unset TRACEPIPE_SYMFS
+	trace_branchy
+	trace-decode-aux --itrace=b pt.data | trace-symbolize >branches
+	trace-print branches | grep ' leaf+0x' >expected
+	trace-filter --addr-filter 'filter leaf @ branchy' branches | trace-print | cmp expected -
+	trace-print -F +flags branches | grep -E ': +(call|return) ' >expected
+	trace-filter -e 'flags & call|return && !(flags & syscall)' branches | trace-print -F +flags | cmp expected -
 }
 
 @test "--addr-filter finds a kernel's symbols, wherever that kernel was loaded" {
