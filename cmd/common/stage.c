@@ -168,6 +168,20 @@ static struct error *read_record_or_text(struct stage *stage, struct record *rec
 	return error_wrap(stage->text.read(stage->text.context, &input->source), "%s", input->name);
 }
 
+bool stage_salvage(struct stage *stage, const struct input *input, struct error *error)
+{
+	if (!stage->salvages || error->kind != ERROR_DAMAGED)
+		return stage_check(stage, error);
+
+	const char *cause = error->message + strlen(input->name) + strlen(": ");
+	const char *hint = strstr(cause, " (trace-cat --salvage");
+
+	notices_raise(&stage->model.notices, NOTICE_SALVAGED, input->name, "salvaged up to %.*s",
+		      (int)(hint ? (size_t)(hint - cause) : strlen(cause)), cause);
+	error_free(error);
+	return true;
+}
+
 static bool read_input(struct stage *stage, struct record *record)
 {
 	if (unlikely(!stage->input_is_open) && !open_input(stage))
@@ -176,12 +190,8 @@ static bool read_input(struct stage *stage, struct record *record)
 	struct error *error = read_record_or_text(stage, record);
 
 	if (unlikely(error)) {
-		if (!stage->salvages || error->kind != ERROR_DAMAGED)
-			return stage_check(stage, error);
-		notices_raise(&stage->model.notices, NOTICE_SALVAGED, stage->input.name,
-			      "salvaged up to %s",
-			      error->message + strlen(stage->input.name) + strlen(": "));
-		error_free(error);
+		if (!stage_salvage(stage, &stage->input, error))
+			return false;
 		record->type = RECORD_END;
 	}
 	if (unlikely(record->type == RECORD_END)) {

@@ -78,6 +78,9 @@ static inline struct buffer *stage_text(struct stage *stage)
 /* Keeps the first error, which ends reading. It lets NULL pass, and returns stage_is_well(). */
 bool stage_check(struct stage *stage, struct error *error);
 
+/* Takes an error of input_read(), and says whether it ends only that input, and not the stage. */
+bool stage_salvage(struct stage *stage, const struct input *input, struct error *error);
+
 /* Whether all has gone well so far. A command that sums up writes nothing otherwise. */
 static inline bool stage_is_well(const struct stage *stage)
 {

@@ -1,8 +1,6 @@
 /* Header features and build IDs. A malformed feature costs only what it would have said. */
 #include "formats/perf/features.h"
 
-#include <inttypes.h>
-
 #include "formats/perf/tracing.h"
 #include "lib/base/text.h"
 
@@ -116,16 +114,12 @@ static void name_simpleperf_events(struct perf_session *session, const struct fe
 		if (bytes_equal(key, bytes_of_string("event_type_info")))
 			list = value;
 	}
-	while (text_next_line(&list, &line)) {
-		vector_for_each(event, &session->events) {
-			AUTO_FREE char *ending = xasprintf(",%" PRIu32 ",%" PRIu64,
-							   (*event)->attr.type,
-							   (*event)->attr.config);
+	for (size_t i = 0; i < session->events.count && text_next_line(&list, &line); i++) {
+		const uint8_t *comma = memchr(line.data, ',', line.size);
 
-			if (!(*event)->name[0] && bytes_end_with(line, ending))
-				event_set_name(*event,
-					       bytes_of(line.data, line.size - strlen(ending)));
-		}
+		if (comma && !session->events.items[i]->name[0])
+			event_set_name(session->events.items[i],
+				       bytes_of(line.data, (size_t)(comma - line.data)));
 	}
 }
 

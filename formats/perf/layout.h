@@ -20,6 +20,7 @@
 #define PERF_REGS_HAVE_SIMD 4
 #define PERF_ATTR_DEFERS_CHAINS (1ULL << 38)
 #define PERF_RECORD_DEFERRED_CHAIN 22
+#define PERF_EVENT_UPDATE_NAME 2
 
 /* Records that perf itself writes. They have no sample ID. */
 enum perf_tool_record {

@@ -3,7 +3,6 @@
 
 #include "formats/perf/features.h"
 
-#define EVENT_UPDATE_NAME 2
 #define ID_ENTRY_SIZE 32
 #define JOINED_SIZE_MAX MIB(64)
 
@@ -21,13 +20,16 @@ static struct error *add_attr(struct perf_session *session, struct cursor *body)
 	return cursor_check(body, "event attributes");
 }
 
-static void update_event(struct perf_session *session, struct cursor *body)
+static enum preamble_result update_event(struct perf_session *session, struct cursor *body)
 {
-	uint64_t what = cursor_u64(body);
+	if (cursor_u64(body) != PERF_EVENT_UPDATE_NAME)
+		return PREAMBLE_PASSED;
+
 	struct event *event = perf_session_event_by_id(session, cursor_u64(body));
 
-	if (event && what == EVENT_UPDATE_NAME && !event->name[0])
+	if (event && !event->name[0])
 		event_set_name(event, bytes_until_nul(cursor_rest(body)));
+	return PREAMBLE_TAKEN;
 }
 
 /* After perf inject --guest-data, a second array says which guest and virtual CPU an ID is of. */
@@ -100,7 +102,7 @@ struct error *perf_read_preamble(struct perf_session *session, struct perf_part 
 
 	*result = PREAMBLE_PASSED;
 	switch (type) {
-	case PERF_TOOL_EVENT_UPDATE: update_event(session, &body); return NULL;
+	case PERF_TOOL_EVENT_UPDATE: *result = update_event(session, &body); return NULL;
 	case PERF_TOOL_ID_INDEX: index_ids(session, &body); return NULL;
 	case PERF_TOOL_EVENT_TYPE:
 	case PERF_TOOL_FINISHED_INIT: *result = PREAMBLE_TAKEN; return NULL;

@@ -37,7 +37,7 @@ struct perf_reader {
 
 	/* How much of the session the caller has been told of. */
 	bool machine_told, all_told;
-	size_t features_told, events_told;
+	size_t features_told, events_described, events_told;
 
 	bool has_samples, has_counts, has_messages;
 	uint64_t unknown_records, stray_samples;
@@ -222,8 +222,9 @@ static bool tell(struct perf_reader *reader, struct record *record)
 		record->type = RECORD_FEATURE;
 		record->feature = session->machine->features.items[reader->features_told++];
 	} else if (reader->events_told < session->events.count) {
-		if (!reader->events_told || !session->events.items[reader->events_told]->name[0])
+		if (reader->events_described < session->events.count)
 			perf_describe_events(session);
+		reader->events_described = session->events.count;
 		record->type = RECORD_EVENT;
 		record->event = session->events.items[reader->events_told++];
 	} else {

@@ -71,7 +71,7 @@ static void put_object(const struct place *place, struct buffer *out)
 	const struct object *object = model_frame_object(model, place->frame);
 
 	buffer_put_byte(out, '(');
-	text_escape(out, bytes_of_string(object ? object->name : "[unknown]"), NULL);
+	text_escape(out, bytes_of_string(object ? object->label : "[unknown]"), NULL);
 	if (object && (place->fields & BIT(PRINT_DSOFF))) {
 		buffer_put_string(out, "+0x");
 		buffer_put_hex(out, relative_address(model, place->frame), 0);
@@ -101,7 +101,10 @@ static void put_source_line(const struct place *place, struct buffer *out)
 	bool has_vaddr = location->names.has_vaddr && object->identity.kind == OBJECT_FILE;
 	const struct frame *frame = model_frame(model, place->frame);
 
-	text_escape(out, bytes_of_string(object_basename(object)), NULL);
+	text_escape(out,
+		    bytes_of_string(object->label[0] == '/' ? object_basename(object) :
+							      object->label),
+		    NULL);
 	buffer_put_byte(out, '[');
 	buffer_put_hex(out,
 		       has_vaddr ? location->names.vaddr + frame->is_return - step_back(frame) :

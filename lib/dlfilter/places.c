@@ -102,21 +102,6 @@ static bool is_settled(const struct model *model, frame_id frame)
 	       model_frame_location(model, frame)->names.level != NAMES_NONE;
 }
 
-/* perf calls a module "[name]", whatever its path. */
-static const char *object_name(struct places *places, const struct object *object)
-{
-	const char *base = object_basename(object), *suffix = strstr(base, ".ko");
-
-	if (object->identity.kind != OBJECT_MODULE || !suffix)
-		return places_keep(places, bytes_of_string(object->name));
-
-	AUTO_FREE char *name = xasprintf("[%.*s]", (int)(suffix - base), base);
-
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return places_keep(places, bytes_of_string(name));
-}
-
 static const struct elf_file *file_of(struct places *places, const struct object *object)
 {
 	return object ? binaries_get(&places->binaries, object)->file : NULL;
@@ -131,7 +116,7 @@ static void describe_object(struct places *places, const struct object *object,
 					    &object->identity.build_id;
 	const struct arch *arch = object->identity.machine->arch;
 
-	description->dso = object_name(places, object);
+	description->dso = places_keep(places, bytes_of_string(object->label));
 	description->is_64_bit = file ? file->header.e_ident[EI_CLASS] == ELFCLASS64 :
 					!arch || arch->word_size == 8;
 	description->buildid_size = id->size;

@@ -53,6 +53,20 @@ static char *display_name(const struct object_identity *identity)
 	return bytes_to_string(name);
 }
 
+static char *display_label(const struct object *object)
+{
+	const char *base = object_basename(object), *suffix = strstr(base, ".ko");
+
+	if (object->identity.kind != OBJECT_MODULE || !suffix)
+		return xstrdup(object->name);
+
+	char *label = xasprintf("[%.*s]", (int)(suffix - base), base);
+
+	for (char *dash = label; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return label;
+}
+
 struct object *object_create(const struct object_identity *identity)
 {
 	struct object *object = xnew(struct object);
@@ -60,6 +74,7 @@ struct object *object_create(const struct object_identity *identity)
 	object->identity = *identity;
 	object->identity.path = bytes_clone(identity->path);
 	object->name = display_name(&object->identity);
+	object->label = display_label(object);
 	return object;
 }
 
@@ -67,6 +82,7 @@ void object_destroy(struct object *object)
 {
 	bytes_free(object->identity.path);
 	free(object->name);
+	free(object->label);
 	free(object);
 }
 

@@ -1,0 +1,33 @@
+/* Reads all of a stage's inputs side by side, and gives their records in time order. */
+#pragma once
+
+#include "cmd/common/stage.h"
+
+/* One input, with the record that it offers next. */
+struct merge_lane {
+	struct input input;
+	bool is_open;
+	struct record record;
+	struct machine *machine; /* the latest host that it has announced */
+	uint64_t time; /* of its latest record that had one */
+	uint64_t shift; /* from its clock to the result's */
+	struct merge_lane *successor; /* the next file of the same session */
+};
+
+/* Set `stage`, and zero the rest. */
+struct merge {
+	struct stage *stage;
+	struct merge_lane *lanes; /* one for each operand */
+	size_t lanes_started;
+	VECTOR(struct merge_lane *) heap; /* of those that offer a record */
+	bool is_ordering; /* every lane has told of its machine */
+	bool must_refill; /* the record at the top of the heap has been given */
+	bool reset_is_due;
+
+	const struct machine *reference; /* whose clock the result has; NULL if times stay */
+	uint64_t time;
+};
+
+/* Takes the place of stage_read(). */
+bool merge_read(struct merge *merge, struct record *record);
+void merge_deinit(struct merge *merge);
