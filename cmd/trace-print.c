@@ -1,7 +1,9 @@
 /* trace-print: records as text, JSON Lines or CSV. */
 #include "cmd/common/dlfilter.h"
+#include "cmd/print/functions.h"
 #include "formats/csv/printer.h"
 #include "formats/json/printer.h"
+#include "formats/text/header.h"
 #include "formats/text/printer.h"
 
 #define SHOW(name, group)                                                           \
@@ -11,6 +13,7 @@
 
 static struct print_options options;
 static struct dlfilter dlfilter;
+static bool header, header_only, show_info;
 static bool json, csv, reltime, deltatime;
 
 static const struct command command = {
@@ -31,6 +34,10 @@ static const struct command command = {
 			  "the sample's address, and not its stack" },
 			{ "max-stack", 0, "N", option_count, &options.max_stack,
 			  "at most N frames" },
+			{ "header", 0, NULL, option_flag, &header,
+			  "start with the machine and its events" },
+			{ "header-only", 0, NULL, option_flag, &header_only },
+			{ "show-info", 'I', NULL, option_flag, &show_info },
 			{ "full-source-path", 0, NULL, option_flag, &options.full_paths },
 			DLFILTER_OPTIONS(dlfilter),
 			SHOW("task", GROUP_TASK),
@@ -56,6 +63,8 @@ static struct error *check_options(void)
 		return error_new("choose one of --json and --csv");
 	if (reltime && deltatime)
 		return error_new("choose one of --reltime and --deltatime");
+	if ((json || csv) && (header || header_only || show_info))
+		return error_new("only text has a header; trace-info --json gives the same facts");
 	if (json && memcmp(&options.fields, &(struct field_choice){}, sizeof(options.fields)))
 		return error_new("--json has every field, so it takes no -F; pick keys with jq");
 	if (csv && memchr(options.shown, true, sizeof(options.shown)))
@@ -73,12 +82,27 @@ static bool shows_names(const struct record *record)
 	       (BIT(PRINT_SYM) | BIT(PRINT_SRCLINE) | BIT(PRINT_STACK) | BIT(PRINT_BRSTACKSYM));
 }
 
+/* The header is whole once something comes that it describes. */
+static void print_header_before(struct stage *stage, const struct record *record)
+{
+	if (record->type != RECORD_END &&
+	    (record->type < RECORD_SAMPLE || record->type > RECORD_AUX_DATA))
+		return;
+	text_put_header(&stage->model, show_info, stage_text(stage));
+	header = false;
+}
+
 static void print_all(struct stage *stage, struct printer *printer)
 {
 	struct record record;
 	bool started = false;
 
 	while (stage_read(stage, &record)) {
+		if (unlikely(header))
+			print_header_before(stage, &record);
+		if (unlikely(header_only && !header))
+			return;
+
 		bool is_sample = record.type == RECORD_SAMPLE;
 		bool sets_origin = (reltime || deltatime) && record.has_time &&
 				   (is_sample || options.shown[record_group_of(&record)]);
@@ -94,13 +118,17 @@ static void print_all(struct stage *stage, struct printer *printer)
 			options.time_origin = record.time;
 		started |= sets_origin;
 	}
+	record = (struct record){ .type = RECORD_END };
+	if (stage_is_well(stage) && header)
+		print_header_before(stage, &record);
 	if (stage_is_well(stage))
-		printer->print(printer, &(struct record){ .type = RECORD_END }, stage_text(stage));
+		printer->print(printer, &record, stage_text(stage));
 }
 
 int main(int argc, char **argv)
 {
 	struct stage stage;
+	struct kernel_functions functions = { .stage = &stage };
 
 	stage_parse(&stage, &command, argc, argv);
 	if (!stage_check(&stage, check_options()))
@@ -108,6 +136,9 @@ int main(int argc, char **argv)
 	dlfilter_check_options(&dlfilter);
 	stage_open(&stage, command.output);
 	dlfilter_start(&dlfilter, &stage);
+	header |= header_only || show_info;
+	options.kernel.find_function = kernel_functions_find;
+	options.kernel.context = &functions;
 	options.several_inputs = stage.line.operands.count > 1;
 
 	struct printer *printer = json ? json_printer_create(&stage.model, &options) :
@@ -116,6 +147,7 @@ int main(int argc, char **argv)
 
 	print_all(&stage, printer);
 	printer->destroy(printer);
+	kernel_functions_deinit(&functions);
 	dlfilter_stop(&dlfilter, &stage);
 	return stage_finish(&stage);
 }

@@ -57,7 +57,7 @@ static char *display_label(const struct object *object)
 {
 	const char *base = object_basename(object), *suffix = strstr(base, ".ko");
 
-	if (object->identity.kind != OBJECT_MODULE || !suffix)
+	if (object->identity.kind != OBJECT_MODULE || !suffix || object->identity.build_id.size)
 		return xstrdup(object->name);
 
 	char *label = xasprintf("[%.*s]", (int)(suffix - base), base);

@@ -38,7 +38,7 @@ struct object_identity {
 struct object {
 	struct object_identity identity; /* its path has a NUL after it */
 	char *name; /* as perf shows it: a path, "[kernel.kallsyms]", "/tmp/perf-12.map"... */
-	char *label; /* the same, but a module is "[name]" and not its path */
+	char *label; /* the same, but a module with no build ID is "[name]", as in perf */
 	object_id id; /* changes at a reset */
 	size_t mappings; /* how many hold it, and so keep it across a reset */
 };

@@ -228,29 +228,35 @@ static void put_piped_feature(const struct perf_writer *writer, enum perf_featur
 	size_t start = perf_begin_record(to, follows ? PERF_TOOL_TRACING_DATA : PERF_TOOL_FEATURE,
 					 0);
 
-	buffer_fill(&data, 0, -data.size % 8);
 	if (follows) {
+		buffer_fill(&data, 0, -data.size % 8);
 		perf_put_u32(to, (uint32_t)data.size);
 		perf_end_record(to, start);
 		buffer_put_bytes(to.out, buffer_view(&data));
 	} else {
 		perf_put_u64(to, kind);
 		buffer_put_bytes(to.out, buffer_view(&data));
-		perf_end_record(to, start);
+		/* perf would take padding for the later parts of an old feature. */
+		perf_end_unpadded_record(to, start);
 	}
 }
 
 void perf_put_pipe_header(struct perf_writer *writer)
 {
-	enum perf_feature last = writer->events_sent ? PERF_FEATURE_TRACING_DATA :
-						       PERF_FEATURE_PMU_CAPS;
+	bool is_first = !writer->events_sent, has_formats = false;
 
 	for (; writer->events_sent < writer->events.count; writer->events_sent++) {
-		perf_settle_event(writer, &writer->events.items[writer->events_sent], NULL);
-		put_piped_event(writer->to, &writer->events.items[writer->events_sent]);
+		struct written_event *written = &writer->events.items[writer->events_sent];
+
+		perf_settle_event(writer, written, NULL);
+		put_piped_event(writer->to, written);
+		has_formats |= written->event->format != NULL;
 	}
-	for (enum perf_feature kind = PERF_FEATURE_TRACING_DATA; kind <= last; kind++)
+	for (enum perf_feature kind = PERF_FEATURE_BUILD_ID;
+	     is_first && kind <= PERF_FEATURE_PMU_CAPS; kind++)
 		put_piped_feature(writer, kind);
+	if (has_formats)
+		put_piped_feature(writer, PERF_FEATURE_TRACING_DATA);
 }
 
 static void put_section(struct perf_encoder to, uint64_t offset, uint64_t size)

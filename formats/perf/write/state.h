@@ -44,11 +44,9 @@ static inline size_t perf_begin_record(struct perf_encoder to, uint32_t type, ui
 	return start;
 }
 
-/* Pads the record. If it is too long for its header to say, takes it back and returns false. */
-static inline bool perf_end_record(struct perf_encoder to, size_t start)
+/* If the record is too long for its header to say, takes it back and returns false. */
+static inline bool perf_end_unpadded_record(struct perf_encoder to, size_t start)
 {
-	buffer_fill(to.out, 0, -(to.out->size - start) % 8);
-
 	size_t size = to.out->size - start;
 
 	if (size > UINT16_MAX) {
@@ -58,6 +56,12 @@ static inline bool perf_end_record(struct perf_encoder to, size_t start)
 	store_le16(to.out->data + start + 6,
 		   to.big_endian ? __builtin_bswap16((uint16_t)size) : (uint16_t)size);
 	return true;
+}
+
+static inline bool perf_end_record(struct perf_encoder to, size_t start)
+{
+	buffer_fill(to.out, 0, -(to.out->size - start) % 8);
+	return perf_end_unpadded_record(to, start);
 }
 
 /* records.c: false if the record was too long. One that the format lacks is left out. */
