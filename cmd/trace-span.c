@@ -29,9 +29,9 @@ static const struct command command = {
 			{},
 		},
 	.notes = "Pairs a switch out with the switch in, NAME with NAME__return, and\n"
-		 "sys_enter with sys_exit. Other samples are dropped.\n",
-	.example = "perf record -g -e cs -c 1 --switch-events -o - ./server |\n"
-		   "    trace-span | trace-symbolize | trace-flame >off-cpu.svg",
+		 "sys_enter with sys_exit. Other samples are dropped. To record waits:\n"
+		 "  perf record -g -e cs -c 1 --switch-events -o switches.data COMMAND\n",
+	.example = "trace-span switches.data | trace-symbolize | trace-flame >off-cpu.svg",
 	.output = WRITES_STREAM,
 };
 

@@ -69,3 +69,13 @@ share_matching() {
 skip_if_sanitized() {
 	! grep -q 'with sanitizers' "$BUILD/config" || skip "the plain build's run covers this"
 }
+
+# demo_trace: the demo's recording as a stream, unwound and named.
+demo_trace() {
+	trace-unwind --symfs "$DEMO" "$DEMO/perf.data.zst" | trace-symbolize --symfs "$DEMO"
+}
+
+# lines_are LINE... <TEXT
+lines_are() {
+	diff <(printf '%s\n' "$@") -
+}

@@ -1,16 +1,114 @@
 #!/usr/bin/env bats
-# trace-fold, on a recording of tests/programs/chain.c.
+# trace-fold, on recordings and on folded text.
 load common
 
-setup_file() {
+@test "a program without frame pointers gives its known call chain, and perf's weight" {
 	need_recording
-	cd "$BATS_FILE_TMPDIR" || return
 	gcc -O2 -g -fomit-frame-pointer -o chain "$TESTS/programs/chain.c"
 	record perf.data -e cpu-clock:u -c 500000 --call-graph dwarf ./chain 200000000
-	trace-unwind perf.data | trace-symbolize >named.trace
+	trace-unwind perf.data | trace-symbolize | trace-fold >folded
+	(($(share_matching '^chain;_start;.*;main;outer;middle;inner;spin$' <folded) >= 90))
+	same "$(perf script -F period | awk '{ sum += $1 } END { printf "%.0f", sum }')" \
+		"$(awk '{ sum += $NF } END { printf "%.0f", sum }' folded)"
 }
 
-@test "a program without frame pointers gives its known call chain" {
-	trace-fold "$BATS_FILE_TMPDIR/named.trace" >folded
-	(($(share_matching '^chain;_start;.*;main;outer;middle;inner;spin$' <folded) >= 90))
+@test "the weight is the summed period, or the count" {
+	make-story >story <<-END
+		event cpu-clock
+		1 10 cpu-clock 100 main@1;work@5
+		2 11 cpu-clock 20 main@2;work@6
+		3 10 cpu-clock 3 main
+	END
+	trace-fold story | lines_are 'app;main 3' 'app;main;work 120'
+	trace-fold --weight samples story | lines_are 'app;main 1' 'app;main;work 2'
+}
+
+@test "inlined, unnamed, cut and missing frames have their documented forms" {
+	make-story <<-END | trace-fold >folded
+		event cpu-clock
+		1 10 cpu-clock 1 main;i:outer;i:inner;k:?
+		2 10 cpu-clock 2 ...;?;work
+		3 10 cpu-clock 3 -
+		comm 10 renamed
+		4 10 cpu-clock 4 main
+	END
+	lines_are 'app 3' 'app;[truncated];[app];work 2' 'app;main;outer;inner;[kernel.kallsyms] 1' \
+		'renamed;main 4' <folded
+}
+
+@test "a name cannot start a frame or a line, and reads back the same" {
+	make-story <<-END | trace-fold >folded
+		event cpu-clock
+		comm 10 two%20words
+		1 10 cpu-clock 1 a%3bb;c%0ad%1b;%ff%c3%a9%209
+	END
+	lines_are 'two words;a\x3bb;c\nd\x1b;\xffé 9 1' <folded
+	trace-fold folded | cmp folded
+}
+
+@test "lines are in the order of sort, whatever the names" {
+	local a b names=(a 'a b' 'a 1' 'a!' 'a<' a0 ab é)
+	for a in "${names[@]}"; do
+		echo "$a 25"
+		for b in "${names[@]}"; do echo "$a;$b 3"; done
+	done | tac >folded
+	trace-fold folded | diff <(sort folded) -
+}
+
+@test "events are never added together" {
+	make-story >story <<-END
+		event cpu-clock
+		event faults
+		event idle
+		1 10 cpu-clock 5 main
+		2 10 faults 7 main
+	END
+	run -2 trace-fold story
+	same 'trace-fold: several events have samples; choose one with --event NAME: cpu-clock, faults' "$output"
+	trace-fold --event faults story | lines_are 'app;main 7'
+	same "" "$(trace-fold --event idle story)"
+	run -2 trace-fold --event cycles story
+	contains "$output" "no event is named 'cycles'"
+}
+
+@test "folded text as people have it gives the clean result" {
+	printf '\xef\xbb\xbfmain;operator new(unsigned long) 2\r\n\r\n# made by hand, take 2\r\n' >messy
+	printf '  main;work\t 3.0  \nmain;;work 4\n 5\nmain;work; 1\nmain;operator new(unsigned long) 10' >>messy
+	trace-fold messy >folded 2>stderr
+	lines_are '[unknown] 5' 'main;[unknown];work 4' 'main;operator new(unsigned long) 12' \
+		'main;work 4' <folded
+	[[ ! -s stderr ]]
+	zstd -qc messy | trace-fold | cmp folded
+}
+
+@test "a fraction is rounded with a warning, and a sum does not wrap around" {
+	run -0 --separate-stderr trace-fold <<<$'a 1.5\nb 18446744073709551615\nb 9'
+	same $'a 2\nb 18446744073709551615' "$output"
+	contains "$stderr" rounded
+}
+
+@test "recordings and folded text add up" {
+	demo_trace >demo.trace
+	trace-fold demo.trace >once
+	trace-fold once demo.trace - <<<"$(cat once)" | diff <(awk '{ printf "%s %.0f\n", $1, 3 * $2 }' once) -
+}
+
+@test "a bad line is named, and nothing is printed" {
+	local bad
+	for bad in 'main;cut' 'main -1' 'main 1e3' 'main 1,000' '12' 'main 18446744073709551616'; do
+		run -3 trace-fold <<<$'main 1\n\n'"$bad"
+		contains "$output" 'line 3 does not end with a blank and a weight'
+		same 1 "${#lines[@]}"
+	done
+	gzip <<<'main 1' >packed
+	run -2 trace-fold packed
+	contains "$output" zcat
+	iconv -t UTF-16 <<<'main 1' >wide
+	run -2 trace-fold wide
+	contains "$output" UTF-16
+}
+
+@test "frequent table resets change nothing" {
+	demo_trace >demo.trace
+	TRACEPIPE_TABLE_CAP=16 trace-fold demo.trace | cmp <(trace-fold demo.trace)
 }
