@@ -8,7 +8,7 @@ load common
 	record perf.data -e cpu-clock:u -c 500000 --call-graph dwarf ./chain 200000000
 	trace-unwind perf.data | trace-symbolize | trace-fold >folded
 	(($(share_matching '^chain;_start;.*;main;outer;middle;inner;spin$' <folded) >= 90))
-	same "$(perf script -F period | awk '{ sum += $1 } END { printf "%.0f", sum }')" \
+	same "$(perf script -i perf.data -F period | awk '{ sum += $1 } END { printf "%.0f", sum }')" \
 		"$(awk '{ sum += $NF } END { printf "%.0f", sum }' folded)"
 }
 

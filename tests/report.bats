@@ -99,14 +99,14 @@ rows() {
 
 	local key ours='/^(parse|render|store|main|workload|[0-9]+|workload\.c:[0-9]+)$/'
 	for key in sym dso comm pid cpu srcline; do
-		perf report --stdio -g none --no-children --no-inline -q -s "$key" 2>/dev/null |
+		perf report -i perf.data --stdio -g none --no-children --no-inline -q -s "$key" 2>/dev/null |
 			sed 's/\[\.\]//; s/%//' | KEY=$key awk 'ENVIRON["KEY"] ~ /pid|cpu/ { $2 += 0 }
 			$2 ~ '"$ours"' { print $1, $2 }' | sort >expected
 		[[ -s expected ]]
 		trace-report -q --csv -s "$key" named.trace |
 			awk -F, '$4 > 0 && $7 ~ '"$ours"' { print $2, $7 }' | sort | diff expected -
 	done
-	perf report --stdio -g none --children --no-inline -q -s sym 2>/dev/null | tr -d % |
+	perf report -i perf.data --stdio -g none --children --no-inline -q -s sym 2>/dev/null | tr -d % |
 		awk '$4 ~ '"$ours"' { print $1, $4 }' | sort >expected
 	trace-report -q --csv -s sym named.trace | awk -F, '$7 ~ '"$ours"' { print $3, $7 }' | sort |
 		diff expected -

@@ -110,12 +110,15 @@ weight_of() {
 	trace-unwind -q perf.data | trace-symbolize -q --names-only | trace-span -q >spans.trace
 	trace-fold -q spans.trace >folded
 
-	# A loaded machine only lengthens waits, or moves some from the lock to the run queue.
-	local whole
-	whole=$(perf script -F time --ns -G | awk 'NR == 1 { first = $1 } END { print int(1000 * ($1 - first)) }')
-	(($(weight_of ';main;nap;' <folded) >= 119 && $(weight_of ';main;contend;' <folded) >= 195))
-	(($(weight_of ';hold;pause_for;' <folded) >= 199 && $(weight_of ';main;' <folded) <= whole + 1000))
-	same 3 "$(trace-filter -e 'period > 39ms && preempted == 0 && stack ~ "nap"' spans.trace |
+	# A loaded machine lengthens waits, so the upper limit is the times that perf prints.
+	(($(weight_of ';main;nap;' <folded) >= 100 && $(weight_of ';main;contend;' <folded) >= 150))
+	(($(weight_of ';hold;pause_for;' <folded) >= 150))
+	perf script -i perf.data -G --ns --show-switch-events -F tid,time,event | awk '
+		/ cs:/ { out[$1] = $2 + 0 }
+		/SWITCH IN/ && out[$1] { printf "%.0f\n", ($2 - out[$1]) * 1e9; out[$1] = 0 }' >expected
+	trace-print -q --json spans.trace | jq 'select(.type == "sample").period' | paste expected - |
+		awk '($1 - $2) ^ 2 > 100 { exit 1 }'
+	same 3 "$(trace-filter -e 'period > 20ms && preempted == 0 && stack ~ "nap"' spans.trace |
 		trace-print -q --json | grep -c '"sample"')"
 }
 

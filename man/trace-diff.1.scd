@@ -1,0 +1,101 @@
+trace-diff(1)
+
+# NAME
+
+trace-diff - show which functions grew or shrank by more than noise
+
+# SYNOPSIS
+
+*trace-diff* [_OPTION_...] _BASE_ _NEW_
+
+*trace-diff* [_OPTION_...] *--base* _FILE_... [*--new*] _FILE_...
+
+# DESCRIPTION
+
+Compares the self weight of each function, and the total. Each file is one run:
+a recording with names, or folded text. The table lists what grew, then what
+shrank, then the row _[total]_. With several runs on a side, weights are their
+mean. Percentages are of the base's total.
+
+Functions are matched by the name of the innermost frame, so an inlined function
+keeps its weight wherever it is inlined. What compilers add anew in each build is
+ignored: _.isra.0_, _.constprop.0_, _.part.0_, _.cold_, _.llvm.N_, Rust's hash.
+
+# THE BOUND
+
+A change within its bound is noise, and its verdict is _same_.
+
+With one run a side, the bound is the error of sampling: 3 standard errors of a
+Poisson count for the total, and for functions from 3, if there are few, to 4.5,
+if there are a thousand. Real runs also differ through caches, clock speed and
+other load, which one run cannot show. With more runs, their spread beyond the
+error of sampling is added, times Student's t for 99%. Give three or more a side;
+with three in all, t is 32.
+
+Folded text does not say how many samples it holds. Weights that add up to ten
+million or less are taken for counts. Otherwise a sample is taken to weigh their
+greatest common divisor or, if the period varied, their lower quartile. The first
+line of the table shows the result, and *--period* overrides it.
+
+# OPTIONS
+
+*--base* _FILE_, *--new* _FILE_
+	A run of that side; both may be repeated. After *--base*, operands are new
+	runs.
+
+*--share*
+	Compare each function's share of its run. That suits runs of different
+	length, and hides a program that got slower all over.
+
+*--fail-over* _PERCENT_
+	Exit 1 if the growth of the total or of a function, less its bound, is
+	more than _PERCENT_ of the base's total. As with any exit status but 0,
+	*-o* then writes no file.
+
+*--all*
+	List the functions within their bound too.
+
+*--period* _N_
+	What one sample weighs in folded text.
+
+*--event* _NAME_, *--weight* *period*|*samples*
+	As in *trace-fold*(1).
+
+*--csv*, *--json*
+	Print CSV, or one JSON object for each row. The keys are _base_, _new_,
+	_change_, _change_percent_, _bound_percent_, _verdict_ (grew, shrank or
+	same) and _sym_. With *--share*, the first two are percentages, and there
+	is no _change_.
+
+*tracepipe*(7) has the options that all commands share.
+
+# EXIT STATUS
+
+*0*
+	Nothing grew past *--fail-over*, or that was not given.
+
+*1*
+	Something did.
+
+*2*
+	A run has no samples, or the runs' events have different names. With
+	*--fail-over*, also too few samples to tell: under 100 on a side, or no
+	such growth is seen and one standard error of the total is over
+	_PERCENT_. Passing at 5% takes 800 samples a side, and at 1% 20,000.
+
+*3*
+	An input is cut or damaged.
+
+# EXAMPLES
+
+```
+trace-diff before.folded after.folded
+trace-diff --fail-over 5 --base a1.trace --base a2.trace --base a3.trace b?.trace
+```
+
+The source tree's _contrib/cron/trace-nightly_ records a command each night and
+compares it with the night before.
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-flame*(1), *trace-fold*(1)

@@ -1,0 +1,65 @@
+trace-export(1)
+
+# NAME
+
+trace-export - write a profile or a timeline for another viewer
+
+# SYNOPSIS
+
+*trace-export* *--to* *pprof*|*perfetto*|*speedscope* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Writes a file that needs no binaries to be viewed. In each format, inlined
+functions are frames, and a stack that was cut has the root _[truncated]_. If the
+input is cut or damaged, nothing is written.
+
+*pprof*
+	A gzipped profile.proto with mappings, build IDs, files and lines. Each
+	event has two sample types, its count and its period; the default is the
+	period of the first. The labels are _comm_, _pid_ and _tid_. Lost events
+	and missing binaries are comments.
+
+*perfetto*
+	A trace in Perfetto's protobuf format. A thread's track has its samples
+	with their stacks, and its tracepoint and probe hits with their fields.
+	Under it are tracks of slices: _system calls_, _spans_ from
+	*trace-span*(1), and _calls_, nested, from the calls and returns of
+	*trace-decode-aux*(1). Lost events and decode errors are marked.
+
+*speedscope*
+	JSON with a profile for each thread and event, whose samples are in time
+	order. The heaviest opens first.
+
+# OPTIONS
+
+*--to* _FORMAT_
+	One of the three. It is required.
+
+*--event* _NAME_
+	Export only this event.
+
+*tracepipe*(7) has the options and exit statuses that all commands share.
+
+# LIMITS
+
+Memory grows with the distinct stacks, and for speedscope with the samples. A
+Perfetto trace waits in a file under $TMPDIR until the input has ended.
+
+Perfetto adds all stack samples together, so only the first sampled event has
+stacks there, and the samples of others are marks. Threads of different machines
+that have the same IDs show as one. Records without a time are a nanosecond apart.
+
+The pprof and speedscope files have been opened in those programs. The Perfetto
+trace has been checked against its published schema, but not in Perfetto itself.
+
+# EXAMPLES
+
+```
+trace-unwind perf.data | trace-symbolize | trace-export --to pprof -o cpu.pb.gz
+go tool pprof -top cpu.pb.gz
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-flame*(1), *trace-span*(1)
