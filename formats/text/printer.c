@@ -90,7 +90,7 @@ static struct text_layout *create_layout(const struct text_printer *printer,
 	fields &= ~fields_unrecorded(event);
 	fields |= fields & F(DSOFF) ? F(DSO) : 0;
 	fields &= event->fields.count || event->format ? UINT64_MAX : ~(F(TRACE) | F(SYNTH));
-	if (!event_is_bpf_output(&event->attr) || event_is_off_cpu(event))
+	if (!event_is_bpf_output(&event->attr) || event_is_off_cpu(event) || event->fields.count)
 		fields &= ~F(BPF_OUTPUT);
 	layout->fields = fields;
 	list_parts(fields, event_traces_branches(&event->attr) ? ON_BRANCH : ON_PLAIN,
