@@ -1,6 +1,7 @@
 /* How KVM's tracepoints tell why a guest stopped running. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,6 +15,9 @@ struct arch_kvm {
 	/* As perf spells it. NULL if we do not know it; the low half is then the hardware's code.
 	 */
 	const char *(*name)(uint64_t reason);
+
+	/* Whether perf kvm stat reports how long the guest ran, and not how long the host took. */
+	bool perf_times_guest;
 };
 
 extern const struct arch_kvm kvm_x86, kvm_arm64;

@@ -40,4 +40,6 @@ static const char *find_name(uint64_t reason)
 	return reason == EXCEPTION_HYP_GONE ? "HYP_GONE" : KVM_NAME_IN(exception_names, reason);
 }
 
-const struct arch_kvm kvm_arm64 = { { "ret", "esr_ec" }, find_reason, find_name };
+const struct arch_kvm kvm_arm64 = {
+	{ "ret", "esr_ec" }, find_reason, find_name, .perf_times_guest = true
+};

@@ -18,13 +18,6 @@
 
 static volatile sig_atomic_t stop_signal;
 
-struct error *option_numbers(const char *argument, void *target)
-{
-	return number_list_parse(target, argument) ?
-		       NULL :
-		       error_new("'%s' is not a list of numbers, such as 12,34", argument);
-}
-
 struct error *option_ring_size(const char *argument, void *target)
 {
 	static const char units[] = "BKMG";

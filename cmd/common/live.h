@@ -21,7 +21,6 @@ struct live_options {
 	struct recorder_options recorder;
 };
 
-option_parser option_numbers; /* struct number_list, from 12,34 */
 option_parser option_call_graph; /* struct sampling, from fp or dwarf[,SIZE]; -g gives NULL */
 option_parser option_ring_size; /* size_t, from a number of pages, or 512K, 16M... */
 

@@ -6,6 +6,7 @@
 
 #include "lib/base/duration.h"
 #include "lib/base/text.h"
+#include "lib/record/sysfs.h"
 
 #define LONG_OPTION_BASE 256
 #define OPERAND 1 /* what getopt gives for one, with "-" in front of the letters */
@@ -56,6 +57,13 @@ struct error *option_choose(const char *argument, void *target)
 		buffer_printf(&all, "%s%s", i ? ", " : "", choice->names[i]);
 	}
 	return error_new("'%s' is not one of: %s", argument, buffer_string(&all));
+}
+
+struct error *option_numbers(const char *argument, void *target)
+{
+	return number_list_parse(target, argument) ?
+		       NULL :
+		       error_new("'%s' is not a list of numbers, such as 12,34", argument);
 }
 
 struct error *option_duration(const char *argument, void *target)

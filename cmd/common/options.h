@@ -34,6 +34,7 @@ option_parser option_string; /* const char * */
 option_parser option_append; /* struct string_list */
 option_parser option_count; /* uint64_t, at least 1 */
 option_parser option_choose; /* struct option_choice */
+option_parser option_numbers; /* struct number_list, from 12,34 or 0-3 */
 option_parser option_duration; /* uint64_t of nanoseconds, from 250ms, 1.5s... */
 
 /*
