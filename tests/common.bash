@@ -79,3 +79,24 @@ demo_trace() {
 lines_are() {
 	diff <(printf '%s\n' "$@") -
 }
+
+# one_line STATUS PART COMMAND...: it exits so, with one line on standard error and no output.
+one_line() {
+	local expected=$1 part=$2 status=0
+	shift 2
+	"$@" >stdout 2>stderr || status=$?
+	same "$* $expected" "$* $status"
+	same 1 "$(wc -l <stderr)"
+	contains "$(cat stderr)" "$part"
+	[[ ! -s stdout ]]
+}
+
+# wait_until COMMAND...
+wait_until() {
+	local tries
+	for ((tries = 0; tries < 600; tries++)); do
+		"$@" && return
+		sleep 0.05
+	done
+	false
+}

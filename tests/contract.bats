@@ -25,29 +25,8 @@ readers() {
 	all_commands | grep -vE 'record|probe|diff' | sed 's/export/& --to pprof/'
 }
 
-# one_line STATUS PART COMMAND...: it exits so, with one line on standard error and no output.
-one_line() {
-	local expected=$1 part=$2 status=0
-	shift 2
-	"$@" >stdout 2>stderr || status=$?
-	same "$* $expected" "$* $status"
-	same 1 "$(wc -l <stderr)"
-	contains "$(cat stderr)" "$part"
-	[[ ! -s stdout ]]
-}
-
 no_stray_files() {
 	same "" "$(find . -name '.tracepipe.*')"
-}
-
-# wait_until COMMAND...
-wait_until() {
-	local tries
-	for ((tries = 0; tries < 600; tries++)); do
-		"$@" && return
-		sleep 0.05
-	done
-	false
 }
 
 has_temporary_file() {
