@@ -31,7 +31,7 @@ static const struct command command = {
 			{ "dump", 0, NULL, option_flag, &dump, "list the packets as text instead" },
 			{ "kcore", 0, "FILE", option_string, &options.code.kcore,
 			  "read the kernel's code from this copy of /proc/kcore" },
-			{ "guest-code", 0, NULL, option_flag, &options.code.guest_code,
+			{ "guest-code", 0, NULL, option_flag, &options.guest_code,
 			  "find a guest's code in its hypervisor process" },
 			{ "jobs", 'j', "N", option_count, &threads, "decode on N threads",
 			  .unrecorded = true },

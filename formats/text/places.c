@@ -17,7 +17,8 @@ struct place {
 /* perf shows the return addresses that it unwound as the last byte of their call. */
 static uint64_t step_back(const struct frame *frame)
 {
-	return frame->is_return && frame->origin != FRAME_RECORDED;
+	return frame->is_return && frame->origin != FRAME_RECORDED &&
+	       frame->origin != FRAME_DECODED;
 }
 
 /* The offset in its file, where there is one. */

@@ -1,128 +1,76 @@
 /* Finds the bytes of the code that ran. */
 #include "lib/hwtrace/code.h"
 
-/* A file that the user named, with its segments. */
-static struct error *open_named(const char *path, struct binary **binary)
+static struct error *open_kcore(struct code *code, const char *path)
 {
-	struct elf_file *file = path ? elf_file_open(path) : NULL;
 	GElf_Phdr header;
 
-	if (!file)
-		return path ? error_errno("%s", path) : NULL;
-	*binary = xnew(struct binary);
-	(*binary)->file = file;
-	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
+	code->kcore = elf_file_open(path);
+	if (!code->kcore)
+		return error_errno("%s", path);
+	for (int i = 0; gelf_getphdr(code->kcore->elf, i, &header); i++)
 		if (header.p_type == PT_LOAD)
-			vector_push(&(*binary)->segments,
-				    (struct segment){ header.p_offset, header.p_vaddr,
-						      header.p_filesz });
+			vector_push(&code->kcore_segments,
+				    (struct segment){ .vaddr = header.p_vaddr,
+						      .size = header.p_filesz,
+						      .file_offset = header.p_offset });
 	return NULL;
-}
-
-static void close_named(struct binary *binary)
-{
-	if (!binary)
-		return;
-	elf_file_close(binary->file);
-	vector_deinit(&binary->segments);
-	free(binary);
 }
 
 struct error *code_init(struct code *code, struct model *model, const struct code_options *options)
 {
 	*code = (struct code){
 		.options = *options,
-		.images = xcalloc(model->tables.objects.count, sizeof(*code->images)),
-		.jit = jit_create(model, options->paths),
+		.by_object = xcalloc(model->tables.objects.count, sizeof(*code->by_object)),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.jit = jit_create(model, options->paths),
 	};
 	binaries_init(&code->binaries, model, options->paths);
-	TRY(open_named(options->paths->vmlinux, &code->vmlinux));
-	TRY(open_named(options->paths->guestvmlinux, &code->guest_vmlinux));
-	return open_named(options->kcore, &code->kcore);
+	return options->kcore ? open_kcore(code, options->kcore) : NULL;
 }
 
 void code_deinit(struct code *code)
 {
-	close_named(code->kcore);
-	close_named(code->vmlinux);
-	close_named(code->guest_vmlinux);
-	if (code->jit)
-		jit_destroy(code->jit);
+	if (!code->jit)
+		return;
+	elf_file_close(code->kcore);
+	vector_deinit(&code->kcore_segments);
+	jit_destroy(code->jit);
 	binaries_deinit(&code->binaries);
-	free(code->images);
+	free(code->by_object);
 }
 
-static bool find_symbol(const struct elf_file *file, const char *name, uint64_t *address)
+static struct bytes kcore_bytes(const struct code *code, uint64_t address)
 {
-	Elf_Scn *section = elf_file_section_of_type(file, SHT_SYMTAB);
-	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Shdr header;
-	GElf_Sym symbol;
+	vector_for_each(segment, &code->kcore_segments) {
+		struct bytes image = elf_file_image(code->kcore);
+		uint64_t inside = address - segment->vaddr, offset = segment->file_offset + inside;
 
-	if (!data || !gelf_getshdr(section, &header))
-		return false;
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-		const char *found = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-
-		if (found && !strcmp(found, name)) {
-			*address = symbol.st_value;
-			return true;
-		}
+		if (inside < segment->size && offset < image.size)
+			return bytes_of(image.data + offset,
+					min(segment->size - inside, image.size - offset));
 	}
-	return false;
-}
-
-static void open_image(struct code *code, const struct object *object, struct image *image)
-{
-	const struct object_identity *identity = &object->identity;
-
-	if (identity->kind == OBJECT_FILE || identity->kind == OBJECT_VDSO) {
-		image->binary = binaries_get(&code->binaries, object);
-	} else if (identity->kind == OBJECT_KERNEL && code->vmlinux &&
-		   (!identity->build_id.size ||
-		    build_id_matches(&identity->build_id, &code->vmlinux->file->build_id))) {
-		image->binary = code->vmlinux;
-		if (!identity->base ||
-		    !find_symbol(code->vmlinux->file, object_kernel_anchor(object), &image->bias))
-			image->bias = identity->base;
-	}
-}
-
-static const struct image *image_of(struct code *code, const struct object *object)
-{
-	struct image *image = &code->images[object->id];
-
-	if (likely(__atomic_load_n(&image->tried, __ATOMIC_ACQUIRE)))
-		return image;
-	pthread_mutex_lock(&code->lock);
-	if (!image->tried)
-		open_image(code, object, image);
-	__atomic_store_n(&image->tried, true, __ATOMIC_RELEASE);
-	pthread_mutex_unlock(&code->lock);
-	return image;
-}
-
-static struct bytes bytes_at_vaddr(const struct binary *binary, uint64_t vaddr)
-{
-	uint64_t offset;
-
-	return binary && binary_offset(binary, vaddr, &offset) ? binary_bytes(binary, offset) :
-								 (struct bytes){};
+	return (struct bytes){};
 }
 
 static struct bytes mapped_bytes(struct code *code, const struct mapping *mapping, uint64_t address)
 {
-	const struct image *image = image_of(code, mapping->object);
-	uint64_t offset = mapping_offset(mapping, address);
-	struct bytes found = {};
+	struct binary **slot = &code->by_object[mapping->object->id];
+	struct binary *binary = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
 
-	if (mapping->object->identity.kind == OBJECT_KERNEL)
-		found = bytes_at_vaddr(image->binary, offset + image->bias);
-	else if (image->binary)
-		found = binary_bytes(image->binary, offset);
-	found.size = min(found.size, mapping->end - address);
-	return found;
+	/* The calls in a module's file have yet to be relocated. */
+	if (mapping->object->identity.kind == OBJECT_MODULE)
+		return (struct bytes){};
+	if (unlikely(!binary)) {
+		pthread_mutex_lock(&code->lock);
+		binary = binaries_get(&code->binaries, mapping->object);
+		__atomic_store_n(slot, binary, __ATOMIC_RELEASE);
+		pthread_mutex_unlock(&code->lock);
+	}
+
+	struct bytes found = binary_bytes(binary, mapping_offset(mapping, address));
+
+	return bytes_of(found.data, min(found.size, mapping->end - address));
 }
 
 static struct code_bytes read_compiled(struct code *code, const struct object *object,
@@ -190,10 +138,9 @@ struct code_bytes code_read(struct code *code, const struct history *history,
 			    const struct context *context, uint64_t address, uint8_t *to,
 			    size_t size)
 {
-	bool in_kernel = context_mode(context, history, address) == MODE_KERNEL;
-	const struct mapping *mapping = view_find(code_view(code, history, context, address),
-						  address);
-	struct bytes found = bytes_at_vaddr(in_kernel ? code->kcore : NULL, address);
+	bool in_kernel = context_mode(context, address) == MODE_KERNEL;
+	const struct mapping *mapping = view_find(context_view(context, address), address);
+	struct bytes found = in_kernel ? kcore_bytes(code, address) : (struct bytes){};
 	struct code_bytes result = { .until = UINT64_MAX };
 
 	if (mapping && mapping->object->identity.kind == OBJECT_JIT)

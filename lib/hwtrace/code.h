@@ -11,24 +11,16 @@
 struct code_options {
 	const struct search_paths *paths;
 	const char *kcore; /* a copy of /proc/kcore, or NULL */
-	bool guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
-};
-
-/* A file that is read by address. */
-struct image {
-	bool tried;
-	struct binary *binary; /* NULL if there is none */
-	uint64_t bias; /* from an offset in a kernel object to an address in its vmlinux */
 };
 
 struct code {
 	struct code_options options;
-	struct binary *kcore;
-	struct image *images; /* by object */
+	struct elf_file *kcore;
+	VECTOR(struct segment) kcore_segments;
+	struct binary **by_object; /* NULL until it is asked for */
 
-	pthread_mutex_t lock; /* over the rest, and over filling in an image */
+	pthread_mutex_t lock; /* over the rest */
 	struct binaries binaries;
-	struct binary *vmlinux, *guest_vmlinux;
 	struct jit *jit;
 };
 
@@ -36,15 +28,6 @@ struct code {
 MUST_CHECK struct error *code_init(struct code *code, struct model *model,
 				   const struct code_options *options);
 void code_deinit(struct code *code);
-
-/* The view in which an address is looked up. */
-static inline const struct view *code_view(const struct code *code, const struct history *history,
-					   const struct context *context, uint64_t address)
-{
-	if (unlikely(context->in_guest))
-		return code->options.guest_code ? context->user : context->guest_kernel;
-	return address >= history->kernel_start ? context->kernel : context->user;
-}
 
 struct code_bytes {
 	size_t size; /* 0 if the code is not to be had */

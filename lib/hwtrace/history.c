@@ -288,15 +288,28 @@ void history_locate(const struct history *history, struct context *context)
 	uint32_t row = find_row(members, &context->tid);
 
 	context->pid = row ? history->members.rows[row].pid : context->tid;
-	context->user = view_at(history, (struct owner_key){ MODE_USER, context->pid }, time,
-				until);
-	context->kernel = view_at(history, (struct owner_key){ MODE_KERNEL }, time, until);
-	context->guest_kernel = view_at(history,
-					(struct owner_key){ MODE_GUEST_KERNEL, context->pid }, time,
-					until);
-	if (context->guest_kernel == &nowhere)
-		context->guest_kernel = view_at(history, (struct owner_key){ MODE_GUEST_KERNEL },
-						time, until);
+
+	const struct view *user = view_at(history, (struct owner_key){ MODE_USER, context->pid },
+					  time, until);
+	const struct view *kernel = view_at(history, (struct owner_key){ MODE_KERNEL }, time,
+					    until);
+
+	context->image = user->image;
+	if (context->in_guest && history->has_guest_code) {
+		kernel = user;
+	} else if (context->in_guest) {
+		user = &nowhere;
+		kernel = view_at(history, (struct owner_key){ MODE_GUEST_KERNEL, context->pid },
+				 time, until);
+		if (kernel == &nowhere)
+			kernel = view_at(history, (struct owner_key){ MODE_GUEST_KERNEL }, time,
+					 until);
+	}
+	context->kernel_start = history->kernel_start;
+	context->views[0] = user;
+	context->views[1] = kernel;
+	for (size_t i = 0; i < ARRAY_SIZE(context->views); i++)
+		context->stamps[i] = context->views[i]->id << 1 | context->in_guest;
 }
 
 const struct mapping *view_find(const struct view *view, uint64_t address)

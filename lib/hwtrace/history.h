@@ -33,7 +33,12 @@ struct context {
 	enum isa isa;
 	bool in_guest;
 	uint64_t time, until; /* the rest holds from the one up to the other */
-	const struct view *user, *kernel, *guest_kernel; /* never NULL */
+	uint32_t image; /* of the thread's process */
+
+	/* For addresses below `kernel_start`, and for the others. */
+	uint64_t kernel_start;
+	const struct view *views[2]; /* never NULL */
+	uint32_t stamps[2]; /* equal stamps mean equal code and equal modes */
 };
 
 struct poke {
@@ -73,6 +78,7 @@ struct history {
 	size_t longest_poke;
 	uint64_t kernel_start;
 	uint32_t view_count;
+	bool has_guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
 };
 
 void history_deinit(struct history *history);
@@ -82,18 +88,27 @@ void history_add(struct history *history, const struct record *record);
 void history_finish(struct history *history);
 
 /*
- * Fills in the rest of a context from its `cpu`, `time` and `tid`. If that is -1, the thread is the
- * one that ran on the CPU. A time of 0 stands for the end of the recording.
+ * Fills in the rest of a context from its `cpu`, `time`, `in_guest` and `tid`. If that is -1, the
+ * thread is the one that ran on the CPU. A time of 0 stands for the end of the recording.
  */
 void history_locate(const struct history *history, struct context *context);
 
 /* The mapping at an address: the view's own or, failing that, that of one near in time. */
 const struct mapping *view_find(const struct view *view, uint64_t address);
 
-static inline enum cpu_mode context_mode(const struct context *context,
-					 const struct history *history, uint64_t address)
+static inline const struct view *context_view(const struct context *context, uint64_t address)
 {
-	if (address >= history->kernel_start)
+	return context->views[address >= context->kernel_start];
+}
+
+static inline uint32_t context_stamp(const struct context *context, uint64_t address)
+{
+	return context->stamps[address >= context->kernel_start];
+}
+
+static inline enum cpu_mode context_mode(const struct context *context, uint64_t address)
+{
+	if (address >= context->kernel_start)
 		return context->in_guest ? MODE_GUEST_KERNEL : MODE_KERNEL;
 	return context->in_guest ? MODE_GUEST_USER : MODE_USER;
 }

@@ -115,6 +115,7 @@ static struct error *plan_trace(struct hwtrace *hwtrace, struct trace *trace,
 	const char *letters = hwtrace->options.letters;
 
 	trace->code = &hwtrace->code;
+	trace->history.has_guest_code = hwtrace->options.guest_code;
 	TRY(trace_finish(trace, model));
 	TRY(itrace_parse(letters ? letters : trace->decoder->default_letters, &trace->itrace));
 	vector_for_each(buffer, &trace->buffers)

@@ -13,6 +13,7 @@ struct hwtrace;
 struct hwtrace_options {
 	const char *letters; /* that itrace_parse() accepts, or NULL for each decoder's default */
 	unsigned int threads;
+	bool guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
 	struct code_options code;
 };
 

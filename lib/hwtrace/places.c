@@ -4,12 +4,10 @@
 static const struct mapping *find_mapping(const struct places *places,
 					  const struct context *context, uint64_t address)
 {
-	const struct trace *trace = places->trace;
-	const struct mapping *mapping =
-		view_find(code_view(trace->code, &trace->history, context, address), address);
+	const struct mapping *mapping = view_find(context_view(context, address), address);
 
 	/* BPF programs and trampolines come and go in the model alone. */
-	if (!mapping && context_mode(context, &trace->history, address) == MODE_KERNEL)
+	if (!mapping && context_mode(context, address) == MODE_KERNEL)
 		return space_find(&places->machine->kernel, address);
 	return mapping;
 }
@@ -32,9 +30,14 @@ struct object *places_object(struct places *places, const struct context *contex
 	return mapping ? object_of(places, mapping) : NULL;
 }
 
-frame_id places_resolve(struct places *places, const struct context *context, struct frame frame)
+frame_id places_resolve(struct places *places, const struct context *context, uint64_t address,
+			bool is_return)
 {
-	uint64_t address = frame.address - frame.is_return;
+	struct frame frame = { address, 0, context_mode(context, address), FRAME_DECODED,
+			       is_return };
+
+	address -= is_return;
+
 	const struct mapping *mapping = address ? find_mapping(places, context, address) : NULL;
 	struct location_key key = { .offset = address };
 

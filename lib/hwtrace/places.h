@@ -3,18 +3,16 @@
 
 #include "lib/hwtrace/trace.h"
 
-#define PLACE_CACHE_BITS 15
+#define PLACE_CACHE_BITS 18
 
 struct place {
 	uint64_t address;
-	uint32_t view, epoch;
+	uint32_t stamp, epoch;
 	frame_id frame;
-	uint8_t mode;
 	bool is_return;
 };
 
 struct places {
-	const struct trace *trace;
 	struct model *model;
 	struct machine *machine; /* the model's, for the trace's */
 	struct place cache[1 << PLACE_CACHE_BITS];
@@ -24,27 +22,21 @@ struct places {
 struct object *places_object(struct places *places, const struct context *context,
 			     uint64_t address);
 
-frame_id places_resolve(struct places *places, const struct context *context, struct frame frame);
+frame_id places_resolve(struct places *places, const struct context *context, uint64_t address,
+			bool is_return);
 
 static ALWAYS_INLINE frame_id places_frame(struct places *places, const struct context *context,
 					   uint64_t address, bool is_return)
 {
-	const struct history *history = &places->trace->history;
-	uint8_t mode = context_mode(context, history, address);
-	uint32_t view = code_view(places->trace->code, history, context, address)->id;
-	uint64_t hash = (2 * address + is_return + ((uint64_t)view << 32)) * 0x9e3779b97f4a7c15;
-	struct place *place = &places->cache[hash >> (64 - PLACE_CACHE_BITS)];
+	uint32_t stamp = context_stamp(context, address), epoch = places->model->epoch;
+	/* Neighbouring addresses get neighbouring entries, which the processor's cache likes. */
+	uint64_t hash = (address >> 1) + hash_mix(stamp, address >> 12 << 1 | is_return);
+	struct place *place = &places->cache[hash % ARRAY_SIZE(places->cache)];
 
-	if (unlikely(place->address != address || place->view != view || place->mode != mode ||
-		     place->is_return != is_return || place->epoch != places->model->epoch)) {
-		struct frame frame = { address, 0, mode, FRAME_DECODED, is_return };
-
-		*place = (struct place){ address,
-					 view,
-					 places->model->epoch,
-					 places_resolve(places, context, frame),
-					 mode,
+	if (unlikely(place->address != address || place->stamp != stamp || place->epoch != epoch ||
+		     place->is_return != is_return))
+		*place = (struct place){ address, stamp, epoch,
+					 places_resolve(places, context, address, is_return),
 					 is_return };
-	}
 	return place->frame;
 }

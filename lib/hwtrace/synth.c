@@ -54,7 +54,7 @@ struct synth *synth_create(const struct trace *trace, struct machine *machine,
 	const struct itrace *itrace = &trace->itrace;
 	struct synth *synth = xnew(struct synth);
 
-	synth->trace = synth->places.trace = trace;
+	synth->trace = trace;
 	synth->outlet = outlet;
 	synth->places.model = outlet->model;
 	synth->places.machine = machine;
@@ -99,9 +99,9 @@ void synth_enter(struct synth *synth, struct position *position, const struct co
 
 	struct calls *calls = calls_at(synth, position);
 
-	if (calls->image != context->user->image)
+	if (calls->image != context->image)
 		calls_restart(calls);
-	calls->image = context->user->image;
+	calls->image = context->image;
 }
 
 static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
@@ -137,7 +137,7 @@ static ALWAYS_INLINE struct sample *begin_sample(struct synth *synth,
 		synth->events[which] = synth_event_create(synth->outlet->model, record->machine,
 							  synth->trace, which);
 	record->event = synth->events[which];
-	record->misc = context_mode(&position->context, &synth->trace->history, ip);
+	record->misc = context_mode(&position->context, ip);
 	sample->fields = BIT(SAMPLE_IP) | BIT(SAMPLE_PERIOD);
 	sample->ip = places_frame(&synth->places, &position->context, ip, false);
 	sample->period = 1;
@@ -157,10 +157,10 @@ static ALWAYS_INLINE void set_target(struct synth *synth, const struct position 
 	sample_set_number(sample, SAMPLE_ADDR, address);
 }
 
-/* As in perf, a sample has counts only if it knows of cycles that no earlier one has told of. */
-static void set_counts(struct sample *sample, struct tally *tally)
+/* As in perf, a sample has counts only where the trace has just told of cycles. */
+static void set_counts(struct sample *sample, const struct step *step, struct tally *tally)
 {
-	if (!tally->cycles)
+	if (!step->cycles)
 		return;
 	sample_set_number(sample, SAMPLE_INSN_COUNT, tally->instructions);
 	sample_set_number(sample, SAMPLE_CYCLE_COUNT, tally->cycles);
@@ -205,10 +205,10 @@ static uint8_t instruction_size(struct synth *synth, const struct position *posi
 	if (context.isa == ISA_A64 || context.isa == ISA_A32)
 		return 4;
 
-	uint32_t view = code_view(trace->code, &trace->history, &context, address)->id;
+	uint32_t stamp = context_stamp(&context, address);
 	struct known_size *known = &synth->sizes[address % ARRAY_SIZE(synth->sizes)];
 
-	if (known->address == address && known->view == view && known->isa == context.isa)
+	if (known->address == address && known->stamp == stamp && known->isa == context.isa)
 		return known->size;
 
 	uint8_t bytes[X86_INSTRUCTION_SIZE_MAX] = {};
@@ -224,7 +224,7 @@ static uint8_t instruction_size(struct synth *synth, const struct position *posi
 	else
 		disasm_decode(bytes_of(bytes, read.size), context.isa, address, &instruction);
 	if (!read.since && read.until == UINT64_MAX)
-		*known = (struct known_size){ address, view, context.isa, instruction.size };
+		*known = (struct known_size){ address, stamp, context.isa, instruction.size };
 	return instruction.size;
 }
 
@@ -236,11 +236,19 @@ static uint64_t instructions_until_due(const struct synth *synth, const struct p
 	return position->time >= position->due ? 1 : UINT64_MAX;
 }
 
+static uint64_t next_period(const struct synth *synth, const struct position *position)
+{
+	return position->time - position->time % synth->period + synth->period;
+}
+
 static void sample_instructions(struct synth *synth, struct position *position,
 				const struct step *step)
 {
 	uint64_t address = position->address, left = step->instructions, count;
 
+	/* A period that ends while tracing is off gives no sample. */
+	if (!address)
+		position->due = next_period(synth, position);
 	position->since_instruction.cycles += step->cycles;
 	for (; (count = instructions_until_due(synth, position)) <= left; left -= count) {
 		bool is_branch = count == left && step->size;
@@ -256,11 +264,11 @@ static void sample_instructions(struct synth *synth, struct position *position,
 				  is_branch ? step->flags : step->flags & SAMPLE_FLAG_IN_TX);
 		position->since_instruction.instructions += count;
 		if (count == left)
-			set_counts(sample, &position->since_instruction);
+			set_counts(sample, step, &position->since_instruction);
 		set_stacks(synth, position, true);
 		end_sample(synth, position);
 		position->uncounted = 0;
-		position->due = position->time - position->time % synth->period + synth->period;
+		position->due = next_period(synth, position);
 		if (count < left)
 			address += instruction_size(synth, position, address);
 	}
@@ -282,11 +290,10 @@ static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *positi
 		struct sample *sample = begin_sample(synth, position, SYNTH_BRANCHES, step->from);
 
 		if (!step->from)
-			synth->record.misc = context_mode(&position->context,
-							  &synth->trace->history, step->to);
+			synth->record.misc = context_mode(&position->context, step->to);
 		set_target(synth, position, step->to);
 		sample_set_number(sample, SAMPLE_FLAGS, step->flags);
-		set_counts(sample, &position->since_branch);
+		set_counts(sample, step, &position->since_branch);
 		if (synth->follows_calls)
 			set_stacks(synth, position, false);
 		end_sample(synth, position);
@@ -366,14 +373,17 @@ static void name_missing_code(struct synth *synth, const struct position *positi
 {
 	const struct object *object = places_object(&synth->places, &position->context,
 						    notice->address);
-	enum cpu_mode mode = context_mode(&position->context, &synth->trace->history,
-					  notice->address);
+	enum cpu_mode mode = context_mode(&position->context, notice->address);
 
 	if (object)
 		notice->subject = bytes_of_string(object->name);
 	if (mode == MODE_KERNEL)
-		notice->detail = bytes_of_string("the trace runs through the kernel; give its code "
-						 "with --kcore or --vmlinux");
+		notices_raise(
+			&synth->outlet->model->notices, NOTICE_MISSING_BINARY, "the kernel's code",
+			"not found; record with perf record --kcore, or give --kcore or --vmlinux");
+	else if (object && object->identity.kind == OBJECT_JIT)
+		notices_raise(&synth->outlet->model->notices, NOTICE_MISSING_BINARY,
+			      "compiled code", "not found; have the runtime write a jitdump");
 	else if (object)
 		binaries_get(synth->outlet->binaries, object);
 }
@@ -395,9 +405,9 @@ static void take_trouble(struct synth *synth, struct position *position, const s
 	if ((itrace->no_overflow_errors && record.notice.code == CODE_OVERFLOW) ||
 	    (itrace->no_loss_errors && record.notice.code == CODE_LOST))
 		return;
+	notices_count(&synth->outlet->model->notices, &record.notice, true);
 	if (step->detail == TROUBLE_NO_CODE)
 		name_missing_code(synth, position, &record.notice);
-	notices_count(&synth->outlet->model->notices, &record.notice, true);
 	if (itrace->errors)
 		write_record(synth, position, &record);
 	else

@@ -51,7 +51,7 @@ struct synth {
 	struct places places;
 	struct known_size {
 		uint64_t address;
-		uint32_t view;
+		uint32_t stamp;
 		uint8_t isa, size;
 	} sizes[1 << SIZE_CACHE_BITS];
 };

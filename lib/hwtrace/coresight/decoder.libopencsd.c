@@ -146,14 +146,14 @@ static void begin(struct decoding *decoding)
 	const struct tracer *tracer =
 		&tracers->all.items[decoding->stretch->source & ~SOURCE_IS_RAW];
 	struct state *state = decoding->state;
-	const struct view *last_view = state->ranges.context.user;
+	const struct view *last_view = state->ranges.context.views[0];
 
 	ranges_begin(&state->ranges, decoding, tracer);
 	state->frame_id = 0;
 	state->fed = 0;
 	/* A tree remembers the code that it has read. */
 	if (state->tree && state->source == decoding->stretch->source &&
-	    last_view == state->ranges.context.user)
+	    last_view == state->ranges.context.views[0])
 		control(state, OCSD_OP_RESET);
 	else
 		create_tree(state, tracer, decoding->text);

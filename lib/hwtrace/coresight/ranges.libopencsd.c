@@ -138,18 +138,20 @@ static void take_exception(struct ranges *ranges, const ocsd_generic_trace_elem 
 	uint32_t number = exception->exception_number;
 	bool is_async = number < 16 && (BIT(number) & (is_v4 ? V4_ASYNC : V3_ASYNC));
 	struct step *held = &ranges->held;
+	uint64_t address = exception->excep_ret_addr && exception->en_addr ? exception->en_addr :
+									     ranges->next;
 
 	if (!ranges->next)
 		return;
-	if (number == (is_v4 ? V4_CALL : V3_CALL) && !held->flags) {
-		held->flags = CALL | SAMPLE_FLAG_SYSCALL;
-		return;
+	/* It is a branch from the last instruction, unless that has made one of its own. */
+	if (held->flags || !held->from) {
+		arrive(ranges, address);
+		held->from = address;
 	}
-	/* The exception comes before an instruction, which may be the target of a branch. */
-	arrive(ranges,
-	       exception->excep_ret_addr && exception->en_addr ? exception->en_addr : ranges->next);
-	held->from = ranges->next;
-	held->flags = CALL | SAMPLE_FLAG_INTERRUPT | (is_async ? SAMPLE_FLAG_ASYNC : 0);
+	if (number == (is_v4 ? V4_CALL : V3_CALL))
+		held->flags = CALL | SAMPLE_FLAG_SYSCALL;
+	else
+		held->flags = CALL | SAMPLE_FLAG_INTERRUPT | (is_async ? SAMPLE_FLAG_ASYNC : 0);
 }
 
 /* A kernel at EL2 writes the thread's ID where a hypervisor would write the guest's. */

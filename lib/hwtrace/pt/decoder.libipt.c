@@ -44,6 +44,12 @@ static void locate(struct flow *flow)
 				      walk->packet_time);
 	walk->context.isa = flow->next_isa;
 	walk->context.in_guest = flow->next_in_guest;
+	if (flow->next_in_guest) {
+		uint64_t until = walk->context.until;
+
+		history_locate(&decoding->trace->history, &walk->context);
+		walk->context.until = min(until, walk->context.until);
+	}
 
 	struct context told = walk->context;
 
@@ -59,7 +65,7 @@ static ALWAYS_INLINE void update_context(struct flow *flow)
 
 	if (unlikely(context->isa != flow->next_isa || context->in_guest != flow->next_in_guest ||
 		     (walk->packet_time >= context->until &&
-		      (!walk->ip || walk->ip >= walk->decoding->trace->history.kernel_start))))
+		      (!walk->ip || walk->ip >= context->kernel_start))))
 		locate(flow);
 }
 
@@ -416,6 +422,7 @@ static size_t feed(struct decoding *decoding, struct bytes data, bool is_last)
 	if (!flow->has_synced)
 		lose_track(flow, TROUBLE_NO_SYNC);
 	walk_catch_up(&flow->walk);
+	flow->walk.cycles += flow->walk.stale_cycles;
 	walk_add_step(&flow->walk, (struct step){ .kind = STEP_RUN, .to = flow->walk.ip });
 	return at;
 }

@@ -101,7 +101,7 @@ struct error *pt_configure(struct trace *trace, struct cursor *info, uint32_t *p
 bool pt_filters_exclude(const struct trace *trace, const struct context *context, uint64_t address)
 {
 	const struct pt_settings *settings = trace->settings;
-	const struct mapping *mapping = view_find(context->user, address);
+	const struct mapping *mapping = view_find(context->views[0], address);
 	bool has_ranges = false, in_range = false;
 
 	for (size_t i = 0; i < settings->filter_count; i++) {

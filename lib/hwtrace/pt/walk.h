@@ -7,13 +7,13 @@
 #include "lib/disasm/disasm.h"
 #include "lib/hwtrace/decoder.h"
 
-#define BLOCK_CACHE_BITS 16
+#define BLOCK_CACHE_BITS 17
 #define RETURN_STACK_SIZE 64 /* the processor's own */
 
 /* Instructions in a line. The last is a branch, unless the line was too long or the code ended. */
 struct block {
 	uint64_t start, target;
-	uint32_t view;
+	uint32_t stamp;
 	uint16_t last; /* from `start` */
 	uint16_t count;
 	uint16_t flags; /* enum sample_flag, of the branch */
@@ -38,6 +38,7 @@ struct walk {
 	/* A packet's time holds from the branch that it decides, not for the direct ones before. */
 	uint64_t time, packet_time;
 	uint64_t instructions, cycles, packet_cycles; /* that no step has had yet */
+	uint64_t stale_cycles; /* up to a branch that was not taken; they wait for the next count */
 
 	uint64_t outcomes; /* of conditional branches; the oldest is the highest */
 	unsigned int outcome_count;

@@ -22,28 +22,45 @@ static const uint16_t flags_of_flow[X86_SET_CR3 + 1] = {
 	[X86_VM_ENTRY] = CALL | SAMPLE_FLAG_VM_ENTRY,
 };
 
-static ALWAYS_INLINE void add_step(struct walk *walk, struct step step)
+/* Adds a branch that goes nowhere yet. It is filled in place, since a copy would stall the
+ * processor. */
+static ALWAYS_INLINE struct step *add_step(struct walk *walk)
 {
-	step.time = walk->time;
-	step.instructions = (uint32_t)walk->instructions;
-	step.cycles = (uint32_t)min(walk->cycles, UINT32_MAX);
+	struct batch *batch = walk->decoding->batch;
+
+	vector_reserve(&batch->steps, batch->steps.count + 1);
+
+	struct step *step = &batch->steps.items[batch->steps.count++];
+
+	*step = (struct step){ .time = walk->time,
+			       .instructions = (uint32_t)walk->instructions,
+			       .cycles = (uint32_t)min(walk->cycles, UINT32_MAX) };
 	walk->instructions = walk->cycles = 0;
-	vector_push(&walk->decoding->batch->steps, step);
+	return step;
 }
 
 void walk_add_step(struct walk *walk, struct step step)
 {
 	if (step.kind > STEP_RUN && (walk->instructions || walk->cycles))
-		add_step(walk,
-			 (struct step){ .kind = STEP_RUN, .to = walk->ip, .flags = walk->flags });
-	add_step(walk, step);
+		walk_add_step(walk, (struct step){ .kind = STEP_RUN,
+						   .to = walk->ip,
+						   .flags = walk->flags });
+
+	struct step *added = add_step(walk);
+
+	step.time = added->time;
+	step.instructions = added->instructions;
+	step.cycles = added->cycles;
+	*added = step;
 }
 
 void walk_catch_up(struct walk *walk)
 {
 	walk->time = walk->packet_time;
-	walk->cycles += walk->packet_cycles;
-	walk->packet_cycles = 0;
+	if (likely(!walk->packet_cycles))
+		return;
+	walk->cycles += walk->packet_cycles + walk->stale_cycles;
+	walk->packet_cycles = walk->stale_cycles = 0;
 }
 
 void walk_fail(struct walk *walk, enum trouble trouble)
@@ -66,9 +83,11 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 
 	struct code_bytes read = code_read(trace->code, &trace->history, &context, walk->ip, bytes,
 					   sizeof(bytes));
-	struct block block = {
-		.start = walk->ip, .isa = context.isa, .since = read.since, .until = read.until
-	};
+	struct block block = { .start = walk->ip,
+			       .stamp = context_stamp(&context, walk->ip),
+			       .isa = context.isa,
+			       .since = read.since,
+			       .until = read.until };
 	struct x86_instruction instruction;
 
 	for (size_t at = 0; !block.flags && walk->ip + at != stop &&
@@ -86,26 +105,29 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 	return block;
 }
 
-/* The block at the ip, valid until the next is asked for. NULL after a failure. */
-static ALWAYS_INLINE const struct block *next_block(struct walk *walk)
+static const struct block *fill_block(struct walk *walk, struct block *block)
 {
-	const struct trace *trace = walk->decoding->trace;
-	struct block_cache *cache = walk->decoding->cache;
-	uint32_t view = code_view(trace->code, &trace->history, &walk->context, walk->ip)->id;
-	struct block *block =
-		&cache->blocks[(walk->ip ^ walk->ip >> 16 ^ view << 8) % ARRAY_SIZE(cache->blocks)];
-
-	if (likely(block->start == walk->ip && block->view == view &&
-		   block->isa == walk->context.isa &&
-		   walk->packet_time - block->since < block->until - block->since))
-		return block;
 	*block = read_block(walk, 0);
-	block->view = view;
 	if (block->count)
 		return block;
 	block->start = 0;
 	walk_fail(walk, TROUBLE_NO_CODE);
 	return NULL;
+}
+
+/* The block at the ip, valid until the next is asked for. NULL after a failure. */
+static ALWAYS_INLINE const struct block *next_block(struct walk *walk)
+{
+	struct block_cache *cache = walk->decoding->cache;
+	uint32_t stamp = context_stamp(&walk->context, walk->ip);
+	uint64_t hash = (walk->ip >> 1) + (walk->ip >> BLOCK_CACHE_BITS) * 40503 + stamp * 4099;
+	struct block *block = &cache->blocks[hash % ARRAY_SIZE(cache->blocks)];
+
+	if (likely(block->start == walk->ip && block->stamp == stamp &&
+		   block->isa == walk->context.isa &&
+		   walk->packet_time - block->since < block->until - block->since))
+		return block;
+	return fill_block(walk, block);
 }
 
 static uint64_t block_end(const struct block *block)
@@ -117,6 +139,8 @@ static ALWAYS_INLINE void fall_through(struct walk *walk, const struct block *bl
 {
 	walk->instructions += block->count;
 	walk->ip = block_end(block);
+	walk->stale_cycles += walk->cycles;
+	walk->cycles = 0;
 }
 
 static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *block, uint64_t target,
@@ -132,11 +156,13 @@ static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *blo
 	}
 	walk->instructions += block->count;
 	walk->ip = target;
-	add_step(walk, (struct step){ .kind = STEP_BRANCH,
-				      .from = block->start + block->last,
-				      .to = target,
-				      .flags = block->flags | walk->flags | flags,
-				      .size = block->size });
+
+	struct step *step = add_step(walk);
+
+	step->from = block->start + block->last;
+	step->to = target;
+	step->flags = block->flags | walk->flags | flags;
+	step->size = block->size;
 }
 
 static bool needs_packet(const struct block *block)
@@ -252,9 +278,9 @@ void walk_to_end(struct walk *walk, uint64_t target)
 		if (needs_packet(block) && leaves_range(walk, block_end(block), target)) {
 			fall_through(walk, block);
 			walk_catch_up(walk);
-			add_step(walk, (struct step){ .from = walk->ip,
-						      .flags = SAMPLE_FLAG_BRANCH |
-							       SAMPLE_FLAG_TRACE_END });
+			walk_add_step(walk, (struct step){ .from = walk->ip,
+							   .flags = SAMPLE_FLAG_BRANCH |
+								    SAMPLE_FLAG_TRACE_END });
 			break;
 		}
 		if (needs_packet(block))

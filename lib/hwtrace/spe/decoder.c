@@ -99,7 +99,7 @@ static void end_record(struct decoding *decoding)
 	struct context *context = &state->context;
 	uint64_t time = record->step.time;
 
-	if (!context->user || time >= context->until ||
+	if (!context->views[0] || time >= context->until ||
 	    (record->has_tid && record->tid != context->tid)) {
 		*context = trace_context(decoding->trace, decoding->buffer, decoding->stretch,
 					 time);

@@ -7,7 +7,7 @@
 #define PID 100
 #define SWITCH_TICKS 1000
 #define OVERFLOW_LOSES 50
-#define CHUNK_SIZE 100000 /* so that records cut packets */
+#define CHUNK_SIZE KIB(64)
 #define SNAPSHOT_STEP 3000
 
 struct machine {
@@ -17,7 +17,10 @@ struct machine {
 	struct buffer *branches, *instructions;
 	struct tracer tracers[CPU_COUNT], *tracer;
 	struct buffer written[CPU_COUNT];
+	size_t saved[CPU_COUNT]; /* how much of it is in the file */
+	unsigned int seed;
 	uint64_t executed;
+	uint64_t fell_through; /* the last instruction, if it did not branch */
 };
 
 void tracer_push_return(struct tracer *tracer, uint64_t address)
@@ -68,6 +71,7 @@ static void describe_process(struct machine *machine, const struct run *run)
 
 static void tell_branch(struct machine *machine, uint64_t from, uint64_t to)
 {
+	machine->fell_through = 0;
 	if (machine->branches)
 		buffer_printf(machine->branches, "%d %" PRIx64 " %" PRIx64 "\n",
 			      machine->tracer->tid, from, to);
@@ -93,6 +97,30 @@ static void switch_in(struct machine *machine, int32_t tid)
 	machine->encoder->start(machine->tracer);
 }
 
+/* Copies what a tracer has written since the last time. Snapshots reach back further. */
+static void save_buffer(struct machine *machine, int32_t cpu)
+{
+	const struct choices *choices = machine->choices;
+	struct buffer *written = &machine->written[cpu];
+	struct stamp stamp = { PID, PID, choices->per_cpu ? cpu : -1, machine->tracer->now };
+	size_t at = machine->saved[cpu], size = written->size - at;
+	size_t step = choices->snapshots ? SNAPSHOT_STEP : size;
+
+	for (size_t i = 0; choices->damage && i < size / 200; i++) {
+		size_t place = at + (size_t)rand_r(&machine->seed) % size;
+
+		written->data[place] = (uint8_t)rand_r(&machine->seed);
+	}
+	for (; at < written->size; at += step) {
+		size_t start = at - min(at, choices->snapshots);
+
+		file_add_aux(machine->file, start,
+			     bytes_of(written->data + start, min(at + step, written->size) - start),
+			     stamp);
+	}
+	machine->saved[cpu] = written->size;
+}
+
 static void switch_out(struct machine *machine, uint64_t flags)
 {
 	struct tracer *tracer = machine->tracer;
@@ -104,6 +132,9 @@ static void switch_out(struct machine *machine, uint64_t flags)
 		       tracer->out.size, flags);
 	buffer_put_bytes(written, buffer_view(&tracer->out));
 	tracer->out.size = tracer->last_sync = 0;
+	if (written->size - machine->saved[tracer->cpu] >= CHUNK_SIZE &&
+	    !machine->choices->snapshots)
+		save_buffer(machine, tracer->cpu);
 	if (machine->choices->per_cpu)
 		file_add_record(machine->file, PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT,
 				(struct bytes){}, stamp_of(machine));
@@ -119,7 +150,12 @@ static void interrupt(struct machine *machine, uint64_t address)
 	bool truncates = is_due(machine, machine->choices->truncate);
 
 	machine->encoder->interrupt(machine->tracer, address);
-	tell_branch(machine, address, 0);
+	/* Arm's convention names the last instruction that ran, and Intel's the next. */
+	tell_branch(machine,
+		    machine->encoder == &encoder_etm && machine->fell_through ?
+			    machine->fell_through :
+			    address,
+		    0);
 	if (machine->choices->per_cpu || truncates) {
 		switch_out(machine, truncates ? PERF_AUX_FLAG_TRUNCATED : 0);
 		switch_in(machine, machine->tracer->tid);
@@ -143,6 +179,7 @@ static void play(struct machine *machine, const struct run *run)
 			buffer_printf(machine->instructions, "%" PRIx64 "\n", at->address);
 		machine->tracer->now++;
 		machine->encoder->execute(machine->tracer, at, next);
+		machine->fell_through = at->address;
 		if (at->kind != PLAIN &&
 		    (at->kind != CONDITIONAL || next != at->address + at->size))
 			tell_branch(machine, at->address, next);
@@ -160,32 +197,6 @@ static void play(struct machine *machine, const struct run *run)
 	}
 }
 
-static void save_buffer(struct machine *machine, int32_t cpu)
-{
-	const struct choices *choices = machine->choices;
-	struct buffer *written = &machine->written[cpu];
-	struct stamp stamp = { PID, PID, choices->per_cpu ? cpu : -1, machine->tracer->now };
-	unsigned int seed = (unsigned int)choices->damage;
-	size_t step = choices->snapshots	      ? SNAPSHOT_STEP :
-		      machine->encoder == &encoder_pt ? CHUNK_SIZE :
-							written->size;
-
-	for (size_t i = 0; choices->damage && i < written->size / 200; i++) {
-		size_t at = (size_t)rand_r(&seed) % written->size;
-
-		written->data[at] = (uint8_t)rand_r(&seed);
-	}
-	for (size_t at = 0; at < written->size; at += step) {
-		size_t start = at - min(at, choices->snapshots);
-
-		file_add_aux(machine->file, start,
-			     bytes_of(written->data + start, min(at + step, written->size) - start),
-			     stamp);
-	}
-	buffer_deinit(written);
-	buffer_deinit(&machine->tracers[cpu].out);
-}
-
 void encode_run(const struct encoder *encoder, const struct choices *choices, const struct run *run,
 		struct file *file, struct buffer *branches, struct buffer *instructions)
 {
@@ -195,6 +206,7 @@ void encode_run(const struct encoder *encoder, const struct choices *choices, co
 		machine.tracers[cpu] = (struct tracer){ choices, .cpu = cpu, .tid = PID,
 							.now = choices->ticks };
 	machine.tracer = machine.tracers;
+	machine.seed = (unsigned int)choices->damage;
 	file->is_timeless = choices->timeless;
 	file->has_switches = choices->per_cpu;
 	/* Ticks are nanoseconds. */
@@ -209,6 +221,9 @@ void encode_run(const struct encoder *encoder, const struct choices *choices, co
 		play(&machine, run);
 		switch_out(&machine, 0);
 	}
-	for (int32_t cpu = 0; cpu < CPU_COUNT; cpu++)
+	for (int32_t cpu = 0; cpu < CPU_COUNT; cpu++) {
 		save_buffer(&machine, cpu);
+		buffer_deinit(&machine.written[cpu]);
+		buffer_deinit(&machine.tracers[cpu].out);
+	}
 }
