@@ -1,10 +1,15 @@
 /* trace-print: records as text, JSON Lines or CSV. */
 #include "cmd/common/dlfilter.h"
+#include "cmd/print/call_depths.h"
 #include "cmd/print/functions.h"
+#include "cmd/print/instructions.h"
 #include "formats/csv/printer.h"
 #include "formats/json/printer.h"
 #include "formats/text/header.h"
 #include "formats/text/printer.h"
+#include "lib/disasm/disasm.h"
+
+#define INSTRUCTION_FIELDS (BIT(PRINT_INSN) | BIT(PRINT_INSNLEN) | BIT(PRINT_DISASM))
 
 #define SHOW(name, group)                                                           \
 	{                                                                           \
@@ -15,6 +20,15 @@ static struct print_options options;
 static struct dlfilter dlfilter;
 static bool header, header_only, show_info;
 static bool json, csv, reltime, deltatime;
+static uint64_t traced_flags; /* if not 0, only branches with one of them are printed */
+
+static struct error *option_call_trace(const char *argument, void *flags)
+{
+	traced_flags = *(const uint64_t *)flags;
+	options.nanoseconds = true;
+	return field_choice_parse("-ip,-sym,-symoff,-dso,-addr,-event,-period,+callindent",
+				  &options.fields);
+}
 
 static const struct command command = {
 	.name = "trace-print",
@@ -34,6 +48,10 @@ static const struct command command = {
 			  "the sample's address, and not its stack" },
 			{ "max-stack", 0, "N", option_count, &options.max_stack,
 			  "at most N frames" },
+			{ "call-trace", 0, NULL, option_call_trace, &(uint64_t){ SAMPLE_FLAG_CALL },
+			  "the calls of a hardware trace, indented" },
+			{ "call-ret-trace", 0, NULL, option_call_trace,
+			  &(uint64_t){ SAMPLE_FLAG_CALL | SAMPLE_FLAG_RETURN } },
 			{ "header", 0, NULL, option_flag, &header,
 			  "start with the machine and its events" },
 			{ "header-only", 0, NULL, option_flag, &header_only },
@@ -61,6 +79,10 @@ static struct error *check_options(void)
 {
 	if (json && csv)
 		return error_new("choose one of --json and --csv");
+	if ((json || csv) && traced_flags)
+		return error_new("--call-trace prints text, so it takes no --json or --csv");
+	if (field_choice_named(&options.fields) & INSTRUCTION_FIELDS)
+		TRY(disasm_check());
 	if (reltime && deltatime)
 		return error_new("choose one of --reltime and --deltatime");
 	if ((json || csv) && (header || header_only || show_info))
@@ -79,7 +101,8 @@ static bool shows_names(const struct record *record)
 	bool by_default = class != CLASS_TRACEPOINT || sample_has(&record->sample, SAMPLE_STACK);
 
 	return field_choice_apply(&options.fields, class, by_default ? BIT(PRINT_SYM) : 0) &
-	       (BIT(PRINT_SYM) | BIT(PRINT_SRCLINE) | BIT(PRINT_STACK) | BIT(PRINT_BRSTACKSYM));
+	       (BIT(PRINT_SYM) | BIT(PRINT_SRCLINE) | BIT(PRINT_STACK) | BIT(PRINT_BRSTACKSYM) |
+		BIT(PRINT_CALLINDENT));
 }
 
 /* The header is whole once something comes that it describes. */
@@ -92,7 +115,26 @@ static void print_header_before(struct stage *stage, const struct record *record
 	header = false;
 }
 
-static void print_all(struct stage *stage, struct printer *printer)
+/* What the chosen fields need that a sample does not carry. */
+struct extras {
+	print_fields fields;
+	struct instructions instructions;
+	struct call_depths depths;
+};
+
+/* False if the record is not to be printed. */
+static bool add_extras(struct extras *extras, const struct model *model, struct record *record)
+{
+	if (extras->fields & BIT(PRINT_CALLINDENT))
+		options.call_depth = call_depths_follow(&extras->depths, model, record);
+	if (record->type != RECORD_SAMPLE)
+		return true;
+	if (extras->fields & INSTRUCTION_FIELDS)
+		options.disassembly = instructions_fetch(&extras->instructions, record);
+	return !traced_flags || (record->sample.flags & traced_flags);
+}
+
+static void print_all(struct stage *stage, struct printer *printer, struct extras *extras)
 {
 	struct record record;
 	bool started = false;
@@ -102,6 +144,8 @@ static void print_all(struct stage *stage, struct printer *printer)
 			print_header_before(stage, &record);
 		if (unlikely(header_only && !header))
 			return;
+		if (unlikely(extras->fields) && !add_extras(extras, &stage->model, &record))
+			continue;
 
 		bool is_sample = record.type == RECORD_SAMPLE;
 		bool sets_origin = (reltime || deltatime) && record.has_time &&
@@ -145,7 +189,13 @@ int main(int argc, char **argv)
 				  csv  ? csv_printer_create(&stage.model, &options) :
 					 text_printer_create(&stage.model, &options);
 
-	print_all(&stage, printer);
+	struct extras extras = { field_choice_named(&options.fields) &
+				 (INSTRUCTION_FIELDS | BIT(PRINT_CALLINDENT)) };
+
+	instructions_init(&extras.instructions, &stage.model, &stage.line.search);
+	print_all(&stage, printer, &extras);
+	instructions_deinit(&extras.instructions);
+	call_depths_deinit(&extras.depths);
 	printer->destroy(printer);
 	kernel_functions_deinit(&functions);
 	dlfilter_stop(&dlfilter, &stage);

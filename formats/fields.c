@@ -48,6 +48,8 @@ static const struct {
 	[PRINT_BPF_OUTPUT] = { "bpf-output" },
 	[PRINT_INSNLEN] = { "insnlen" },
 	[PRINT_INSN] = { "insn" },
+	[PRINT_DISASM] = { "disasm" },
+	[PRINT_CALLINDENT] = { "callindent" },
 	[PRINT_PHYS_ADDR] = { "phys_addr", PERF_SAMPLE_PHYS_ADDR },
 	[PRINT_DATA_PAGE_SIZE] = { "data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE },
 	[PRINT_CODE_PAGE_SIZE] = { "code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE },

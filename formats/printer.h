@@ -13,6 +13,8 @@ struct print_options {
 	bool several_inputs;
 	uint64_t max_stack; /* 0 for no limit */
 	uint64_t time_origin;
+	struct bytes disassembly; /* of the sample at hand */
+	size_t call_depth; /* likewise */
 	struct tracepoint_kernel kernel; /* only its way to find functions */
 };
 

@@ -35,6 +35,11 @@ that *perf report --header* gives them, and are left out where not recorded.
 	Records other than samples, by type; those that came out of time order;
 	and the size of the hardware trace.
 
+*hardware trace*
+	Its *kind* and *options*, as *perf record -e* spells them. For CoreSight,
+	also the *sink*, and each CPU's tracer with its protocol and configuration
+	register. A sink that was not named on the command line is *default*.
+
 *lost*
 	Events that the kernel dropped while recording.
 

@@ -11,9 +11,9 @@
 	(F(COMM) | F(PID) | F(TID) | F(CPU) | F(TIME) | F(PERIOD) | F(EVENT) | F(TRACE) | F(IP) | \
 	 F(SYM) | F(DSO))
 /* These are lists or dumps, which JSON is for. */
-#define NO_COLUMNS                                                                             \
-	(F(MISC) | F(IREGS) | F(UREGS) | F(BRSTACK) | F(BRSTACKSYM) | F(BRSTACKOFF) | F(IPC) | \
-	 F(BPF_OUTPUT) | F(SYNTH) | F(DSOFF))
+#define NO_COLUMNS                                                                                \
+	(F(CALLINDENT) | F(DISASM) | F(MISC) | F(IREGS) | F(UREGS) | F(BRSTACK) | F(BRSTACKSYM) | \
+	 F(BRSTACKOFF) | F(IPC) | F(BPF_OUTPUT) | F(SYNTH) | F(DSOFF))
 
 struct csv_printer {
 	struct printer printer;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "formats/info/features.h"
+#include "formats/info/hwtrace.h"
 #include "formats/perf/layout.h"
 
 #define PERF_KINDS_MAX 1024
@@ -14,6 +15,7 @@ void census_deinit(struct census *census)
 	memo_deinit(&census->by_event);
 	table_deinit(&census->perf_kinds);
 	strings_deinit(&census->commands);
+	bytes_free(census->trace_info);
 }
 
 static void add_sample(struct census *census, const struct record *record)
@@ -49,6 +51,10 @@ void census_add(struct census *census, const struct record *record)
 		uint32_t row = table_intern(&census->perf_kinds, &kind);
 
 		census->perf_kinds.rows[row].count++;
+		if (kind == PERF_TOOL_AUXTRACE_INFO && !census->traced && record->machine) {
+			census->traced = record->machine;
+			census->trace_info = bytes_clone(record->perf.body);
+		}
 	}
 }
 
@@ -252,6 +258,8 @@ void census_describe(struct census *census, const struct model *model, bool all,
 	put_records(census, outline);
 	put_if_any(outline, "late records", census->late);
 	put_if_any(outline, "aux bytes", census->aux_bytes);
+	if (census->traced)
+		info_put_hwtrace(outline, model, census->traced, census->trace_info);
 	put_notices(&model->notices, outline);
 	if (!strings_count(&census->commands) && !outline->json)
 		return;

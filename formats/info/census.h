@@ -22,6 +22,8 @@ struct census {
 	MEMO(struct event_total) by_event;
 	TABLE(struct perf_kind_total) perf_kinds;
 	struct strings commands;
+	const struct machine *traced; /* the first with a hardware trace, or NULL */
+	struct bytes trace_info;
 };
 
 void census_deinit(struct census *census);

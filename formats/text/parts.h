@@ -41,7 +41,7 @@ text_part text_put_host, text_put_machine_pid, text_put_vcpu, text_put_comm, tex
 	text_put_event;
 
 /* places.c: addresses and their names. */
-text_part text_put_ip, text_put_addr, text_put_branch_target, text_put_branch_stack;
+text_part text_put_ip, text_put_addr, text_put_branch_target, text_put_branch_stack, text_put_call;
 frame_printer text_put_stack_frame; /* its context is the printer */
 
 /* values.c: the other fields of a sample. */

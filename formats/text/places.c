@@ -6,6 +6,9 @@
 	(BIT(PRINT_SYM) | BIT(PRINT_SYMOFF) | BIT(PRINT_DSO) | BIT(PRINT_DSOFF) | \
 	 BIT(PRINT_SRCLINE))
 
+#define CALL_OBJECT_WIDTH 40
+#define CALL_DEPTH_MAX 256
+
 /* One function at a frame, as it is to be shown. */
 struct place {
 	const struct text_printer *printer;
@@ -188,6 +191,28 @@ void text_put_branch_target(const struct text_line *line, struct buffer *out)
 {
 	buffer_put_string(out, " => ");
 	text_put_addr(line, out);
+}
+
+/* The function that is called, or that is returned from. */
+void text_put_call(const struct text_line *line, struct buffer *out)
+{
+	const struct sample *sample = &line->record->sample;
+	bool enters = (sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_TRACE_BEGIN)) &&
+		      sample->addr;
+	struct place place = real_place(line, enters ? sample->target : sample->ip);
+	size_t start = out->size;
+
+	if (!(sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN |
+			       SAMPLE_FLAG_TRACE_END)))
+		return;
+	place.fields = 0;
+	put_object(&place, out);
+	buffer_fill(out, ' ', CALL_OBJECT_WIDTH - min(out->size - start, CALL_OBJECT_WIDTH - 1));
+	buffer_fill(out, ' ', 4 * min(line->printer->options->call_depth, CALL_DEPTH_MAX));
+	if (place.source.name)
+		put_symbol(&place, out);
+	else
+		buffer_put_hex(out, model_frame(line->printer->model, place.frame)->address, 0);
 }
 
 static void put_branch_end(const struct text_line *line, frame_id id, struct buffer *out)

@@ -28,6 +28,7 @@ static const struct {
 	{ F(PERIOD), ON_SAMPLE, text_put_period },
 	{ F(EVENT), ON_SAMPLE, text_put_event },
 	{ F(FLAGS), ON_SAMPLE, text_put_flags },
+	{ F(CALLINDENT), ON_BRANCH, text_put_call },
 	{ F(TRACE) | F(SYNTH), ON_PLAIN, text_put_payload },
 	{ F(ADDR), ON_PLAIN, text_put_addr },
 	{ F(DATA_SRC), ON_PLAIN, text_put_data_source },
@@ -39,7 +40,7 @@ static const struct {
 	{ F(IREGS) | F(UREGS), ON_PLAIN, text_put_registers },
 	{ F(BRSTACK) | F(BRSTACKSYM) | F(BRSTACKOFF), ON_PLAIN, text_put_branch_stack },
 	{ F(BPF_OUTPUT), ON_PLAIN, text_put_bpf_output },
-	{ F(INSNLEN) | F(INSN), ON_SAMPLE, text_put_instruction },
+	{ F(INSNLEN) | F(INSN) | F(DISASM), ON_SAMPLE, text_put_instruction },
 	{ F(PHYS_ADDR) | F(DATA_PAGE_SIZE) | F(CODE_PAGE_SIZE), ON_PLAIN, text_put_pages },
 	{ F(IPC), ON_PLAIN, text_put_ipc },
 };

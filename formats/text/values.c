@@ -121,6 +121,10 @@ void text_put_instruction(const struct text_line *line, struct buffer *out)
 		buffer_put_string(out, " insn:");
 		put_spaced_bytes(instruction, out);
 	}
+	if (line_shows(line, PRINT_DISASM) && line->printer->options->disassembly.size) {
+		buffer_put_byte(out, '\t');
+		buffer_put_bytes(out, line->printer->options->disassembly);
+	}
 }
 
 static void put_page_size(uint64_t size, struct buffer *out)

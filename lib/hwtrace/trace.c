@@ -120,10 +120,7 @@ struct error *trace_finish(struct trace *trace, const struct model *model)
 	if (info.failed)
 		return error_new("the recording's description of its %s trace is cut short",
 				 trace->decoder->name);
-	vector_for_each(event, &model->events)
-		if (!trace->event && (*event)->machine == trace->machine &&
-		    (*event)->attr.type == pmu)
-			trace->event = *event;
+	trace->event = model_event_of_type(model, trace->machine, pmu);
 
 	vector_for_each(report, &trace->reports) {
 		struct aux_buffer *buffer = buffer_of_report(trace, report);

@@ -83,6 +83,15 @@ struct event *model_add_event(struct model *model, struct machine *machine)
 	return event;
 }
 
+struct event *model_event_of_type(const struct model *model, const struct machine *machine,
+				  uint32_t type)
+{
+	vector_for_each(event, &model->events)
+		if ((*event)->machine == machine && (*event)->attr.type == type)
+			return *event;
+	return NULL;
+}
+
 static object_id number_object(struct model *model, const struct object_identity *identity)
 {
 	model->key.size = 0;

@@ -47,6 +47,10 @@ struct machine *model_add_machine(struct model *model);
 struct event *model_add_event(struct model *model, struct machine *machine);
 struct object *model_intern_object(struct model *model, const struct object_identity *identity);
 
+/* A machine's first event of a PMU, or NULL. */
+struct event *model_event_of_type(const struct model *model, const struct machine *machine,
+				  uint32_t type);
+
 /* The guest that a host process runs; else the default guest, if any; else NULL. */
 struct machine *model_find_guest(const struct model *model, const struct machine *host,
 				 int32_t pid);

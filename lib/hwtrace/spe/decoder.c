@@ -51,11 +51,8 @@ static struct error *configure(struct trace *trace, struct cursor *info, uint32_
 	struct settings *settings = trace->settings;
 	AUTO_FREE char *cpuid = trace_cpuid(trace);
 	uint64_t midr = strtoull(cpuid, NULL, 16);
-	/* The first layout is two words. Later ones start with their version and size. */
-	bool has_version = cursor_left(info) > 16;
 
-	cursor_skip(info, has_version ? 16 : 0);
-	*pmu = (uint32_t)cursor_u64(info);
+	*pmu = spe_read_pmu(info);
 	for (size_t i = 0; i < ARRAY_SIZE(common_cores); i++)
 		settings->has_common_sources |= (midr & MIDR_MODEL_MASK) == common_cores[i];
 	return NULL;

@@ -59,3 +59,10 @@ void spe_describe_packet(const struct spe_packet *packet, struct buffer *out)
 			      packet->payload);
 	buffer_put_byte(out, '\n');
 }
+
+uint32_t spe_read_pmu(struct cursor *info)
+{
+	/* The first layout is two words. Later ones start with their version and size. */
+	cursor_skip(info, cursor_left(info) > 16 ? 16 : 0);
+	return (uint32_t)cursor_u64(info);
+}

@@ -33,3 +33,6 @@ struct spe_packet spe_read_packet(struct cursor *cursor);
 
 /* Appends a packet's name and payload, and a newline. */
 void spe_describe_packet(const struct spe_packet *packet, struct buffer *out);
+
+/* From the words of AUXTRACE_INFO. */
+uint32_t spe_read_pmu(struct cursor *info);

@@ -1,0 +1,78 @@
+/* Reads the instruction at a sample's address. */
+#include "cmd/print/instructions.h"
+
+#include "lib/disasm/disasm.h"
+
+void instructions_init(struct instructions *instructions, struct model *model,
+		       const struct search_paths *paths)
+{
+	*instructions = (struct instructions){ .jit = jit_create(model, paths) };
+	binaries_init(&instructions->binaries, model, paths);
+}
+
+void instructions_deinit(struct instructions *instructions)
+{
+	jit_destroy(instructions->jit);
+	binaries_deinit(&instructions->binaries);
+	strings_deinit(&instructions->strings);
+	memo_deinit(&instructions->by_frame);
+}
+
+static struct bytes compiled_code(struct instructions *instructions, const struct record *record,
+				  const struct object *object, uint64_t address)
+{
+	const struct jit_code *code =
+		jit_find(instructions->jit, object, record->thread, record->time, address).code;
+	uint64_t inside = code ? address - code->start : 0;
+
+	if (!code || inside >= code->instructions.size)
+		return (struct bytes){};
+	return bytes_of(code->instructions.data + inside, code->instructions.size - inside);
+}
+
+static struct known_instruction read_instruction(struct instructions *instructions,
+						 const struct record *record)
+{
+	const struct model *model = instructions->binaries.model;
+	const struct object *object = model_frame_object(model, record->sample.ip);
+	uint64_t address = model_frame(model, record->sample.ip)->address;
+	uint64_t offset = model_frame_location(model, record->sample.ip)->key.offset;
+
+	if (!object)
+		return (struct known_instruction){ .is_known = true };
+
+	/* Other code may come to the same address. */
+	bool is_compiled = object->identity.kind == OBJECT_JIT;
+	struct known_instruction known = { .is_known = !is_compiled };
+	const struct binary *binary = binaries_get(&instructions->binaries, object);
+	const struct arch *arch = binary->arch ? binary->arch : record->machine->arch;
+	struct bytes code = is_compiled ? compiled_code(instructions, record, object, address) :
+					  binary_bytes(binary, offset);
+	AUTO_BUFFER struct buffer text = {};
+	struct x86_instruction instruction;
+
+	if (!arch || (arch->elf_machine != EM_X86_64 && arch->elf_machine != EM_386) ||
+	    !disasm_decode(code, 8U * arch->word_size, address, &instruction))
+		return known;
+	disasm_put_text(code, 8U * arch->word_size, address, &text);
+	known.bytes = strings_intern(&instructions->strings, bytes_of(code.data, instruction.size));
+	known.text = strings_intern(&instructions->strings, buffer_view(&text));
+	return known;
+}
+
+struct bytes instructions_fetch(struct instructions *instructions, struct record *record)
+{
+	uint32_t epoch = instructions->binaries.model->epoch;
+	struct known_instruction *known = memo_at(&instructions->by_frame, epoch,
+						  record->sample.ip);
+
+	if (instructions->epoch != epoch)
+		strings_deinit(&instructions->strings);
+	instructions->epoch = epoch;
+	if (!known->is_known)
+		*known = read_instruction(instructions, record);
+	if (known->bytes)
+		sample_set_bytes(&record->sample, SAMPLE_INSN,
+				 strings_get(&instructions->strings, known->bytes));
+	return strings_get(&instructions->strings, known->text);
+}
