@@ -103,13 +103,15 @@ static void search_file(struct search *search, const struct model *model,
 	bool has_id = identity->build_id.size, is_here = root && !*root;
 
 	search_pack(search, object);
+	if (search->found)
+		return;
 	/* The files under another root are copies, for which the user vouches. */
-	if (root && !is_here)
+	if (is_here) {
+		search->inode = identity->inode;
+		search->inode_generation = identity->inode_generation;
+	}
+	if (root)
 		search_path(search, "%s%s", root, object->name);
-	search->inode = identity->inode;
-	search->inode_generation = identity->inode_generation;
-	if (is_here || has_id)
-		search_path(search, "%s", object->name);
 	if (search->found && !has_id && !identity->inode && is_here &&
 	    identity->machine->hostname && !host_is(identity->machine))
 		notices_raise(search->finder->notices, NOTICE_WARNING, object->name,
@@ -119,7 +121,7 @@ static void search_file(struct search *search, const struct model *model,
 	search_build_id(search, search->finder->paths->buildid_dir, ""); /* perf's older layout */
 	search_build_id_links(search, "");
 	search_build_id_links(search, ".debug");
-	if (has_id || (identity->inode && is_here))
+	if (is_here && (has_id || identity->inode))
 		search_process(search, model, object);
 	search_trees(search);
 	search_servers(search, DEBUGINFOD_EXECUTABLE);

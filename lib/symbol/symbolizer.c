@@ -214,6 +214,8 @@ void symbolize_location(struct symbolizer *symbolizer, location_id id)
 
 	if (!id || location->names.level >= symbolizer->level)
 		return;
+	if (object && object->identity.kind == OBJECT_JIT && location->names.function)
+		return; /* only jit_names_apply() can add its lines */
 	if (object)
 		name_in_object(symbolizer, object, location->key.offset, &names);
 	/* What an earlier stage found stays, if the binary has gone since. */
