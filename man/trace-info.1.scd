@@ -67,6 +67,15 @@ that *perf report --header* gives them, and are left out where not recorded.
 	the list is *build_ids*, beside the other facts. With *--strict*, a binary
 	that is not found is exit 1.
 
+*--pack* _DIR_
+	Copy the files that the recording's stacks and names need into _DIR_:
+	binaries, debug files, the vDSO, kallsyms, jitdumps and perf maps. Then
+	*--buildid-dir* _DIR_ gives the same result on another machine, or after a
+	container has gone. Before unwinding or decoding, that is all code which
+	the sampled processes had mapped. Each file that is not found is a warning.
+	The copy of _/proc/kallsyms_ is for its owner alone. *packed files* and
+	*packed bytes* say how much was written.
+
 *tracepipe*(7) has the options and exit statuses that all commands share.
 
 # EXAMPLES

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "lib/base/text.h"
-#include "lib/object/host.h"
+#include "lib/symbol/kernel.h"
 
 void needs_deinit(struct needs *needs)
 {
@@ -14,9 +14,11 @@ void needs_deinit(struct needs *needs)
 }
 
 /* The names of a kernel and its modules come from kallsyms, unless there is a file. */
-static bool has_kallsyms(const struct needs *needs, const struct machine *machine)
+static bool has_kallsyms(const struct needs *needs, const struct object *object)
 {
-	return !machine->host && (needs->binaries->paths->kallsyms || host_runs_kernel_of(machine));
+	AUTO_FREE char *path = kernel_locate_kallsyms(needs->binaries->paths, kernel_of(object));
+
+	return path;
 }
 
 void needs_add(struct needs *needs, const struct record *record)
@@ -39,8 +41,7 @@ void needs_add(struct needs *needs, const struct record *record)
 	enum binary_status status = binaries_get(needs->binaries, object)->status;
 
 	if (in_kernel && status != BINARY_FOUND)
-		status = has_kallsyms(needs, object->identity.machine) ? BINARY_FOUND :
-									 BINARY_MISSING;
+		status = has_kallsyms(needs, object) ? BINARY_FOUND : BINARY_MISSING;
 	vector_push(&needs->all,
 		    (struct need){ object->identity.build_id,
 				   strings_intern(&needs->paths, bytes_of_string(object->name)),
