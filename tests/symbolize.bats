@@ -75,6 +75,16 @@ damage() {
 	contains "$output" 'UNEXPLAINED: lines'
 }
 
+@test "the lines of code that the linker discarded do not hide those of code that it kept" {
+	need_command jq
+	{ cat "$NAMED" && echo 'void unused(void) {' && printf 'sink++;\n%.0s' {1..1000} && echo '}'; } >large.c
+	gcc -O2 -g -pie -fPIE -ffunction-sections -Wl,--gc-sections -o prog large.c
+	profile ./prog
+	name
+	has_chain
+	same "$(line_of CALL_MID)" "$(commonest '.stack[3].line')"
+}
+
 @test "of aliases, the global one with the fewest underscores is chosen, in any order" {
 	local order
 	for order in '__mid_impl mid_alias' 'mid_alias __mid_impl'; do
@@ -364,6 +374,8 @@ stub_names() {
 	check 'main;mid;leaf' 'DWARF is damaged'
 	objcopy --decompress-debug-sections good prog && damage prog .debug_info
 	check 'main;mid;leaf' 'DWARF is damaged'
+	objcopy --decompress-debug-sections good prog && damage prog .debug_line
+	check 'main;mid;leaf;inner' 'DWARF is damaged'
 	head -c 5000 good >prog
 	check '\[prog\]' 'cut or damaged'
 	echo text >prog

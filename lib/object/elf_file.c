@@ -143,23 +143,28 @@ struct bytes elf_file_image(const struct elf_file *file)
 	return bytes_of(image ? image : "", image ? size : 0);
 }
 
-Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+Elf_Scn *elf_section_named(Elf *elf, const char *name)
 {
 	size_t names;
 	GElf_Shdr header;
 
-	if (elf_getshdrstrndx(file->elf, &names))
+	if (elf_getshdrstrndx(elf, &names))
 		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
 			continue;
 
-		const char *found = elf_strptr(file->elf, names, header.sh_name);
+		const char *found = elf_strptr(elf, names, header.sh_name);
 
 		if (found && !strcmp(found, name))
 			return section;
 	}
 	return NULL;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+{
+	return elf_section_named(file->elf, name);
 }
 
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type)

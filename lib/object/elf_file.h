@@ -47,6 +47,7 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 struct bytes elf_file_image(const struct elf_file *file);
 
 /* The first section of that name or type that has contents, or NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type);
 

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/object/elf_file.h"
 #include "lib/symbol/die.h"
-#include "lib/symbol/ranges.h"
+#include "lib/symbol/lines.h"
 
 #define NESTING_MAX 256
 
@@ -27,6 +28,7 @@ struct subprogram {
 struct unit {
 	Dwarf_Die die; /* has the lines; with split DWARF, the functions are in a .dwo file */
 	bool indexed;
+	struct lines lines;
 	VECTOR(struct subprogram) subprograms;
 	struct ranges ranges;
 };
@@ -34,8 +36,20 @@ struct unit {
 struct debuginfo {
 	VECTOR(struct unit) units;
 	struct ranges ranges;
+	struct line_sections sections;
 	struct debug_faults faults;
 };
+
+/* As libdw sees it: inflated and relocated. */
+static struct bytes debug_section(Dwarf *dwarf, const char *name)
+{
+	AUTO_FREE char *plain = xasprintf(".debug_%s", name), *gnu = xasprintf(".zdebug_%s", name);
+	Elf *elf = dwarf_getelf(dwarf);
+	const Elf_Data *data =
+		elf_getdata(elf_section_named(elf, plain) ?: elf_section_named(elf, gnu), NULL);
+
+	return data && data->d_buf ? bytes_of(data->d_buf, data->d_size) : bytes_of("", 0);
+}
 
 /* From the units themselves, since clang writes no .debug_aranges. */
 struct debuginfo *debuginfo_create(Dwarf *dwarf)
@@ -45,6 +59,12 @@ struct debuginfo *debuginfo_create(Dwarf *dwarf)
 	Dwarf_Die die;
 	int result;
 
+	info->sections = (struct line_sections){
+		debug_section(dwarf, "line"),
+		debug_section(dwarf, "line_str"),
+		debug_section(dwarf, "str"),
+		elf_getident(dwarf_getelf(dwarf), NULL)[EI_DATA] == ELFDATA2MSB,
+	};
 	while (!(result = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL))) {
 		if (!die.addr || dwarf_tag(&die) == DW_TAG_invalid)
 			info->faults.damaged = true;
@@ -67,6 +87,7 @@ void debuginfo_destroy(struct debuginfo *info)
 		}
 		vector_deinit(&unit->subprograms);
 		vector_deinit(&unit->ranges);
+		lines_deinit(&unit->lines);
 	}
 	vector_deinit(&info->units);
 	vector_deinit(&info->ranges);
@@ -137,8 +158,13 @@ static void index_unit(struct debuginfo *info, struct unit *unit)
 {
 	Dwarf_Die root = unit->die;
 	const char *split = split_file_name(unit);
+	Dwarf_Word table;
 
 	unit->indexed = true;
+	if (number_attribute(&unit->die, DW_AT_stmt_list, &table) &&
+	    !lines_parse(&unit->lines, &info->sections, table,
+			 string_attribute(&unit->die, DW_AT_comp_dir)))
+		info->faults.damaged = true;
 	if (split)
 		make_relative((char *)split);
 	if (split &&
@@ -174,26 +200,12 @@ static const char *function_name(Dwarf_Die *die)
 	return name ? name : string_attribute(die, DW_AT_name);
 }
 
-static void set_file(struct debug_frame *frame, struct unit *unit, const char *file)
-{
-	const char *folder = file && file[0] != '/' ? string_attribute(&unit->die, DW_AT_comp_dir) :
-						      NULL;
-	size_t size = folder ? strlen(folder) : 0;
-
-	/* libdw has put the folder in front already of the files that lie directly in it. */
-	frame->folder = size && (strncmp(file, folder, size) != 0 || file[size] != '/') ? folder :
-											  NULL;
-	frame->file = file;
-}
-
 static void set_call_site(struct debug_frame *frame, struct unit *unit, Dwarf_Die *call)
 {
-	Dwarf_Files *files;
 	Dwarf_Word number;
 
-	if (number_attribute(call, DW_AT_call_file, &number) &&
-	    !dwarf_getsrcfiles(&unit->die, &files, NULL))
-		set_file(frame, unit, dwarf_filesrc(files, number, NULL, NULL));
+	if (number_attribute(call, DW_AT_call_file, &number))
+		frame->file = lines_path(&unit->lines, number);
 	if (number_attribute(call, DW_AT_call_line, &number))
 		frame->line = (uint32_t)number;
 }
@@ -247,12 +259,11 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 		i++;
 	}
 
-	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
-	int number;
+	const struct line_row *row = lines_find(&unit->lines, address);
 
-	if (line && !dwarf_lineno(line, &number)) {
-		set_file(&vector_last(frames), unit, dwarf_linesrc(line, NULL, NULL));
-		vector_last(frames).line = (uint32_t)number;
+	if (row) {
+		vector_last(frames).file = lines_path(&unit->lines, row->file);
+		vector_last(frames).line = row->line;
 	}
 }
 

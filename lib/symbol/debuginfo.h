@@ -6,10 +6,10 @@
 
 #include "lib/base/memory.h"
 
-/* One function at an address. The texts belong to the DWARF, and any may be NULL. */
+/* One function at an address. The texts last as long as the debuginfo, and may be NULL. */
 struct debug_frame {
 	const char *name; /* mangled, where the compiler gave that */
-	const char *folder, *file; /* `folder` only if `file` is relative to it */
+	const char *file;
 	uint32_t line;
 };
 

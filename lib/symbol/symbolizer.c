@@ -7,10 +7,8 @@
 #include "lib/symbol/jit_names.h"
 #include "lib/symbol/kernel.h"
 
-struct known_text {
-	struct text_key {
-		const char *folder, *text;
-	} key;
+struct known_name {
+	const char *key;
 	string_id id;
 	uint32_t epoch;
 };
@@ -26,8 +24,8 @@ struct symbolizer {
 	MEMO(struct binary_names) by_binary;
 	MEMO(enum stack_state) stacks;
 
-	/* Text that a binary holds, by its address, so that each name is demangled once. */
-	TABLE(struct known_text) known;
+	/* Names that a binary holds, by their address, so that each is demangled once. */
+	TABLE(struct known_name) known;
 	VECTOR(stack_id) pending;
 	struct debug_frames frames;
 	struct buffer text;
@@ -79,33 +77,23 @@ void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *eve
 		prefetch_finish(TAKE(symbolizer->kernel.prefetch), NULL);
 }
 
-/* The string of a function's name, if `is_name`, or of a path. */
-static string_id intern_text(struct symbolizer *symbolizer, struct text_key key, bool is_name)
+static string_id intern_name(struct symbolizer *symbolizer, const char *name)
 {
-	if (!key.text)
+	if (!name)
 		return 0;
 
-	uint32_t row = table_intern(&symbolizer->known, &key);
-	struct known_text *known = &symbolizer->known.rows[row];
-	struct buffer *text = &symbolizer->text;
+	uint32_t row = table_intern(&symbolizer->known, &name);
+	struct known_name *known = &symbolizer->known.rows[row];
 
 	if (known->epoch == symbolizer->model->epoch)
 		return known->id;
-	text->size = 0;
-	if (!is_name)
-		buffer_printf(text, "%s%s%s", key.folder ? key.folder : "", key.folder ? "/" : "",
-			      key.text);
-	else if (!demangle(key.text, text))
+	symbolizer->text.size = 0;
+	if (!demangle(name, &symbolizer->text))
 		notices_raise(&symbolizer->model->notices, NOTICE_WARNING, "libiberty",
 			      "this build lacks it, so C++ and Rust names stay mangled");
 	known->epoch = symbolizer->model->epoch;
-	known->id = model_intern_string(symbolizer->model, buffer_view(text));
+	known->id = model_intern_string(symbolizer->model, buffer_view(&symbolizer->text));
 	return known->id;
-}
-
-static string_id intern_name(struct symbolizer *symbolizer, const char *name)
-{
-	return intern_text(symbolizer, (struct text_key){ .text = name }, true);
 }
 
 static string_id intern_stub_name(struct symbolizer *symbolizer, const char *target)
@@ -135,8 +123,7 @@ static scope_id intern_scopes(struct symbolizer *symbolizer)
 		struct scope scope = { .caller = id, .line = frame->line };
 
 		scope.name = id ? intern_name(symbolizer, frame->name) : 0;
-		scope.file = intern_text(symbolizer,
-					 (struct text_key){ frame->folder, frame->file }, false);
+		scope.file = model_intern_string(symbolizer->model, bytes_of_string(frame->file));
 		id = model_intern_scope(symbolizer->model, scope);
 	}
 	return id;

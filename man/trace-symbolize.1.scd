@@ -1,0 +1,145 @@
+trace-symbolize(1)
+
+# NAME
+
+trace-symbolize - give addresses their function, file, line and inlined callers
+
+# SYNOPSIS
+
+*trace-symbolize* [_OPTION_...] [_FILE_...]
+
+# DESCRIPTION
+
+Names each distinct address once, and writes a stream that needs no binary to be
+printed, filtered or reported on.
+
+An address has exactly one function that is not inlined, which comes from a
+symbol table. Inlined calls, files and lines come from DWARF 2 to 5. A return
+address is looked up at its call. C++ and Rust names are demangled, without
+parameters. A stub is _NAME@plt_. Among aliases the choice is perf's: not weak,
+then global, then fewest leading underscores, then longest.
+
+A file that is missing, damaged or of another build costs its own names and one
+warning. With *--strict* it is also exit 1.
+
+# OPTIONS
+
+*--names-only*
+	Read symbol tables and no DWARF: functions only. A later pass without it
+	adds the rest.
+
+*tracepipe*(7) has the options and exit statuses that all commands share,
+among them those below that say where files are.
+
+# FINDING FILES
+
+## Binaries
+
+In this order:
+
+. The cache or pack given with *--buildid-dir*.
+. The recorded path, less " (deleted)", and under *--symfs* if that is given.
+. perf's cache, _~/.debug_, and _.build-id_ in the folders of debug files.
+. Without *--symfs*, the process itself under _/proc_, if it still runs here.
+  That reaches deleted files and those in containers.
+. Any file of that build ID under *--symfs*, *--buildid-dir* or *--debug-dir*,
+  whatever its name, among the first 50,000 entries of each.
+. The debuginfod servers in *DEBUGINFOD\_URLS*. Nothing else uses the network.
+
+A file must have the recorded build ID. Where none was recorded, as in pipe mode,
+it must have the recorded inode and generation. The vDSO is this machine's own if
+that is the recorded one.
+
+*trace-info --pack* _DIR_ gathers all that a recording needs, so that
+*--buildid-dir* _DIR_ gives the same result on another machine.
+
+## Debug files
+
+They are looked for by build ID in *--debug-dir*, _/usr/lib/debug_ and the
+caches; by debug link beside the binary, in _.debug_ there, and in those folders;
+and on the servers. Each must have the binary's build ID, or else the link's
+checksum. Failing that, MiniDebugInfo gives functions. Sections may be compressed
+with zlib or zstd. The shared file of *dwz*(1) is found likewise. A _.dwo_ file is
+looked for where it was compiled and beside the binary.
+
+## The kernel
+
+A vmlinux or module file gives lines too, so it is preferred: *--vmlinux*, or one
+of the recorded build ID at its usual path or among the debug files. Otherwise,
+and for the kernel whenever only *--kallsyms* is given, names come from kallsyms:
+that file, a pack's, _/proc/kallsyms_ if the recorded kernel is running here, or
+the copy in perf's cache. Both are moved to where the recorded boot put the
+kernel. Another boot's kallsyms cannot name modules. BPF programs are named by
+the recording itself.
+
+A guest's kernel is named by *--guestvmlinux*, *--guestkallsyms*, or
+_proc/kallsyms_ in the guest's root. That root is _DIR/PID_ for *--guestmount*
+_DIR_, where _PID_ is the hypervisor's, or _DIR_ itself if the recording does not
+tell guests apart.
+
+## JIT code
+
+A jitdump that the process has mapped is read in place, with its lines. There is
+no inject step, and nothing is written. Code that shared an address is told apart
+by time, exactly if the recording was made with *-k mono* or the file counts
+processor cycles. Otherwise the clocks are matched at the moment when the file
+was mapped; if that was before the recording, the last code at each address is
+assumed, with a warning.
+
+Where there is no jitdump, or it lacks an address, _/tmp/perf-PID.map_ is read.
+Its last line for an address wins. Both files are looked for in a pack, under
+*--symfs*, at their own path, and in the container of a process that still runs.
+
+```
+node --perf-prof
+java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \\
+	-XX:+DumpPerfMapAtExit
+```
+
+# DIFFERENCES FROM LLVM-SYMBOLIZER
+
+Inlined functions, files and lines are the same. The real function's name may
+differ in these ways, mostly because llvm-symbolizer reads no symbols from a
+separate debug file, and takes that name from its DWARF.
+
+*suffix*
+	We keep the symbol's version, or the compiler's mark of a clone or part,
+	as perf does: _memcpy@@GLIBC\_2.14_, _tok\_get.lto\_priv.0_, _f.cold_.
+
+*alias*
+	Several symbols have the address, by design or because identical
+	functions were merged, and the two tools choose differently.
+
+*no DWARF*
+	Assembly such as _\_init_ has only a symbol in the debug file.
+
+*PLT stub*
+	llvm-symbolizer has no name for one.
+
+llvm-symbolizer also repeats a relative compilation folder, as in
+_./malloc/./malloc/malloc.c_.
+
+# LIMITS
+
+With no build ID in the recording, a file under *--symfs* is taken on trust, and
+a file that was overwritten in place goes unnoticed, as does a reused inode on a
+file system that tells no generations. The successor of a deleted file is used,
+with a warning, if its code ends in the same page. *perf record --buildid-mmap*
+avoids all that.
+
+A kallsyms that is given by an option, and a perf map, are taken on trust. DWARF
+packages (_.dwp_) are not read. A host's samples of a guest's user space have no
+names, since the recording has no mappings for them.
+
+# EXAMPLES
+
+```
+trace-unwind perf.data | trace-symbolize | trace-fold
+trace-info --pack files perf.data
+export TRACEPIPE_BUILDID_DIR=files
+trace-unwind perf.data | trace-symbolize -o named.trace
+```
+
+# SEE ALSO
+
+*tracepipe*(7), *trace-unwind*(1), *trace-info*(1)
