@@ -82,6 +82,13 @@ pipeline sets it once. *trace-symbolize*(1) has the order of the search.
 *--vmlinux* _FILE_, *TRACEPIPE\_VMLINUX*
 	The recorded kernel's image.
 
+*--guestkallsyms* _FILE_, *TRACEPIPE\_GUESTKALLSYMS*++
+*--guestvmlinux* _FILE_, *TRACEPIPE\_GUESTVMLINUX*
+	The same for a guest's kernel.
+
+*--guestmount* _DIR_, *TRACEPIPE\_GUESTMOUNT*
+	Holds each guest's root, named by its hypervisor's process ID.
+
 # EXIT STATUS
 
 *0*

@@ -108,6 +108,8 @@ sample_module() {
 	name --symfs root --vmlinux vmlinux
 	same 'leaf;inner main mid' "$(leaves)"
 	same '' "$(cat warnings)"
+	name --vmlinux vmlinux
+	warned_once 'my-mod.ko.xz: not found'
 }
 
 @test "kallsyms names a module only if it has that module there" {

@@ -13,14 +13,6 @@ void needs_deinit(struct needs *needs)
 	vector_deinit(&needs->all);
 }
 
-/* The names of a kernel and its modules come from kallsyms, unless there is a file. */
-static bool has_kallsyms(const struct needs *needs, const struct object *object)
-{
-	AUTO_FREE char *path = kernel_locate_kallsyms(needs->binaries->paths, kernel_of(object));
-
-	return path;
-}
-
 void needs_add(struct needs *needs, const struct record *record)
 {
 	if (record->type != RECORD_MMAP || !(record->mmap.prot & PROT_EXEC))
@@ -40,8 +32,11 @@ void needs_add(struct needs *needs, const struct record *record)
 
 	enum binary_status status = binaries_get(needs->binaries, object)->status;
 
+	/* The names of a kernel and its modules come from kallsyms, unless there is a file. */
 	if (in_kernel && status != BINARY_FOUND)
-		status = has_kallsyms(needs, object) ? BINARY_FOUND : BINARY_MISSING;
+		status = kernel_has_kallsyms(needs->binaries->paths, kernel_of(object)) ?
+				 BINARY_FOUND :
+				 BINARY_MISSING;
 	vector_push(&needs->all,
 		    (struct need){ object->identity.build_id,
 				   strings_intern(&needs->paths, bytes_of_string(object->name)),

@@ -153,13 +153,16 @@ void search_kernel(struct search *search, const char *root, const char *release)
 	search_path(search, "%s/lib/modules/%s/build/vmlinux", root, release);
 }
 
-/* Only a build ID, or the user's pack, can tell that such a file is the right one. */
+/* Only a build ID, or the user who gives a pack or a root, can tell that such a file is the right
+ * one. */
 static void search_in_kernel(struct search *search, const struct object *object)
 {
 	const struct machine *machine = object->identity.machine;
 	AUTO_FREE char *root = locate_root(search->finder->paths, machine);
 
 	search_pack(search, object);
+	if (root && object->name[0] == '/' && !search->build_id.size && *root)
+		search_path(search, "%s%s", root, object->name);
 	if (!search->build_id.size)
 		return;
 	search_build_id_links(search, ".debug");

@@ -63,6 +63,13 @@ char *kernel_locate_kallsyms(const struct search_paths *paths, const struct obje
 	return path ? path : in_cache(perfs, kernel);
 }
 
+bool kernel_has_kallsyms(const struct search_paths *paths, const struct object *kernel)
+{
+	AUTO_FREE char *path = kernel_locate_kallsyms(paths, kernel);
+
+	return path;
+}
+
 static const struct kallsyms_file *read_file(struct kernel_names *names, const char *path)
 {
 	string_id id = strings_intern(&names->file_paths, bytes_of_string(path));

@@ -40,3 +40,4 @@ bool kernel_names_find(struct kernel_names *names, const struct object *object, 
 
 /* The path of the kallsyms that is of that kernel's build, for the caller to free, or NULL. */
 char *kernel_locate_kallsyms(const struct search_paths *paths, const struct object *kernel);
+bool kernel_has_kallsyms(const struct search_paths *paths, const struct object *kernel);

@@ -164,14 +164,28 @@ static void name_in_kernel(struct symbolizer *symbolizer, const struct object *o
 {
 	const struct search_paths *paths = symbolizer->binaries->paths;
 	bool in_guest = object->identity.machine->host;
-	bool has_kallsyms = in_guest ? paths->guestkallsyms : paths->kallsyms;
-	bool has_vmlinux = in_guest ? paths->guestvmlinux : paths->vmlinux;
+	bool uses_vmlinux = in_guest ? paths->guestvmlinux || !paths->guestkallsyms :
+				       paths->vmlinux || !paths->kallsyms;
 	struct symbol symbol;
 
-	if (has_vmlinux || !has_kallsyms || object->identity.kind == OBJECT_MODULE)
+	if (uses_vmlinux || object->identity.kind == OBJECT_MODULE)
 		name_in_binary(symbolizer, object, offset, names);
-	if (!names->has_vaddr && kernel_names_find(&symbolizer->kernel, object, offset, &symbol))
+	if (names->has_vaddr)
+		return;
+
+	const struct object *kernel = kernel_of(object);
+
+	/* With a vmlinux, it is not the kernel that lacks names. */
+	if (uses_vmlinux && binaries_get(symbolizer->binaries, kernel)->file &&
+	    !kernel_has_kallsyms(paths, kernel)) {
+		if (object != kernel)
+			notices_raise(&symbolizer->model->notices, NOTICE_MISSING_BINARY,
+				      object->name,
+				      "not found; say where it is with --symfs or --debug-dir, or "
+				      "give --kallsyms");
+	} else if (kernel_names_find(&symbolizer->kernel, object, offset, &symbol)) {
 		names->function = intern_function(symbolizer, &symbol);
+	}
 }
 
 static void name_in_object(struct symbolizer *symbolizer, const struct object *object,
