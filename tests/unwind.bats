@@ -160,8 +160,7 @@ setup_file() {
 	for linker in bfd lld; do
 		build gcc -fuse-ld=$linker -Wl,-z,norelro
 		run_case plt
-		folded >folded
-		(($(share_matching "$MAIN;plt;(getppid@plt|.stacks.)$" <folded) >= 80))
+		(($(folded | share_matching "$MAIN;plt;getppid@plt$") >= 80))
 		agree
 	done
 }

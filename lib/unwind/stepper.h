@@ -25,7 +25,7 @@ struct stepper {
 void stepper_deinit(struct stepper *stepper);
 
 /* Without regard to jitdumps. Valid until the next call. */
-const struct rule *stepper_rule(struct stepper *stepper, frame_id frame, const struct arch *arch);
+const struct rule *stepper_rule(struct stepper *stepper, frame_id id, const struct arch *arch);
 
 /*
  * Moves `state`, which is in `frame`, to the caller and gives STEP_TAKEN; or gives why not.

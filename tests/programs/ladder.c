@@ -41,11 +41,19 @@ static void (*work)(void);
 		sink += pad[0];               \
 	}
 
-#define TEN_RUNGS(tens, next)                                                        \
-	RUNG(tens##9, next##0)                                                       \
-	RUNG(tens##8, tens##9) RUNG(tens##7, tens##8) RUNG(tens##6, tens##7)         \
-		RUNG(tens##5, tens##6) RUNG(tens##4, tens##5) RUNG(tens##3, tens##4) \
-			RUNG(tens##2, tens##3) RUNG(tens##1, tens##2) RUNG(tens##0, tens##1)
+/* clang-format off */
+#define TEN_RUNGS(tens, next) \
+	RUNG(tens##9, next##0) \
+	RUNG(tens##8, tens##9) \
+	RUNG(tens##7, tens##8) \
+	RUNG(tens##6, tens##7) \
+	RUNG(tens##5, tens##6) \
+	RUNG(tens##4, tens##5) \
+	RUNG(tens##3, tens##4) \
+	RUNG(tens##2, tens##3) \
+	RUNG(tens##1, tens##2) \
+	RUNG(tens##0, tens##1)
+/* clang-format on */
 
 FRAME void rung40(int left)
 {
