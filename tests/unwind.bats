@@ -142,7 +142,7 @@ setup_file() {
 
 	mkdir -p "$HOME"
 	perf record -q --no-bpf-event -e cpu-clock:u --call-graph dwarf -o perf.data ./stacks vdso
-	[[ -d "$HOME/.debug/[vdso32]" ]] || skip "this perf does not save the 32-bit vDSO"
+	[[ -d "$HOME/.debug/[vdso]" ]] || skip "this perf does not save the 32-bit vDSO"
 	(($(json | jq -r "$ends"' + " 1"' | share_matching '^root$') >= 80))
 }
 
@@ -247,7 +247,7 @@ setup_file() {
 		"\(.stack_end);\(.stack[1].via // "cfi");\(any(.stack[]; .via == "frame-pointer")) 1"' >folded
 	(($(share_matching '^root;' <folded) >= 95))
 	(($(share_matching '^root;cfi;true$' <folded) >= 50))
-	agree libdw
+	agree
 }
 
 @test "a missing program and a rebuilt one end the stack for different reasons" {
@@ -370,10 +370,12 @@ $name;_start;run;victim;restorer;handler;inner;spin" "$(folded | sed -n 's/;spin
 }
 
 @test "an unwinder that is unknown or was left out is refused" {
+	local name
 	run -2 trace-unwind --unwinder=magic
 	contains "$output" libunwind
-	if ! grep -q '^Unwinders:.* libunwind' "$BUILD/config"; then
-		run -2 trace-unwind --unwinder=libunwind
-		contains "$output" NO_LIBUNWIND
-	fi
+	for name in libdw libunwind; do
+		! grep -q "^Unwinders:.* $name" "$BUILD/config" || continue
+		run -2 trace-unwind --unwinder=$name
+		contains "$output" "NO_${name^^}"
+	done
 }
