@@ -58,7 +58,7 @@ static struct error *explain(int failure, const struct perf_event_attr *attr, in
 static bool ask_for_less(struct perf_event_attr *attr, bool may_exclude_kernel, int failure)
 {
 	if (failure == EACCES && may_exclude_kernel && !attr->exclude_kernel)
-		attr->exclude_kernel = attr->exclude_hv = true;
+		attr->exclude_kernel = attr->exclude_callchain_kernel = attr->exclude_hv = true;
 	else if (failure == EINVAL && attr->read_format) /* Linux 6.0 */
 		attr->read_format = 0;
 	else if (failure == EINVAL && attr->build_id) /* Linux 5.12 */
@@ -125,6 +125,8 @@ struct error *counter_open(struct counter *counter, const struct counter_request
 	counter->attr.inherit = !is_cpu_wide;
 	counter->attr.enable_on_exec = !is_cpu_wide && target->starts_at_exec;
 	counter->attr.read_format = PERF_FORMAT_LOST;
+	/* Recent kernels take a chain without this for a request to see them. */
+	counter->attr.exclude_callchain_kernel |= counter->attr.exclude_kernel;
 	vector_for_each(tid, &threads)
 		vector_for_each(cpu, cpus)
 			if (!request->cpus.count || number_list_has(&request->cpus, *cpu))
