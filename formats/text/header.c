@@ -11,11 +11,15 @@
 
 static void put_features(const struct machine *machine, bool all, struct buffer *out)
 {
-	AUTO_BUFFER struct buffer outline = {};
+	AUTO_BUFFER struct buffer text = {};
+	struct outline outline = { .out = &text };
 	struct bytes line;
 
-	info_put_features(&(struct outline){ .out = &outline }, machine, all);
-	for (struct bytes rest = buffer_view(&outline); text_next_line(&rest, &line);) {
+	outline_text(&outline, "hostname", machine->hostname);
+	outline_text(&outline, "os release", machine->release);
+	outline_text(&outline, "arch", machine->arch_name);
+	info_put_features(&outline, machine, all);
+	for (struct bytes rest = buffer_view(&text); text_next_line(&rest, &line);) {
 		const uint8_t *colon = memchr(line.data, ':', line.size);
 		size_t key_size = colon ? (size_t)(colon - line.data) : line.size;
 

@@ -1,6 +1,8 @@
 /* Gives locations their names, each once. */
 #include "lib/symbol/symbolizer.h"
 
+#include <linux/perf_event.h>
+
 #include "lib/object/module.h"
 #include "lib/symbol/binary_names.h"
 #include "lib/symbol/demangle.h"
@@ -277,13 +279,27 @@ static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
 	return has_jit;
 }
 
+/* A page fault can lie in any mapped file, and most of those are no binaries. */
+static bool faults_on_data(const struct model *model, const struct record *record)
+{
+	if (record->event->attr.type != PERF_TYPE_SOFTWARE)
+		return false;
+
+	const struct frame *target = model_frame(model, record->sample.target);
+	const struct mapping *mapping = space_find(
+		model_space(model, record->machine, record->thread, target->mode), target->address);
+
+	return mapping && !mapping->executable;
+}
+
 void symbolize_sample(struct symbolizer *symbolizer, struct record *record)
 {
 	const struct sample *sample = &record->sample;
 	bool has_jit = symbolize_stack(symbolizer, sample->stack);
 
 	has_jit |= symbolize_frame(symbolizer, sample->ip);
-	has_jit |= sample->target && symbolize_frame(symbolizer, sample->target);
+	has_jit |= sample->target && !faults_on_data(symbolizer->model, record) &&
+		   symbolize_frame(symbolizer, sample->target);
 	for (size_t i = 0; i < sample->branch_count; i++) {
 		has_jit |= symbolize_frame(symbolizer, sample->branches[i].from);
 		has_jit |= symbolize_frame(symbolizer, sample->branches[i].to);

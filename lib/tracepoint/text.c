@@ -3,6 +3,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/sample.h"
+#include "lib/tracepoint/format.h"
 #include "lib/tracepoint/interpreter.h"
 #include "lib/tracepoint/template.h"
 
@@ -18,9 +19,10 @@ struct tracepoint_text *tracepoint_text_create(const struct event *event,
 	struct tracepoint_text *text = xnew(struct tracepoint_text);
 
 	text->event = event;
-	if (event->format)
-		text->template = print_template_compile(event);
-	if (event->format && !text->template)
+	if (!tracepoint_format_value(bytes_of_string(event->format), "print fmt:").size)
+		return text;
+	text->template = print_template_compile(event);
+	if (!text->template)
 		text->interpreter = print_interpreter_create(event, kernel);
 	return text;
 }
