@@ -166,7 +166,9 @@ Text that a spreadsheet would run as a formula gets an apostrophe in front.
 Kernel functions that a tracepoint prints with _%ps_ are looked up by this
 command, so they need the recorded kernel's symbols, or *--kallsyms*. Without
 libtraceevent, a format that has flags or expressions is printed as
-_name=value_ pairs. perf's *brstackinsn*, *srccode* and *metric* fields are not
+_name=value_ pairs, and so is one on whose first sample the library fails. It
+trusts lengths and divisors in later payloads, so use *--json* for a recording
+that you do not trust. perf's *brstackinsn*, *srccode* and *metric* fields are not
 offered.
 
 # EXAMPLES

@@ -140,7 +140,7 @@ hostile() {
 
 @test "a hostile name breaks no line, JSON string, folded stack or cell" {
 	hostile | make-perf >perf.data
-	same '       =a"b;c\nd\xff,              1010 (/x\ny)' "$(trace-print -F comm,ip,dso perf.data)"
+	same '      =a"b;c\nd\xff,              1010 (/x\ny)' "$(trace-print -F comm,ip,dso perf.data)"
 	same '"=a\"b;c\nd�,"' "$(pick .comm perf.data)"
 	same $'comm,dso\n"\'=a""b;c\\nd\\xff,",/x\\ny' "$(trace-print --csv -F comm,dso perf.data)"
 	same 1 "$(trace-fold -q perf.data | grep -c '^[^;]*;[^;]*$')"

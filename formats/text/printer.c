@@ -140,8 +140,14 @@ static void print_sample(struct text_printer *printer, const struct record *reco
 	buffer_put_byte(out, '\n');
 }
 
-static const struct thread *subject_of(const struct record *record)
+static const struct thread *subject_of(struct model *model, const struct record *record)
 {
+	if (record_group_of(record) == GROUP_NAMESPACE) {
+		struct cursor body = record_perf_body(record);
+		int32_t pid = (int32_t)cursor_u32(&body);
+
+		return model_intern_thread(model, record->machine, pid, (int32_t)cursor_u32(&body));
+	}
 	switch (record->type) {
 	case RECORD_MMAP: return record->mmap.owner;
 	case RECORD_COMM: return record->comm.owner;
@@ -154,7 +160,7 @@ static const struct thread *subject_of(const struct record *record)
 static void print_sideband(struct text_printer *printer, const struct record *record,
 			   struct buffer *out)
 {
-	struct text_line line = { printer, record, subject_of(record) };
+	struct text_line line = { printer, record, subject_of(printer->model, record) };
 
 	if (record->event) {
 		const struct text_layout *layout = layout_of(printer, record->event);

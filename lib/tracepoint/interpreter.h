@@ -5,9 +5,10 @@
 
 struct print_interpreter;
 
-/* NULL if the library is not there, or cannot parse the format. */
+/* NULL if the library is not there, or cannot print this first payload by the format. */
 struct print_interpreter *print_interpreter_create(const struct event *event,
-						   const struct tracepoint_kernel *kernel);
+						   const struct tracepoint_kernel *kernel,
+						   struct bytes payload);
 void print_interpreter_destroy(struct print_interpreter *interpreter);
 
 /* Appends escaped text. The payload must hold all of the event's fields. */

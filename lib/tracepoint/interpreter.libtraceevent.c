@@ -1,13 +1,19 @@
 /* Any "print fmt", through libtraceevent. */
 #include "lib/tracepoint/interpreter.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <traceevent/event-parse.h>
+#include <unistd.h>
 
 #include "lib/base/text.h"
 #include "lib/model/machine.h"
 
 /* A payload is followed by this many zeroes, so that a string in it ends. */
 #define PAYLOAD_SLACK 256
+#define TRIAL_SECONDS 2
 
 struct print_interpreter {
 	struct machine *machine;
@@ -31,8 +37,8 @@ static char *find_function(void *context, unsigned long long *address, char **mo
 	return (char *)name;
 }
 
-struct print_interpreter *print_interpreter_create(const struct event *event,
-						   const struct tracepoint_kernel *kernel)
+static struct print_interpreter *create(const struct event *event,
+					const struct tracepoint_kernel *kernel)
 {
 	struct print_interpreter *interpreter = xnew(struct print_interpreter);
 	struct tep_handle *tep = tep_alloc();
@@ -57,6 +63,43 @@ struct print_interpreter *print_interpreter_create(const struct event *event,
 		return interpreter;
 	print_interpreter_destroy(interpreter);
 	return NULL;
+}
+
+static _Noreturn void try_and_exit(const struct event *event, struct tracepoint_kernel kernel,
+				   struct bytes payload)
+{
+	struct buffer out = {};
+
+	/* The command's handlers would remove its output, and the library may talk. */
+	for (int number = 1; number < SIGRTMIN; number++)
+		signal(number, SIG_DFL);
+	prctl(PR_SET_DUMPABLE, 0);
+	close(STDERR_FILENO);
+	setrlimit(RLIMIT_CPU, &(struct rlimit){ TRIAL_SECONDS, TRIAL_SECONDS });
+	kernel.find_function = NULL;
+
+	struct print_interpreter *interpreter = create(event, &kernel);
+
+	if (!interpreter)
+		_exit(EXIT_FAILURE);
+	print_interpreter_put(interpreter, payload, &out);
+	print_interpreter_destroy(interpreter);
+	_exit(EXIT_SUCCESS);
+}
+
+/* The library crashes on many a malformed format, so a child process tries each one first. */
+struct print_interpreter *print_interpreter_create(const struct event *event,
+						   const struct tracepoint_kernel *kernel,
+						   struct bytes payload)
+{
+	pid_t child = fork();
+	int status = 0;
+
+	if (!child)
+		try_and_exit(event, *kernel, payload);
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+	return status ? NULL : create(event, kernel);
 }
 
 void print_interpreter_destroy(struct print_interpreter *interpreter)

@@ -2,7 +2,8 @@
 #include "lib/tracepoint/interpreter.h"
 
 struct print_interpreter *print_interpreter_create(const struct event *event,
-						   const struct tracepoint_kernel *kernel)
+						   const struct tracepoint_kernel *kernel,
+						   struct bytes payload)
 {
 	return NULL;
 }

@@ -11,6 +11,8 @@ struct tracepoint_text {
 	const struct event *event;
 	struct print_template *template;
 	struct print_interpreter *interpreter;
+	struct tracepoint_kernel kernel;
+	bool wants_interpreter; /* it is made at the first payload */
 };
 
 struct tracepoint_text *tracepoint_text_create(const struct event *event,
@@ -19,11 +21,11 @@ struct tracepoint_text *tracepoint_text_create(const struct event *event,
 	struct tracepoint_text *text = xnew(struct tracepoint_text);
 
 	text->event = event;
+	text->kernel = *kernel;
 	if (!tracepoint_format_value(bytes_of_string(event->format), "print fmt:").size)
 		return text;
 	text->template = print_template_compile(event);
-	if (!text->template)
-		text->interpreter = print_interpreter_create(event, kernel);
+	text->wants_interpreter = !text->template;
 	return text;
 }
 
@@ -89,6 +91,10 @@ void tracepoint_text_put(struct tracepoint_text *text, const struct sample *samp
 	bool formatted = text->template && print_template_put(text->template, sample, out);
 	struct field_value value;
 
+	if (unlikely(text->wants_interpreter) && payload_is_whole(event, sample)) {
+		text->interpreter = print_interpreter_create(event, &text->kernel, sample->raw);
+		text->wants_interpreter = false;
+	}
 	if (text->interpreter && payload_is_whole(event, sample)) {
 		print_interpreter_put(text->interpreter, sample->raw, out);
 		formatted = true;

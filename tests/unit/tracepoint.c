@@ -77,8 +77,8 @@ TEST(a_template_prints_what_libtraceevent_does)
 		"REC->count, REC->count, REC->count, ((unsigned long)(REC->where)), "
 		"REC->args[1], REC->small, REC->args[0], REC->comm, __get_str(path)\n");
 	struct print_template *template = print_template_compile(event);
-	struct print_interpreter *library = print_interpreter_create(event,
-								     &(struct tracepoint_kernel){});
+	struct print_interpreter *library = print_interpreter_create(
+		event, &(struct tracepoint_kernel){}, sample_of((uint8_t[PAYLOAD_SIZE]){}).raw);
 
 	CHECK(template);
 	if (!library)
@@ -99,4 +99,13 @@ TEST(a_template_prints_what_libtraceevent_does)
 	}
 	print_template_destroy(template);
 	print_interpreter_destroy(library);
+}
+
+TEST(a_format_that_crashes_libtraceevent_shows_the_fields)
+{
+	uint8_t payload[PAYLOAD_SIZE] = { [2] = 9 };
+	struct sample sample = sample_of(payload);
+
+	check_text("small=9 count=0 where=0x0 args={0,0} comm=sh path=sh list={0,0}",
+		   event_of(LAYOUT "print fmt: \"%d\", REC->small / REC->count\n"), &sample);
 }
