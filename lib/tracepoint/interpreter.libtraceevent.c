@@ -1,6 +1,7 @@
 /* Any "print fmt", through libtraceevent. */
 #include "lib/tracepoint/interpreter.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
