@@ -88,6 +88,18 @@ record_chain() {
 	same "$(samples "$NAMED" | wc -l)" "$(grep -cE '^([0-9]+)\|\{"type":"sample".*"time":\1,' out)"
 }
 
+@test "a plugin in C++ prints through iostreams, also from its destructors" {
+	need_command g++
+	g++ -shared -fPIC -iquote "$TOP" -o plus.so -xc++ - <<-'END'
+		#include <iostream>
+		#include "filters/perf_dlfilter.h"
+		static struct Last { ~Last() { std::cout << "last\n"; } } last;
+		int filter_event(void *, const perf_dlfilter_sample *, void *) { std::cout << '>'; return 0; }
+	END
+	trace-print -G "$NAMED" | sed 's/^/>/; $a last' >expected
+	trace-print -G --dlfilter plus.so "$NAMED" | cmp expected -
+}
+
 @test "under trace-filter, a plugin's text goes to standard error, however it is written" {
 	trace-filter --dlfilter "$MISFIT" --dlarg write "$NAMED" 2>text | samples | cmp - <(samples "$NAMED")
 	same "$(samples "$NAMED" | wc -l)" "$(grep -c '^written$' text)"

@@ -32,9 +32,14 @@ void dlfilter_check_options(const struct dlfilter *dlfilter)
 			      dlfilter->output_path ? "dlfilter-output" : "dlarg"));
 }
 
-static ssize_t append_text(void *stage, const char *data, size_t size)
+/* The stream is never closed, since C++ plugins still flush it when the process exits. */
+static ssize_t append_text(void *cookie, const char *data, size_t size)
 {
-	buffer_put(stage_text(stage), data, size);
+	const struct dlfilter *dlfilter = cookie;
+
+	if (!dlfilter->text)
+		return write(STDOUT_FILENO, data, size);
+	buffer_put(dlfilter->text, data, size);
 	return (ssize_t)size;
 }
 
@@ -48,13 +53,11 @@ static struct error *redirect(struct dlfilter *dlfilter, struct stage *stage)
 		TRY(stage_open_beside(stage, &dlfilter->output, dlfilter->output_path, false));
 		destination = dlfilter->output.sink.fd;
 	} else if (!stage->writer) {
-		FILE *into_text = fopencookie(stage, "w",
-					      (cookie_io_functions_t){ .write = append_text });
-
-		if (!into_text)
+		dlfilter->text = stage_text(stage);
+		stdout = fopencookie(dlfilter, "w",
+				     (cookie_io_functions_t){ .write = append_text });
+		if (!stdout)
 			memory_exhausted();
-		dlfilter->real_stdout = stdout;
-		stdout = into_text;
 		destination = sink->fd;
 	}
 	if (sink->fd == STDOUT_FILENO)
@@ -73,6 +76,7 @@ void dlfilter_start(struct dlfilter *dlfilter, struct stage *stage)
 
 	if (error)
 		die(error);
+	atexit(output_abandon_all); /* in case the plugin calls exit() */
 	stage_check(stage, plugin_start(dlfilter->name, dlfilter->arguments.items,
 					dlfilter->arguments.count, &stage->model,
 					&stage->line.search, &dlfilter->plugin));
@@ -87,10 +91,7 @@ void dlfilter_stop(struct dlfilter *dlfilter, struct stage *stage)
 		stage_check(stage, plugin_stop(TAKE(dlfilter->plugin)));
 	if (fflush(stdout) || ferror(stdout))
 		stage_check(stage, error_errno("cannot write the plugin's output"));
-	if (dlfilter->real_stdout) {
-		fclose(stdout);
-		stdout = TAKE(dlfilter->real_stdout);
-	}
+	dlfilter->text = NULL;
 	if (dlfilter->output_path)
 		stage_check(stage, output_close(&dlfilter->output, stage_is_whole(stage)));
 	vector_deinit(&dlfilter->arguments);

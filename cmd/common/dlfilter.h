@@ -6,7 +6,8 @@
 #include "cmd/common/stage.h"
 #include "lib/dlfilter/plugin.h"
 
-/* Zeroed, it runs no plugin. */
+/* Zeroed, it runs no plugin. It is static, since `stdout` may refer to it until the process ends.
+ */
 struct dlfilter {
 	const char *name, *output_path;
 	struct string_list arguments;
@@ -14,7 +15,7 @@ struct dlfilter {
 
 	struct plugin *plugin;
 	struct output output; /* --dlfilter-output */
-	FILE *real_stdout; /* while `stdout` leads into the command's own text */
+	struct buffer *text; /* the command's own, while `stdout` leads into it */
 };
 
 /* Rows for a command's option table. */
@@ -51,7 +52,7 @@ static inline bool dlfilter_keeps(struct dlfilter *dlfilter, struct stage *stage
 
 	struct error *error = plugin_filter(dlfilter->plugin, sample, &select);
 
-	if (dlfilter->real_stdout)
+	if (dlfilter->text)
 		fflush(stdout);
 	return likely(!error) ? select : stage_check(stage, error);
 }
