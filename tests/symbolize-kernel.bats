@@ -24,8 +24,8 @@ sample_vmlinux() {
 	} | make-kernel-samples >perf.data
 }
 
-# kallsyms BASE: of ./vmlinux, in a boot that put it there.
-kallsyms() {
+# list_symbols BASE: of ./vmlinux, in a boot that put it there.
+list_symbols() {
 	local name
 	for name in _text leaf mid main; do
 		echo "$(address_of $name vmlinux $(($1 - LINKED))) T $name"
@@ -61,7 +61,7 @@ leaves() {
 @test "kallsyms of another boot is moved to the recorded one, as saved on any system" {
 	build_vmlinux
 	sample_vmlinux </dev/null
-	kallsyms 0xffffffff85000000 >kallsyms
+	list_symbols 0xffffffff85000000 >kallsyms
 	name --kallsyms kallsyms
 	same mid "$(leaves)"
 	{ printf '\357\273\277' && sed 's/$/\r/' kallsyms; } >saved
@@ -114,7 +114,7 @@ sample_module() {
 
 @test "kallsyms names a module only if it has that module there" {
 	sample_module
-	{ kallsyms $BOOTED && printf '%x t in_module\t[my_mod]\n' $MODULE; } >kallsyms
+	{ list_symbols $BOOTED && printf '%x t in_module\t[my_mod]\n' $MODULE; } >kallsyms
 	name --kallsyms kallsyms
 	same 'in_module mid' "$(leaves)"
 	sed -i 's/my_mod/another/' kallsyms
@@ -138,7 +138,7 @@ sample_module() {
 	build_vmlinux
 	make-kernel-samples <<<"guest $(address_of mid vmlinux 0)" >perf.data
 	mkdir -p mount/proc
-	kallsyms $LINKED >mount/proc/kallsyms
+	list_symbols $LINKED >mount/proc/kallsyms
 	local option
 	for option in --guestkallsyms=mount/proc/kallsyms --guestvmlinux=vmlinux --guestmount=mount; do
 		name $option
@@ -157,7 +157,7 @@ sample_module() {
 
 @test "a pack holds kallsyms, for its owner alone, and the files of the kernel and its modules" {
 	sample_module
-	kallsyms $BOOTED >kallsyms
+	list_symbols $BOOTED >kallsyms
 	chmod 600 kallsyms
 	put my-mod.ko root/lib/modules/0.0-test/my-mod.ko
 	trace-info --pack pack --symfs root --kallsyms kallsyms perf.data

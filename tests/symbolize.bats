@@ -8,7 +8,7 @@ teardown() {
 }
 
 split_off_debug_file() {
-	objcopy --only-keep-debug "$@" prog prog.debug
+	objcopy --only-keep-debug prog prog.debug
 	strip prog
 	objcopy --add-gnu-debuglink=prog.debug prog
 }

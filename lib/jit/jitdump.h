@@ -31,7 +31,8 @@ struct jitdump {
 
 void jitdump_deinit(struct jitdump *dump);
 
-/* Both take the file from `offset` on, and advance that past what is whole. It must stay mapped. */
+/* Both take the file from `offset` on, and advance that past what is whole. It must outlive this.
+ */
 MUST_CHECK struct error *jitdump_parse_header(struct jitdump *dump, struct bytes rest);
 MUST_CHECK struct error *jitdump_parse_records(struct jitdump *dump, struct bytes rest);
 

@@ -1,7 +1,6 @@
 /* A file to which another process may still be appending. */
 #include "lib/jit/log_file.h"
 
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,9 +8,9 @@
 
 void log_file_deinit(struct log_file *file)
 {
-	vector_for_each(window, &file->windows)
-		munmap((void *)window->data, window->size);
-	vector_deinit(&file->windows);
+	vector_for_each(part, &file->parts)
+		free(*part);
+	vector_deinit(&file->parts);
 	free(file->path);
 }
 
@@ -22,14 +21,14 @@ struct bytes log_file_read(struct log_file *file, uint64_t offset)
 
 	if (fd < 0 || fstat(fd, &status) || (uint64_t)status.st_size <= max(file->size, offset))
 		return (struct bytes){};
-	file->size = (uint64_t)status.st_size;
 
-	uint64_t start = offset - offset % (uint64_t)getpagesize();
-	const uint8_t *window = mmap(NULL, file->size - start, PROT_READ, MAP_PRIVATE, fd,
-				     (off_t)start);
+	/* Not mapped: some runtimes cut their map to write it afresh, which would be SIGBUS. */
+	struct buffer part = {};
 
-	if (window == MAP_FAILED)
-		return (struct bytes){};
-	vector_push(&file->windows, bytes_of(window, file->size - start));
-	return bytes_of(window + (offset - start), file->size - offset);
+	buffer_reserve(&part, (uint64_t)status.st_size - offset + KIB(64));
+	if (lseek(fd, (off_t)offset, SEEK_SET) >= 0)
+		error_free(file_read_fd(fd, &part));
+	file->size = offset + part.size;
+	vector_push(&file->parts, part.data);
+	return buffer_view(&part);
 }

@@ -1,4 +1,4 @@
-/* A file to which another process may still be appending. What has been mapped stays mapped. */
+/* A file to which another process may still be appending. What has been read stays in memory. */
 #pragma once
 
 #include "lib/base/bytes.h"
@@ -7,7 +7,7 @@
 struct log_file {
 	char *path;
 	uint64_t size;
-	VECTOR(struct bytes) windows;
+	VECTOR(uint8_t *) parts;
 };
 
 void log_file_deinit(struct log_file *file);

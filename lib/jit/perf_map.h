@@ -10,5 +10,5 @@ struct perf_map {
 	uint64_t bad_lines;
 };
 
-/* Takes the file from `offset` on, which must stay mapped. */
+/* Takes the file from `offset` on, which must outlive the map. */
 void perf_map_parse(struct perf_map *map, struct bytes rest);

@@ -171,7 +171,9 @@ static void search_in_kernel(struct search *search, const struct object *object)
 		search_path(search, "%s%s", root, object->name);
 	if (root && machine->release && object->identity.kind == OBJECT_KERNEL)
 		search_kernel(search, root, machine->release);
-	search_trees(search);
+	/* Most kernels have no file, so that alone is no reason to go through a whole root. */
+	if (search->finder->paths->debug_dirs)
+		search_trees(search);
 }
 
 static enum binary_status report(const struct search *search, const char *name, const char *cure)

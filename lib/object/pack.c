@@ -4,6 +4,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -119,9 +120,5 @@ char *pack_binary(struct pack *pack, struct binaries *binaries, const struct obj
 
 		write_elf(pack, shared, binary->shared_dwarf);
 	}
-
-	char *folder = elf_file_has_dwarf(binary->file) ? TAKE(path) : TAKE(debug);
-
-	*strrchr(folder, '/') = '\0';
-	return folder;
+	return xstrdup(dirname(elf_file_has_dwarf(binary->file) ? path : debug));
 }

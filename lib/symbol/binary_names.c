@@ -14,18 +14,15 @@ static void load_symbols(struct binary_names *names, struct binaries *binaries,
 			 struct binary *binary)
 {
 	const struct elf_file *debug_file = binary_debug_file(binaries, binary);
-	const struct elf_file *file = binary->file;
-
-	if (debug_file && elf_file_section_of_type(debug_file, SHT_SYMTAB))
-		file = debug_file;
-
+	bool is_separate = debug_file && elf_file_section_of_type(debug_file, SHT_SYMTAB);
+	const struct elf_file *file = is_separate ? debug_file : binary->file;
 	bool is_whole = symtab_add_elf(&names->symbols, file, SHT_SYMTAB);
 
 	if (!is_whole && elf_file_section_of_type(file, SHT_SYMTAB))
 		notices_raise(&binaries->model->notices, NOTICE_DAMAGED_BINARY, file->path,
 			      "its symbol table is damaged");
 	/* MiniDebugInfo leaves out what the dynamic table has. */
-	if (!is_whole || (file == debug_file && file->memory))
+	if (!is_whole || (is_separate && debug_file->memory))
 		symtab_add_elf(&names->symbols, binary->file, SHT_DYNSYM);
 	symtab_sort(&names->symbols);
 }

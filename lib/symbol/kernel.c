@@ -132,13 +132,16 @@ const struct kernel_match *kernel_names_load(struct kernel_names *names,
 /* kallsyms has "[nf_nat]" where a recording has that, or "/lib/modules/.../nf-nat.ko.xz". */
 static bool is_same_module(struct bytes tag, const struct object *module)
 {
-	const char *name = object_basename(module);
+	const char *name = object_basename(module), *tagged = (const char *)tag.data;
 
 	name += name[0] == '[';
-	if (tag.size != strcspn(name, ".]") + strlen("[]"))
+
+	size_t size = strcspn(name, ".]");
+
+	if (tag.size != size + strlen("[]"))
 		return false;
-	for (size_t i = 1; i < tag.size - 1; i++)
-		if (tag.data[i] != name[i - 1] && (tag.data[i] != '_' || name[i - 1] != '-'))
+	for (size_t i = 0; i < size; i++)
+		if (tagged[i + 1] != name[i] && (tagged[i + 1] != '_' || name[i] != '-'))
 			return false;
 	return true;
 }

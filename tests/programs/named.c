@@ -3,7 +3,7 @@
  * Tests find lines by the comments in capitals.
  *
  * usage: named [ITERATIONS [FILE]]     It first creates FILE, to say that it is running.
- * With -DCALLS_STRLEN it spins on a call into libc.
+ * With -DCALLS_STRLEN it spins on a call into libc. With -DRELAYS, mid calls leaf through relay.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +30,13 @@ static __attribute__((noinline)) void leaf(unsigned long n)
 	sink++;
 }
 
+#ifdef RELAYS
 /* Its last instruction is the call, so the return address is in the next line of its caller. */
 static inline __attribute__((always_inline)) void relay(unsigned long n)
 {
 	leaf(n); /* CALL_LEAF */
 }
+#endif
 
 __attribute__((noinline)) void mid(unsigned long n)
 {
