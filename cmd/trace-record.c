@@ -83,8 +83,7 @@ static const struct command command = {
 			  "print each event's attr and filter" },
 			{},
 		},
-	.example =
-		"trace-record --call-graph dwarf -- ./app | trace-unwind | trace-cat -z >app.trace",
+	.example = "trace-record --call-graph dwarf -- ./app | trace-unwind >app.trace",
 	.output = WRITES_STREAM,
 	.is_source = true,
 };

@@ -18,7 +18,8 @@ CLOCK_MONOTONIC, unless there is a hardware trace.
 
 Recording ends when the command does, or else the last of _PIDS_; after *--for*;
 or on SIGINT, SIGTERM or SIGHUP. Each gives a whole stream. A command that is
-still running then gets SIGTERM, and is waited for.
+still running then gets SIGTERM, and is waited for. A third signal ends
+trace-record at once, with a cut stream.
 
 When standard output carries the stream, the command's goes to standard error.
 

@@ -202,13 +202,14 @@ pick() {
 
 @test "the update script adds a kernel tree's calls, by ABI, and keeps the others" {
 	local table
-	mkdir top
+	mkdir -p top/contrib
 	cp -r "$TOP/arch" top
+	cp "$TOP/contrib/update-syscalls" top/contrib
 	for table in arch/x86/entry/syscalls/syscall_{32,64}.tbl scripts/syscall.tbl arch/arm/tools/syscall.tbl \
 		arch/s390/kernel/syscalls/syscall.tbl; do
 		mkdir -p "linux/${table%/*}"
 		printf '# A comment\n900\tcommon\tnovel\tsys_novel\n901\tx32\tother\n' >"linux/$table"
 	done
-	TOP=top "$TOP/contrib/update-syscalls" linux
+	top/contrib/update-syscalls linux
 	same "> 900 novel" "$(diff {"$TOP",top}/arch/x86_64/syscalls.tbl | grep '^[<>]')"
 }

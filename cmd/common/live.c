@@ -16,7 +16,7 @@
 #define DUMP_SIZE_MAX 65528
 #define GRACE_MILLISECONDS 1000
 
-static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t stop_signal, stop_signals;
 
 struct error *option_ring_size(const char *argument, void *target)
 {
@@ -48,7 +48,7 @@ struct error *option_call_graph(const char *argument, void *target)
 	}
 	if (bytes_start_with(bytes_of_string(argument), "dwarf,"))
 		TRY(option_count(argument + strlen("dwarf,"), &size));
-	else if (strcmp(argument, "dwarf"))
+	else if (strcmp(argument, "dwarf") != 0)
 		return error_new("'%s' is not fp, dwarf or dwarf,SIZE", argument);
 	if (size > DUMP_SIZE_MAX)
 		return error_new("a stack dump can have at most %d bytes", DUMP_SIZE_MAX);
@@ -57,9 +57,15 @@ struct error *option_call_graph(const char *argument, void *target)
 	return NULL;
 }
 
+/* timeout(1) sends its signal twice, so it takes a third to give up on a reader that is stuck. */
 static void on_stop(int number)
 {
 	stop_signal = number;
+	if (++stop_signals < 3)
+		return;
+	output_abandon_all();
+	signal(number, SIG_DFL);
+	raise(number);
 }
 
 /* SIGINT works even behind a shell's &, as in perf. */

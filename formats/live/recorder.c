@@ -458,7 +458,12 @@ struct error *recorder_round(struct recorder *recorder, int fd)
 		recorder->next_cpu_check = now + NSEC_PER_SEC / 10;
 		check_cpus(recorder);
 	}
-	return collect_all(recorder);
+	TRY(collect_all(recorder));
+	/* The kernel disables a hardware trace whose ring is full. Now there is room again. */
+	vector_for_each(counter, &recorder->counters)
+		if (counter->has_aux && recorder->queue.count)
+			counter_enable(counter, true);
+	return NULL;
 }
 
 struct error *recorder_stop(struct recorder *recorder)

@@ -138,7 +138,7 @@ static struct error *apply_term(const struct pmu *pmu, struct perf_event_attr *a
 
 	if (number && (!isdigit((uint8_t)*number) || *end || errno))
 		return error_new("%s needs a number, and not '%s'", term, number);
-	if (strcmp(term, "period") && strcmp(term, "freq"))
+	if (strcmp(term, "period") != 0 && strcmp(term, "freq") != 0)
 		return pmu_set(pmu, attr, term, value);
 	attr->freq = !strcmp(term, "freq");
 	attr->sample_period = value;

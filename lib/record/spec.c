@@ -153,7 +153,7 @@ static struct folder list_tracepoints(const char *root, const char *pattern)
 		AUTO_FOLDER struct folder events = folder_list("%s/%s", root, *system);
 
 		vector_for_each(event, &events.names)
-			if (strcmp(*event, "enable") && strcmp(*event, "filter"))
+			if (strcmp(*event, "enable") != 0 && strcmp(*event, "filter") != 0)
 				vector_push(&all.names, xasprintf("%s:%s", *system, *event));
 	}
 	return all;

@@ -18,6 +18,9 @@ static const struct syscall_signature six_words = {
 			{ "arg5", KIND_HEX } },
 };
 
+static const struct syscall unknown = { .signature = &six_words,
+					.registers = { 0, 1, 2, 3, 4, 5 } };
+
 static const struct {
 	const char *name;
 	enum syscall_effect effect;
@@ -44,11 +47,12 @@ static const struct syscall_signature *signature_of(const char *name, const stru
 	static const char *const suffixes[] = { "", "_time64", "64", "32" };
 	AUTO_FREE char *key = xasprintf("%s@%s", name, arch->name);
 	const struct syscall_signature *found = find(key);
+	size_t length = strlen(name);
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !found; i++) {
-		if (!bytes_end_with(bytes_of_string(name), suffixes[i]))
+		if (!bytes_end_with(bytes_of(name, length), suffixes[i]))
 			continue;
-		key[strlen(name) - strlen(suffixes[i])] = '\0';
+		key[length - strlen(suffixes[i])] = '\0';
 		found = find(key);
 	}
 	return found ?: &six_words;
@@ -64,9 +68,9 @@ int syscall_find_kind(const struct syscall_signature *signature, enum syscall_ki
 
 static struct syscall describe(const char *name, const struct arch *arch)
 {
-	struct syscall call = { name, name ? signature_of(name, arch) : &six_words };
+	struct syscall call = { name, signature_of(name, arch) };
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(effects); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(effects); i++)
 		if (!strcmp(name, effects[i].name))
 			call.effect = effects[i].effect;
 	for (unsigned int i = 0, next = 0; i < call.signature->count; i++) {
@@ -85,8 +89,11 @@ struct syscall_table *syscall_table_create(const struct arch *arch)
 	uint32_t count = arch ? arch->syscalls->count : 0;
 	struct syscall_table *table = xmalloc(sizeof(*table) + count * sizeof(*table->calls));
 
-	*table = (struct syscall_table){ arch, count, describe(NULL, arch) };
-	for (uint32_t number = 0; number < count; number++)
-		table->calls[number] = describe(arch->syscalls->names[number], arch);
+	*table = (struct syscall_table){ arch, count, unknown };
+	for (uint32_t number = 0; number < count; number++) {
+		const char *name = arch->syscalls->names[number];
+
+		table->calls[number] = name ? describe(name, arch) : unknown;
+	}
 	return table;
 }
