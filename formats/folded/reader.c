@@ -104,6 +104,19 @@ static bool add_line(struct unfolder *unfolder, struct bytes line)
 	return true;
 }
 
+/* A CR ends a line too, with an LF after it or not. */
+static bool add_lines(struct unfolder *unfolder, struct bytes text)
+{
+	for (const uint8_t *end; (end = memchr(text.data, '\r', text.size));) {
+		size_t size = (size_t)(end - text.data);
+
+		if (!add_line(unfolder, bytes_of(text.data, size)))
+			return false;
+		text = bytes_of(end + 1, text.size - size - 1);
+	}
+	return add_line(unfolder, text);
+}
+
 static struct error *reject(const struct unfolder *unfolder, const struct source *source)
 {
 	struct bytes rest = source_window(source);
@@ -148,7 +161,7 @@ static struct error *read_lines(struct unfolder *unfolder, struct source *source
 		if (!size)
 			return NULL;
 		unfolder->line_number++;
-		if (size >= LINE_SIZE_MAX || !add_line(unfolder, bytes_of(source->at, size)))
+		if (size >= LINE_SIZE_MAX || !add_lines(unfolder, bytes_of(source->at, size)))
 			return reject(unfolder, source);
 	}
 }

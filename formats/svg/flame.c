@@ -130,7 +130,7 @@ static uint32_t colour_of(const struct painter *painter, const struct flame_box 
 
 	if (painter->flame->compares)
 		return blend(COLOUR_SAME, change > 0 ? COLOUR_GREW : COLOUR_SHRANK,
-			     sqrt(fabs(change) / painter->largest_change));
+			     sqrt(fmin(1, fabs(change) / painter->largest_change)));
 	for (size_t at = 0; at < name.size; at++)
 		shade = (uint8_t)((shade + name.data[at]) * 167);
 	return blend(kinds[kind].from, kinds[kind].to, shade / 255.0);
@@ -305,7 +305,8 @@ void svg_put_flame(struct buffer *out, const struct flame *flame, const struct s
 				   .largest_change = 1 };
 
 	vector_for_each(box, &flame->boxes)
-		painter.largest_change = fmax(painter.largest_change, fabs(change_of(box)));
+		if (box->name)
+			painter.largest_change = fmax(painter.largest_change, fabs(change_of(box)));
 	put_head(&painter);
 	put_legend(&painter);
 	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.0f %.2f\">\n", MARGIN, painter.span,
