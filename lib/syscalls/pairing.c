@@ -116,10 +116,15 @@ static const struct layout *layout_of(struct syscall_pairing *pairing, const str
 	return layout;
 }
 
+bool syscall_pairing_takes(struct syscall_pairing *pairing, const struct event *event)
+{
+	return layout_of(pairing, event)->role != IS_OTHER;
+}
+
 bool syscall_pairing_has_events(struct syscall_pairing *pairing)
 {
 	vector_for_each(event, &pairing->model->events)
-		if (layout_of(pairing, *event)->role != IS_OTHER)
+		if (syscall_pairing_takes(pairing, *event))
 			return true;
 	return false;
 }

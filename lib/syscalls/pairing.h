@@ -22,5 +22,8 @@ void syscall_pairing_add(struct syscall_pairing *pairing, const struct record *r
 /* Hands over the calls that are still unfinished, oldest first. */
 void syscall_pairing_flush(struct syscall_pairing *pairing);
 
+/* Whether an event is the entry or the exit of system calls. */
+bool syscall_pairing_takes(struct syscall_pairing *pairing, const struct event *event);
+
 /* Whether the recording has any event of system calls. */
 bool syscall_pairing_has_events(struct syscall_pairing *pairing);
