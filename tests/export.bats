@@ -96,6 +96,16 @@ timeline() {
 		'160 losses instant lost events count=7' <result
 }
 
+@test "Perfetto gets a program's known system calls as slices" {
+	need_command protoc
+	need_shared recordings/arm64-dwarf/syscalls.data
+	need_library libtraceevent
+	timeline <"$SHARED/recordings/arm64-dwarf/syscalls.data" >result
+	same 5 "$(grep -c 'chain/system calls begin write fd=3 .*=3 ret=3$' result)"
+	same "$(grep -c ' begin ' result)" "$(grep -c ' end$' result)"
+	grep 'instant exit_group' result
+}
+
 @test "Perfetto gets spans as slices" {
 	need_command protoc
 	make-story <<<$'event f n\nevent f__return ret\n10 10 f 1 - 1\n30 10 f__return 1 - 2' |

@@ -79,7 +79,8 @@ load common
 		'main;work 4' <folded
 	[[ ! -s stderr ]]
 	zstd -qc messy | trace-fold | cmp folded
-	tr '\n' '\r' <folded | trace-fold | cmp folded
+	tr '\n' '\r' <folded >old-mac
+	trace-fold old-mac | cmp folded
 }
 
 @test "a fraction is rounded with a warning, and a sum does not wrap around" {

@@ -100,7 +100,7 @@ rows() {
 	local key ours='/^(parse|render|store|main|workload|[0-9]+|workload\.c:[0-9]+)$/'
 	for key in sym dso comm pid cpu srcline; do
 		perf report -i perf.data --stdio -g none --no-children --no-inline -q -s "$key" 2>/dev/null |
-			sed 's/\[\.\]//; s/%//' | KEY=$key awk 'ENVIRON["KEY"] ~ /pid|cpu/ { $2 += 0 }
+			sed 's/\[\.\]//; s/%//' | KEY=$key awk 'NF && ENVIRON["KEY"] ~ /pid|cpu/ { $2 += 0 }
 			$2 ~ '"$ours"' { print $1, $2 }' | sort >expected
 		[[ -s expected ]]
 		trace-report -q --csv -s "$key" named.trace |

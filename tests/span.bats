@@ -118,7 +118,7 @@ weight_of() {
 		/SWITCH IN/ && out[$1] { printf "%.0f\n", ($2 - out[$1]) * 1e9; out[$1] = 0 }' >expected
 	trace-print -q --json spans.trace | jq 'select(.type == "sample").period' | paste expected - |
 		awk '($1 - $2) ^ 2 > 100 { exit 1 }'
-	same 3 "$(trace-filter -e 'period > 20ms && preempted == 0 && stack ~ "nap"' spans.trace |
+	same 3 "$(trace-filter -e 'period > 20ms && fields.preempted == 0 && stack ~ "nap"' spans.trace |
 		trace-print -q --json | grep -c '"sample"')"
 }
 

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "formats/perfetto/timeline.h"
+#include "formats/syscalls/values.h"
 #include "lib/base/file.h"
 #include "lib/profile/choice.h"
 #include "lib/span/event.h"
+#include "lib/syscalls/pairing.h"
 
 #define CALLS_TRACK "calls"
 #define COPY_SIZE KIB(256)
@@ -19,6 +21,8 @@ struct perfetto {
 	struct timeline timeline;
 	struct event_choice profiled; /* Perfetto adds all stack samples together */
 	uint64_t time; /* of the last record; it counts those that have none */
+	struct syscall_pairing *syscalls;
+	struct machine *machine; /* of the last entry or exit of one */
 	struct buffer text;
 };
 
@@ -99,19 +103,66 @@ static void add_hit(struct perfetto *perfetto, const struct record *record)
 		      bytes_of_string(record->event->name));
 }
 
+static void annotate_parameter(struct perfetto *perfetto, const struct syscall_call *call,
+			       size_t index)
+{
+	const struct syscall_parameter *parameter = &call->syscall->signature->parameters[index];
+	struct buffer *text = &perfetto->text;
+	struct syscall_copy copy;
+
+	text->size = 0;
+	if (!syscall_bytes_of(call, index, &copy))
+		syscall_put_value(text, call, parameter->kind, call->values[index]);
+	else if (parameter->kind == KIND_ADDRESS || parameter->kind == KIND_PEER)
+		syscall_put_address(text, call, copy.bytes);
+	else
+		buffer_put_bytes(text, copy.bytes);
+	timeline_annotate_text(&perfetto->timeline, parameter->name, buffer_view(text));
+}
+
+/* A call with only one end is a mark. */
+static void add_syscall(void *context, const struct syscall_call *call)
+{
+	struct perfetto *perfetto = context;
+	struct timeline *timeline = &perfetto->timeline;
+	track_id track = timeline_track(timeline,
+					model_intern_thread(perfetto->model, perfetto->machine,
+							    call->pid, call->tid),
+					"system calls");
+
+	for (size_t i = 0; call->has_entry && i < call->syscall->signature->count; i++)
+		if (!syscall_ignores(call, i))
+			annotate_parameter(perfetto, call, i);
+	if (call->has_exit)
+		timeline_annotate_number(timeline, "ret", ANNOTATION_SIGNED,
+					 (uint64_t)call->result);
+	perfetto->text.size = 0;
+	syscall_put_name(&perfetto->text, call);
+	if (syscall_has_duration(call)) {
+		timeline_begin(timeline, track, call->time, buffer_view(&perfetto->text));
+		timeline_end(timeline, track, call->time + call->duration);
+	} else {
+		timeline_mark(timeline, track, call->time, buffer_view(&perfetto->text));
+	}
+}
+
 static void add_sample(struct perfetto *perfetto, const struct record *record)
 {
 	const struct event *event = record->event;
 
-	if (record->sample.flags & SAMPLE_FLAG_BRANCH)
+	if (record->sample.flags & SAMPLE_FLAG_BRANCH) {
 		add_branch(perfetto, record);
-	else if (event_is_span(event))
+	} else if (event_is_span(event)) {
 		add_span(perfetto, record);
-	else if (event->attr.type == PERF_TYPE_TRACEPOINT || event->fields.count ||
-		 !event_choice_takes(&perfetto->profiled, event))
+	} else if (syscall_pairing_takes(perfetto->syscalls, event)) {
+		perfetto->machine = record->machine;
+		syscall_pairing_add(perfetto->syscalls, record);
+	} else if (event->attr.type == PERF_TYPE_TRACEPOINT || event->fields.count ||
+		   !event_choice_takes(&perfetto->profiled, event)) {
 		add_hit(perfetto, record);
-	else
+	} else {
 		timeline_sample(&perfetto->timeline, record, perfetto->time);
+	}
 }
 
 static void end_all_slices(struct perfetto *perfetto)
@@ -147,6 +198,8 @@ static void perfetto_add(struct exporter *exporter, const struct record *record)
 		perfetto->time = record->time;
 	else if (record->type == RECORD_SAMPLE)
 		perfetto->time++;
+	if (record->type != RECORD_SAMPLE)
+		syscall_pairing_add(perfetto->syscalls, record);
 
 	if (record->type == RECORD_SAMPLE)
 		add_sample(perfetto, record);
@@ -162,6 +215,7 @@ static struct error *perfetto_finish(struct exporter *exporter, struct sink *sin
 {
 	struct perfetto *perfetto = container_of(exporter, struct perfetto, exporter);
 
+	syscall_pairing_flush(perfetto->syscalls);
 	end_all_slices(perfetto);
 	TRY(error_wrap(sink_finish(&perfetto->scratch), "temporary file"));
 	for (off_t at = 0; !sink->error; sink_poll(sink)) {
@@ -182,6 +236,7 @@ static void perfetto_destroy(struct exporter *exporter)
 
 	close_indirect(&perfetto->scratch.fd);
 	sink_deinit(&perfetto->scratch);
+	syscall_pairing_destroy(perfetto->syscalls);
 	timeline_deinit(&perfetto->timeline);
 	event_choice_deinit(&perfetto->profiled);
 	buffer_deinit(&perfetto->text);
@@ -200,6 +255,7 @@ struct error *perfetto_exporter_create(struct archive *archive, struct exporter 
 	perfetto->model = archive->live;
 	perfetto->timeline = (struct timeline){ .sink = &perfetto->scratch,
 						.interning.archive = archive };
+	perfetto->syscalls = syscall_pairing_create(archive->live, add_syscall, perfetto);
 	sink_init(&perfetto->scratch, fd);
 	*exporter = &perfetto->exporter;
 	return NULL;

@@ -12,7 +12,7 @@ struct timeline_track {
 		uint32_t machine;
 		int32_t pid, tid;
 		string_id name; /* of a track under a thread; else 0 */
-		uint32_t is_process;
+		uint64_t is_process;
 	} key;
 	uint64_t comm_stamp; /* of the name that it was last described with */
 	uint32_t depth; /* how many slices are open */

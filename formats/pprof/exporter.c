@@ -58,6 +58,7 @@ struct pprof_mapping {
 struct labels {
 	string_id comm;
 	int32_t pid, tid;
+	uint32_t zero;
 };
 
 struct pprof_function {

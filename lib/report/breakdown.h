@@ -10,6 +10,7 @@ struct breakdown_row {
 	struct breakdown_key {
 		uint32_t event;
 		string_id context, place; /* in breakdown.values, as keys.h writes them */
+		uint32_t zero;
 	} key;
 	struct sums sums;
 };
