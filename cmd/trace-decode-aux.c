@@ -105,13 +105,28 @@ static void write_record(void *stage, const struct record *record)
 	stage_write(stage, record);
 }
 
+static bool encode_sample(void *stage, const struct sample *sample, struct sample_code *code)
+{
+	return stream_encode_sample(((struct stage *)stage)->writer, sample, code);
+}
+
+static void write_codes(void *context, const struct record *record, const struct sample_code *codes,
+			size_t count)
+{
+	struct stage *stage = context;
+
+	stage->samples_written += count;
+	stream_write_codes(stage->writer, record, codes, count);
+}
+
 static struct error *replay(struct stage *stage, struct hwtrace *hwtrace, struct source *source)
 {
 	struct reader *reader = stream_reader_create(&stage->model, source);
 	struct error *error = NULL;
 	struct record record;
 
-	hwtrace_start(hwtrace, (struct hwtrace_output){ &stage->model, write_record, stage });
+	hwtrace_start(hwtrace, (struct hwtrace_output){ &stage->model, stage, write_record,
+							encode_sample, write_codes });
 	while (!stage->output.sink.error && !(error = reader->next(reader, &record))) {
 		hwtrace_decode_until(hwtrace, &record);
 		if (record.type == RECORD_END)

@@ -9,6 +9,7 @@ struct stream_writer {
 	uint64_t start; /* of the header, in the sink */
 	uint64_t time; /* of the last record that had one */
 	MEMO(struct stream_sample_state) states; /* by event */
+	struct buffer code;
 };
 
 struct stream_writer *stream_writer_create(const struct model *model, struct sink *sink)
@@ -31,6 +32,7 @@ void stream_writer_destroy(struct stream_writer *writer)
 		return;
 	definer_deinit(&writer->definer);
 	memo_deinit(&writer->states);
+	buffer_deinit(&writer->code);
 	free(writer);
 }
 
@@ -110,6 +112,18 @@ static void put_branches(struct stream_writer *writer, const struct sample *samp
 	}
 }
 
+static ALWAYS_INLINE void put_values(struct buffer *out, const struct sample *sample)
+{
+	for (uint64_t rest = sample->fields & -BIT(SAMPLE_FIRST_NUMBER); rest; rest &= rest - 1) {
+		int field = __builtin_ctzll(rest);
+
+		if (field < SAMPLE_FIRST_BYTES)
+			buffer_put_varint(out, sample->numbers[field - SAMPLE_FIRST_NUMBER]);
+		else
+			buffer_put_blob(out, sample->blobs[field - SAMPLE_FIRST_BYTES]);
+	}
+}
+
 static void write_sample(struct stream_writer *writer, const struct record *record)
 {
 	struct definer *definer = &writer->definer;
@@ -137,14 +151,7 @@ static void write_sample(struct stream_writer *writer, const struct record *reco
 		buffer_put_varint(out, target);
 	if (sample_has(sample, SAMPLE_BRANCHES))
 		put_branches(writer, sample);
-	for (uint64_t rest = sample->fields & -BIT(SAMPLE_FIRST_NUMBER); rest; rest &= rest - 1) {
-		int field = __builtin_ctzll(rest);
-
-		if (field < SAMPLE_FIRST_BYTES)
-			buffer_put_varint(out, sample->numbers[field - SAMPLE_FIRST_NUMBER]);
-		else
-			buffer_put_blob(out, sample->blobs[field - SAMPLE_FIRST_BYTES]);
-	}
+	put_values(out, sample);
 	buffer_put_bytes(out, record->tail);
 	buffer_end_blob(out, start);
 }
@@ -205,12 +212,64 @@ static void write_end(struct stream_writer *writer)
 	buffer_end_blob(out, start);
 }
 
-void stream_write(struct stream_writer *writer, const struct record *record)
+static struct definer *current_definer(struct stream_writer *writer)
 {
 	struct definer *definer = &writer->definer;
 
 	if (unlikely(definer->epoch != definer->model->epoch))
 		definer_reset(definer);
+	return definer;
+}
+
+bool stream_encode_sample(struct stream_writer *writer, const struct sample *sample,
+			  struct sample_code *code)
+{
+	struct definer *definer = current_definer(writer);
+
+	writer->code.size = 0;
+	buffer_put_varint(&writer->code, define_frame(definer, sample->ip));
+	buffer_put_varint(&writer->code, define_frame(definer, sample->target));
+	put_values(&writer->code, sample);
+	if (writer->code.size > sizeof(code->bytes))
+		return false;
+	memcpy(code->bytes, writer->code.data, writer->code.size);
+	code->size = (uint8_t)writer->code.size;
+	return true;
+}
+
+void stream_write_codes(struct stream_writer *writer, const struct record *record,
+			const struct sample_code *codes, size_t count)
+{
+	struct buffer *out = &writer->sink->buffer;
+	size_t start = 0, head_size = 0, i = 0;
+	uint8_t head[32];
+
+	current_definer(writer);
+	/* The first may change the time or the head. All that follow start as the second does. */
+	for (; i < min(count, 2); i++) {
+		start = begin_record(writer, STREAM_SAMPLE << 1, record) - 2;
+		put_sample_head(writer, record, false);
+		head_size = out->size - start;
+		buffer_put(out, codes[i].bytes, codes[i].size);
+		buffer_end_blob(out, start + 2);
+	}
+
+	uint8_t *to = buffer_reserve(out, (count + 1) * (sizeof(head) + sizeof(*codes)));
+
+	memcpy(head, out->data + start, sizeof(head));
+	for (; i < count; i++) {
+		memcpy(to, head, sizeof(head));
+		memcpy(to + head_size, &codes[i], sizeof(*codes));
+		to[1] = (uint8_t)(head_size - 2 + codes[i].size);
+		to += head_size + codes[i].size;
+	}
+	out->size = (size_t)(to - out->data);
+	sink_poll(writer->sink);
+}
+
+void stream_write(struct stream_writer *writer, const struct record *record)
+{
+	struct definer *definer = current_definer(writer);
 
 	switch (record->type) {
 	case RECORD_SAMPLE: write_sample(writer, record); break;

@@ -197,8 +197,7 @@ void text_put_branch_target(const struct text_line *line, struct buffer *out)
 void text_put_call(const struct text_line *line, struct buffer *out)
 {
 	const struct sample *sample = &line->record->sample;
-	bool enters = (sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_TRACE_BEGIN)) &&
-		      sample->addr;
+	bool enters = sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_TRACE_BEGIN);
 	struct place place = real_place(line, enters ? sample->target : sample->ip);
 	size_t start = out->size;
 
@@ -211,6 +210,9 @@ void text_put_call(const struct text_line *line, struct buffer *out)
 	buffer_fill(out, ' ', 4 * min(line->printer->options->call_depth, CALL_DEPTH_MAX));
 	if (place.source.name)
 		put_symbol(&place, out);
+	else if (enters && !sample->addr)
+		buffer_put_string(out,
+				  sample->flags & SAMPLE_FLAG_SYSCALL ? "[syscall]" : "[untraced]");
 	else
 		buffer_put_hex(out, model_frame(line->printer->model, place.frame)->address, 0);
 }

@@ -35,7 +35,8 @@ struct decoder {
 	void (*begin)(struct decoding *decoding);
 	/* Says how many bytes it took. It may leave a cut packet, unless the stretch ends there. */
 	size_t (*feed)(struct decoding *decoding, struct bytes data, bool is_last);
-	/* Both may be NULL. They free what the state and the settings point to. */
+	/* These may be NULL. They free what the three point to. */
+	void (*release_cache)(void *cache);
 	void (*release_state)(void *state);
 	void (*release_settings)(void *settings);
 };

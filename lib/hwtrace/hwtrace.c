@@ -29,7 +29,6 @@ struct hwtrace {
 	struct code code;
 
 	struct outlet outlet;
-	struct binaries binaries;
 	size_t descriptions_met;
 	VECTOR(struct session) sessions;
 	VECTOR(struct reading) readings;
@@ -61,7 +60,7 @@ void hwtrace_destroy(struct hwtrace *hwtrace)
 		free(*trace);
 	}
 	code_deinit(&hwtrace->code);
-	binaries_deinit(&hwtrace->binaries);
+	binaries_deinit(&hwtrace->outlet.binaries);
 	vector_deinit(&hwtrace->traces);
 	vector_deinit(&hwtrace->described);
 	vector_deinit(&hwtrace->sessions);
@@ -135,9 +134,8 @@ struct error *hwtrace_plan(struct hwtrace *hwtrace, struct model *model)
 
 void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output)
 {
-	binaries_init(&hwtrace->binaries, output.model, hwtrace->options.code.paths);
-	hwtrace->outlet = (struct outlet){ output.model, &hwtrace->binaries, output.write,
-					   output.context };
+	hwtrace->outlet.to = output;
+	binaries_init(&hwtrace->outlet.binaries, output.model, hwtrace->options.code.paths);
 }
 
 /* A lane that has no time at all comes after every record, when all threads have their names. */
@@ -197,9 +195,9 @@ static bool read_lane(struct hwtrace *hwtrace, struct reading *reading, uint64_t
 		      struct record *held)
 {
 	do {
-		make_room(hwtrace->outlet.model, held);
-		synth_step(reading->session.synth, &reading->position, reading->batch,
-			   reading->step++);
+		make_room(hwtrace->outlet.to.model, held);
+		reading->step = synth_take(reading->session.synth, &reading->position,
+					   reading->batch, reading->step);
 		if (unlikely(reading->step == reading->end) && !refill(reading))
 			return false;
 	} while (reading->step->time <= limit);
@@ -232,7 +230,7 @@ static void decode(struct hwtrace *hwtrace, uint64_t limit, struct record *held)
 
 void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 {
-	make_room(hwtrace->outlet.model, record);
+	make_room(hwtrace->outlet.to.model, record);
 	if (record->type == RECORD_END || record->type == RECORD_SEGMENT) {
 		decode(hwtrace, UINT64_MAX, record);
 		vector_for_each(session, &hwtrace->sessions)

@@ -7,6 +7,7 @@
 
 #include "lib/base/sink.h"
 #include "lib/hwtrace/code.h"
+#include "lib/hwtrace/output.h"
 
 struct hwtrace;
 
@@ -15,12 +16,6 @@ struct hwtrace_options {
 	unsigned int threads;
 	bool guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
 	struct code_options code;
-};
-
-struct hwtrace_output {
-	struct model *model;
-	void (*write)(void *context, const struct record *record);
-	void *context;
 };
 
 struct hwtrace *hwtrace_create(const struct hwtrace_options *options);

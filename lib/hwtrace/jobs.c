@@ -202,6 +202,8 @@ void jobs_destroy(struct jobs *jobs)
 	for (unsigned int i = 0; i < jobs->worker_count; i++) {
 		if (i)
 			pthread_join(jobs->workers[i].thread, NULL);
+		if (jobs->trace->decoder->release_cache)
+			jobs->trace->decoder->release_cache(jobs->workers[i].cache);
 		free(jobs->workers[i].cache);
 		buffer_deinit(&jobs->workers[i].window);
 	}

@@ -3,7 +3,7 @@
 
 #include "lib/hwtrace/trace.h"
 
-#define PLACE_CACHE_BITS 18
+#define PLACE_CACHE_BITS 15
 
 struct place {
 	uint64_t address;
@@ -29,8 +29,7 @@ static ALWAYS_INLINE frame_id places_frame(struct places *places, const struct c
 					   uint64_t address, bool is_return)
 {
 	uint32_t stamp = context_stamp(context, address), epoch = places->model->epoch;
-	/* Neighbouring addresses get neighbouring entries, which the processor's cache likes. */
-	uint64_t hash = (address >> 1) + hash_mix(stamp, address >> 12 << 1 | is_return);
+	uint64_t hash = hash_mix((uint64_t)stamp << 32, 2 * address + is_return);
 	struct place *place = &places->cache[hash % ARRAY_SIZE(places->cache)];
 
 	if (unlikely(place->address != address || place->stamp != stamp || place->epoch != epoch ||

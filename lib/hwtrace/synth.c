@@ -6,6 +6,8 @@
 
 #define CALL_FLAGS (SAMPLE_FLAG_CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_TRACE_END)
 #define RETURN_FLAGS (SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN)
+#define RUN_MAX 256
+#define EDGES_MAX 200000
 #define THUMB_WIDE_FIRST 0xe8
 
 /* The codes are those of perf's Intel PT decoder. */
@@ -56,7 +58,7 @@ struct synth *synth_create(const struct trace *trace, struct machine *machine,
 
 	synth->trace = trace;
 	synth->outlet = outlet;
-	synth->places.model = outlet->model;
+	synth->places.model = outlet->to.model;
 	synth->places.machine = machine;
 	synth->period = itrace->period;
 	if (itrace->unit == PERIOD_TICKS) {
@@ -81,6 +83,7 @@ void synth_destroy(struct synth *synth)
 	for (uint32_t row = 1; row <= synth->threads.count; row++)
 		calls_deinit(&synth->threads.rows[row].calls);
 	table_deinit(&synth->threads);
+	table_deinit(&synth->edges);
 	free(synth);
 }
 
@@ -104,16 +107,16 @@ void synth_enter(struct synth *synth, struct position *position, const struct co
 	calls->image = context->image;
 }
 
-static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
+static ALWAYS_INLINE void set_envelope(struct synth *synth, struct position *position,
 				       struct record *record)
 {
 	struct outlet *outlet = synth->outlet;
 	const struct context *context = &position->context;
 
-	if (unlikely(position->epoch != outlet->model->epoch)) {
-		position->epoch = outlet->model->epoch;
-		position->thread = model_intern_thread(outlet->model, record->machine, context->pid,
-						       context->tid);
+	if (unlikely(position->epoch != outlet->to.model->epoch)) {
+		position->epoch = outlet->to.model->epoch;
+		position->thread = model_intern_thread(outlet->to.model, record->machine,
+						       context->pid, context->tid);
 	}
 	record->thread = position->thread;
 	record->has_cpu = context->cpu != -1;
@@ -122,7 +125,13 @@ static ALWAYS_INLINE void write_record(struct synth *synth, struct position *pos
 	record->time = position->time;
 	record->late = record->has_time && record->time < outlet->time;
 	outlet->time = max(outlet->time, record->time);
-	outlet->write(outlet->context, record);
+}
+
+static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
+				       struct record *record)
+{
+	set_envelope(synth, position, record);
+	synth->outlet->to.write(synth->outlet->to.context, record);
 }
 
 /* The record is used again and again. Members that `fields` does not name may be stale. */
@@ -134,7 +143,7 @@ static ALWAYS_INLINE struct sample *begin_sample(struct synth *synth,
 	struct sample *sample = &record->sample;
 
 	if (unlikely(!synth->events[which]))
-		synth->events[which] = synth_event_create(synth->outlet->model, record->machine,
+		synth->events[which] = synth_event_create(synth->outlet->to.model, record->machine,
 							  synth->trace, which);
 	record->event = synth->events[which];
 	record->misc = context_mode(&position->context, ip);
@@ -276,6 +285,64 @@ static void sample_instructions(struct synth *synth, struct position *position,
 	position->since_instruction.instructions += left;
 }
 
+static struct sample *begin_branch(struct synth *synth, const struct position *position,
+				   const struct step *step)
+{
+	struct sample *sample = begin_sample(synth, position, SYNTH_BRANCHES, step->from);
+
+	if (!step->from)
+		synth->record.misc = context_mode(&position->context, step->to);
+	set_target(synth, position, step->to);
+	sample_set_number(sample, SAMPLE_FLAGS, step->flags);
+	return sample;
+}
+
+static bool encode_edge(struct synth *synth, const struct position *position,
+			const struct step *step, struct sample_code *code)
+{
+	const struct hwtrace_output *output = &synth->outlet->to;
+
+	return output->encode(output->context, begin_branch(synth, position, step), code);
+}
+
+/* Takes branches for as long as their samples differ in nothing but their ends and flags. */
+static const struct step *take_plain_branches(struct synth *synth, struct position *position,
+					      const struct step *first, const struct step *end)
+{
+	const struct hwtrace_output *output = &synth->outlet->to;
+	const struct context *context = &position->context;
+	bool in_kernel = first->from >= context->kernel_start;
+	struct sample_code codes[RUN_MAX];
+	const struct step *step = first;
+	size_t count = 0;
+
+	if (synth->edge_epoch != output->model->epoch || synth->edges.count > EDGES_MAX)
+		table_deinit(&synth->edges);
+	synth->edge_epoch = output->model->epoch;
+	for (end = min(end, first + RUN_MAX); step < end; step++) {
+		if (step->kind != STEP_BRANCH || step->time > position->time || step->cycles ||
+		    !step->from || (step->from >= context->kernel_start) != in_kernel)
+			break;
+		if (step->flags & synth->wanted_flags) {
+			struct edge_key key = { step->from, step->to, context->stamps[in_kernel],
+						context_stamp(context, step->to), step->flags };
+			uint32_t row = table_intern(&synth->edges, &key);
+			struct sample_code *code = &synth->edges.rows[row].code;
+
+			if (unlikely(!code->size) && !encode_edge(synth, position, step, code))
+				break;
+			codes[count++] = *code;
+		}
+		position->since_branch.instructions += step->instructions;
+	}
+	if (count) {
+		begin_branch(synth, position, first);
+		set_envelope(synth, position, &synth->record);
+		output->write_codes(output->context, &synth->record, codes, count);
+	}
+	return step;
+}
+
 static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *position,
 				    const struct step *step)
 {
@@ -287,12 +354,8 @@ static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *positi
 	if (step->kind == STEP_RUN)
 		return;
 	if (step->flags & synth->wanted_flags) {
-		struct sample *sample = begin_sample(synth, position, SYNTH_BRANCHES, step->from);
+		struct sample *sample = begin_branch(synth, position, step);
 
-		if (!step->from)
-			synth->record.misc = context_mode(&position->context, step->to);
-		set_target(synth, position, step->to);
-		sample_set_number(sample, SAMPLE_FLAGS, step->flags);
 		set_counts(sample, step, &position->since_branch);
 		if (synth->follows_calls)
 			set_stacks(synth, position, false);
@@ -379,13 +442,14 @@ static void name_missing_code(struct synth *synth, const struct position *positi
 		notice->subject = bytes_of_string(object->name);
 	if (mode == MODE_KERNEL)
 		notices_raise(
-			&synth->outlet->model->notices, NOTICE_MISSING_BINARY, "the kernel's code",
+			&synth->outlet->to.model->notices, NOTICE_MISSING_BINARY,
+			"the kernel's code",
 			"not found; record with perf record --kcore, or give --kcore or --vmlinux");
 	else if (object && object->identity.kind == OBJECT_JIT)
-		notices_raise(&synth->outlet->model->notices, NOTICE_MISSING_BINARY,
+		notices_raise(&synth->outlet->to.model->notices, NOTICE_MISSING_BINARY,
 			      "compiled code", "not found; have the runtime write a jitdump");
 	else if (object)
-		binaries_get(synth->outlet->binaries, object);
+		binaries_get(&synth->outlet->binaries, object);
 }
 
 static void take_trouble(struct synth *synth, struct position *position, const struct step *step)
@@ -405,7 +469,7 @@ static void take_trouble(struct synth *synth, struct position *position, const s
 	if ((itrace->no_overflow_errors && record.notice.code == CODE_OVERFLOW) ||
 	    (itrace->no_loss_errors && record.notice.code == CODE_LOST))
 		return;
-	notices_count(&synth->outlet->model->notices, &record.notice, true);
+	notices_count(&synth->outlet->to.model->notices, &record.notice, true);
 	if (step->detail == TROUBLE_NO_CODE)
 		name_missing_code(synth, position, &record.notice);
 	if (itrace->errors)
@@ -414,10 +478,17 @@ static void take_trouble(struct synth *synth, struct position *position, const s
 		synth->untold++;
 }
 
-void synth_step(struct synth *synth, struct position *position, const struct batch *batch,
-		const struct step *step)
+const struct step *synth_take(struct synth *synth, struct position *position,
+			      const struct batch *batch, const struct step *step)
 {
 	position->time = max(position->time, step->time);
+	if (!synth->follows_calls && !synth->trace->itrace.instructions && !synth->to_skip) {
+		const struct step *rest = take_plain_branches(
+			synth, position, step, batch->steps.items + batch->steps.count);
+
+		if (rest != step)
+			return rest;
+	}
 	switch ((enum step_kind)step->kind) {
 	case STEP_BRANCH:
 	case STEP_RUN: take_flow(synth, position, step); break;
@@ -430,6 +501,7 @@ void synth_step(struct synth *synth, struct position *position, const struct bat
 		take_operation(synth, position, step, &batch->operations.items[step->detail]);
 		break;
 	}
+	return step + 1;
 }
 
 void synth_finish(struct synth *synth)
@@ -444,7 +516,7 @@ void synth_finish(struct synth *synth)
 			"parts of the trace were not decoded; add e to --itrace to see where"),
 	};
 	if (synth->untold)
-		synth->outlet->write(synth->outlet->context, &record);
+		synth->outlet->to.write(synth->outlet->to.context, &record);
 }
 
 const char *synth_trouble_name(enum trouble trouble)

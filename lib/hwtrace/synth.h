@@ -3,16 +3,26 @@
 
 #include "lib/hwtrace/calls.h"
 #include "lib/hwtrace/events.h"
+#include "lib/hwtrace/output.h"
 
 #define SIZE_CACHE_BITS 16
 
-/* Where records go. */
+/* What all the traces of a recording share. */
 struct outlet {
-	struct model *model;
-	struct binaries *binaries; /* of that model: it raises the notice for a missing one */
-	void (*write)(void *context, const struct record *record);
-	void *context;
+	struct hwtrace_output to;
+	struct binaries
+		binaries; /* of the output's model: they raise the notice for a missing one */
 	uint64_t time; /* the latest so far */
+};
+
+/* A program takes the same few branches over and over, so each is resolved and encoded once. */
+struct edge {
+	struct edge_key {
+		uint64_t from, to;
+		uint32_t from_stamp, to_stamp;
+		uint64_t flags;
+	} key;
+	struct sample_code code;
 };
 
 /* Where one lane's reader is. */
@@ -46,6 +56,8 @@ struct synth {
 
 	struct event *events[SYNTH_EVENT_COUNT];
 	TABLE(struct thread_calls) threads;
+	TABLE(struct edge) edges;
+	uint32_t edge_epoch;
 	struct record record;
 	struct branch branches[ITRACE_DEPTH_MAX];
 	struct places places;
@@ -62,9 +74,12 @@ void synth_destroy(struct synth *synth);
 
 void synth_enter(struct synth *synth, struct position *position, const struct context *context);
 
-/* Writes what a step gives. The model may be reset between two calls. */
-void synth_step(struct synth *synth, struct position *position, const struct batch *batch,
-		const struct step *step);
+/*
+ * Writes what a step gives, and perhaps what those after it at the same time do. It returns the
+ * first that it has not taken. The model may be reset between two calls.
+ */
+const struct step *synth_take(struct synth *synth, struct position *position,
+			      const struct batch *batch, const struct step *step);
 
 /* Sums up the errors that --itrace did not ask for, so that later stages know of them. */
 void synth_finish(struct synth *synth);

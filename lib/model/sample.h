@@ -131,6 +131,12 @@ struct sample {
 	};
 };
 
+/* A small sample's values as a writer has encoded them, to be written many times until a reset. */
+struct sample_code {
+	uint8_t bytes[31];
+	uint8_t size;
+};
+
 static inline bool sample_has(const struct sample *sample, enum sample_field field)
 {
 	return sample->fields & BIT(field);

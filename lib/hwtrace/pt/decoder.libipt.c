@@ -459,4 +459,5 @@ const struct decoder decoder_intel_pt = {
 	.plan = pt_plan,
 	.begin = begin,
 	.feed = feed,
+	.release_cache = block_cache_release,
 };

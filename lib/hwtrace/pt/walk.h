@@ -7,25 +7,31 @@
 #include "lib/disasm/disasm.h"
 #include "lib/hwtrace/decoder.h"
 
-#define BLOCK_CACHE_BITS 17
 #define RETURN_STACK_SIZE 64 /* the processor's own */
 
 /* Instructions in a line. The last is a branch, unless the line was too long or the code ended. */
 struct block {
-	uint64_t start, target;
-	uint32_t stamp;
+	struct block_key {
+		uint64_t start;
+		uint32_t stamp, isa;
+	} key;
+	uint64_t target;
+	uint64_t since, until; /* when this code was there */
+	uint32_t followers[2]; /* guesses at the next block's row: without and with the branch taken
+				*/
 	uint16_t last; /* from `start` */
 	uint16_t count;
 	uint16_t flags; /* enum sample_flag, of the branch */
 	uint8_t size; /* of the last instruction */
-	uint8_t isa;
 	uint8_t flow; /* enum x86_flow */
 	bool is_direct;
-	uint64_t since, until; /* when this code was there */
 };
 
+/* Blocks lie in the order in which they first ran, which suits the processor's caches. */
 struct block_cache {
-	struct block blocks[1 << BLOCK_CACHE_BITS];
+	TABLE(struct block) blocks;
+	uint32_t latest; /* its row */
+	bool was_taken;
 };
 
 struct walk {
@@ -45,6 +51,8 @@ struct walk {
 	uint64_t returns[RETURN_STACK_SIZE];
 	unsigned int return_top, return_count;
 };
+
+void block_cache_release(void *cache);
 
 /* Adds a step, with the time and the counts so far. */
 void walk_add_step(struct walk *walk, struct step step);

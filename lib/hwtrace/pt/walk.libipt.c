@@ -3,6 +3,7 @@
 
 #include "lib/hwtrace/pt/settings.h"
 
+#define BLOCKS_MAX 250000
 #define BLOCK_SIZE_MAX 256
 #define DIRECT_BRANCHES_MAX 100000 /* in a row */
 
@@ -83,11 +84,7 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 
 	struct code_bytes read = code_read(trace->code, &trace->history, &context, walk->ip, bytes,
 					   sizeof(bytes));
-	struct block block = { .start = walk->ip,
-			       .stamp = context_stamp(&context, walk->ip),
-			       .isa = context.isa,
-			       .since = read.since,
-			       .until = read.until };
+	struct block block = { .key.start = walk->ip, .since = read.since, .until = read.until };
 	struct x86_instruction instruction;
 
 	for (size_t at = 0; !block.flags && walk->ip + at != stop &&
@@ -105,40 +102,76 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 	return block;
 }
 
-static const struct block *fill_block(struct walk *walk, struct block *block)
+void block_cache_release(void *cache)
 {
-	*block = read_block(walk, 0);
-	if (block->count)
-		return block;
-	block->start = 0;
-	walk_fail(walk, TROUBLE_NO_CODE);
-	return NULL;
+	table_deinit(&((struct block_cache *)cache)->blocks);
+}
+
+static bool block_holds(const struct walk *walk, const struct block *block)
+{
+	return walk->packet_time - block->since < block->until - block->since;
+}
+
+static const struct block *look_up_block(struct walk *walk, struct block_cache *cache)
+{
+	struct block_key key = { walk->ip, context_stamp(&walk->context, walk->ip),
+				 walk->context.isa };
+
+	if (cache->blocks.count > BLOCKS_MAX) {
+		table_deinit(&cache->blocks);
+		cache->latest = 0;
+	}
+
+	uint32_t row = table_intern(&cache->blocks, &key);
+	struct block *block = &cache->blocks.rows[row];
+
+	if (!block_holds(walk, block)) {
+		*block = read_block(walk, 0);
+		block->key = key;
+		block->until = block->count ? block->until : block->since;
+	}
+	if (!block->count) {
+		walk_fail(walk, TROUBLE_NO_CODE);
+		return NULL;
+	}
+	cache->blocks.rows[cache->latest].followers[cache->was_taken] = row;
+	cache->latest = row;
+	return block;
 }
 
 /* The block at the ip, valid until the next is asked for. NULL after a failure. */
 static ALWAYS_INLINE const struct block *next_block(struct walk *walk)
 {
 	struct block_cache *cache = walk->decoding->cache;
-	uint32_t stamp = context_stamp(&walk->context, walk->ip);
-	uint64_t hash = (walk->ip >> 1) + (walk->ip >> BLOCK_CACHE_BITS) * 40503 + stamp * 4099;
-	struct block *block = &cache->blocks[hash % ARRAY_SIZE(cache->blocks)];
+	uint32_t row = cache->latest ?
+			       cache->blocks.rows[cache->latest].followers[cache->was_taken] :
+			       0;
+	const struct block *block = row ? &cache->blocks.rows[row] : NULL;
 
-	if (likely(block->start == walk->ip && block->stamp == stamp &&
-		   block->isa == walk->context.isa &&
-		   walk->packet_time - block->since < block->until - block->since))
-		return block;
-	return fill_block(walk, block);
+	if (unlikely(!block || block->key.start != walk->ip ||
+		     block->key.isa != walk->context.isa ||
+		     block->key.stamp != context_stamp(&walk->context, walk->ip) ||
+		     !block_holds(walk, block)))
+		return look_up_block(walk, cache);
+	cache->latest = row;
+	return block;
+}
+
+static ALWAYS_INLINE void note_outcome(struct walk *walk, bool taken)
+{
+	((struct block_cache *)walk->decoding->cache)->was_taken = taken;
 }
 
 static uint64_t block_end(const struct block *block)
 {
-	return block->start + block->last + block->size;
+	return block->key.start + block->last + block->size;
 }
 
 static ALWAYS_INLINE void fall_through(struct walk *walk, const struct block *block)
 {
 	walk->instructions += block->count;
 	walk->ip = block_end(block);
+	note_outcome(walk, false);
 	walk->stale_cycles += walk->cycles;
 	walk->cycles = 0;
 }
@@ -156,10 +189,11 @@ static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *blo
 	}
 	walk->instructions += block->count;
 	walk->ip = target;
+	note_outcome(walk, true);
 
 	struct step *step = add_step(walk);
 
-	step->from = block->start + block->last;
+	step->from = block->key.start + block->last;
 	step->to = target;
 	step->flags = block->flags | walk->flags | flags;
 	step->size = block->size;
@@ -185,12 +219,12 @@ static ALWAYS_INLINE bool pass(struct walk *walk, const struct block *block,
 		fall_through(walk, block);
 		return true;
 	}
-	if (unlikely(block->start == check->mark || ++check->count > DIRECT_BRANCHES_MAX)) {
+	if (unlikely(block->key.start == check->mark || ++check->count > DIRECT_BRANCHES_MAX)) {
 		walk_fail(walk, TROUBLE_ENDLESS_LOOP);
 		return false;
 	}
 	if (!(check->count & (check->count - 1)))
-		check->mark = block->start;
+		check->mark = block->key.start;
 	take_branch(walk, block, block->target, 0);
 	return true;
 }
@@ -299,7 +333,7 @@ void walk_to_address(struct walk *walk, uint64_t address, bool is_doubtful)
 	while (walk->ip != address && (block = next_block(walk))) {
 		struct block part;
 
-		if (address - block->start <= block->last) {
+		if (address - block->key.start <= block->last) {
 			part = read_block(walk, address);
 			block = &part;
 		}
