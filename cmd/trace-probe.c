@@ -4,6 +4,8 @@
 #include "cmd/probe/run.h"
 #include "lib/probe/rule.h"
 
+#define PROBES_MAX 1024 /* for one point; removing each takes the kernel a while */
+
 /* What -x, -k or -m named. As in perf, it holds for the probes that follow it. */
 struct subject {
 	enum image_kind kind;
@@ -20,7 +22,7 @@ static bool defines, adds, lists_functions;
 static struct ask_options asking;
 static struct manage_options managing;
 static struct run_options running;
-static struct probes probes = { .limit = 1024 };
+static struct probes probes;
 
 static struct error *option_subject(const char *argument, void *kind)
 {
@@ -124,6 +126,7 @@ static struct error *open_subject(struct subject *subject)
 
 static struct error *resolve_probes(void)
 {
+	probes.limit = probes.limit ?: defines ? UINT64_MAX : PROBES_MAX;
 	probes.no_inlines = asking.no_inlines;
 	for (size_t i = 0; i < stage.line.operands.count; i++) {
 		struct subject *subject = subject_of(i);

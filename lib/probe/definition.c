@@ -13,14 +13,14 @@ static bool types_are_equal(const struct value_type *a, const struct value_type 
 
 bool probes_are_alike(const struct probe *a, const struct probe *b)
 {
-	if (strcmp(a->event, b->event) != 0 || strcmp(a->group, b->group) != 0 ||
-	    a->is_return != b->is_return || a->values.count != b->values.count ||
+	if (a->event != b->event || a->group != b->group || a->is_return != b->is_return ||
+	    a->values.count != b->values.count ||
 	    (a->image->kind == IMAGE_USER) != (b->image->kind == IMAGE_USER))
 		return false;
 	for (size_t i = 0; i < a->values.count; i++) {
 		const struct probe_value *left = &a->values.items[i], *right = &b->values.items[i];
 
-		if (strcmp(left->name, right->name) != 0 ||
+		if (left->name != right->name ||
 		    !types_are_equal(&left->fetch.type, &right->fetch.type))
 			return false;
 	}

@@ -1,4 +1,4 @@
-/* Finding functions and reading their attributes in DWARF. */
+/* Units, and the attributes of functions, in DWARF. */
 #include "lib/probe/entries.h"
 
 bool unit_next(Dwarf *dwarf, struct unit_cursor *cursor, Dwarf_Die *unit)
@@ -19,60 +19,6 @@ bool unit_next(Dwarf *dwarf, struct unit_cursor *cursor, Dwarf_Die *unit)
 bool die_is_scope(int tag)
 {
 	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
-bool die_is_namespace(int tag)
-{
-	return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-	       tag == DW_TAG_enumeration_type;
-}
-
-struct walk {
-	instance_visitor *visit;
-	void *context;
-	bool has_methods; /* types may hold functions */
-};
-
-static bool has_code(Dwarf_Die *die)
-{
-	return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
-}
-
-static void walk_children(const struct walk *walk, Dwarf_Die *parent, Dwarf_Die *function,
-			  int depth)
-{
-	if (depth == DIE_NESTING_MAX)
-		return;
-	die_for_each_child(die, parent) {
-		int tag = dwarf_tag(&die);
-
-		if (tag == DW_TAG_subprogram && has_code(&die)) {
-			walk->visit(&die, &die, walk->context);
-			walk_children(walk, &die, &die, depth + 1);
-		} else if (tag == DW_TAG_inlined_subroutine && function) {
-			walk->visit(function, &die, walk->context);
-			walk_children(walk, &die, function, depth + 1);
-		} else if (die_is_scope(tag)) {
-			walk_children(walk, &die, function, depth + 1);
-		} else if (walk->has_methods &&
-			   (tag == DW_TAG_subprogram || die_is_namespace(tag))) {
-			walk_children(walk, &die, NULL, depth + 1);
-		}
-	}
-}
-
-void unit_visit_instances(Dwarf_Die *unit, instance_visitor *visit, void *context)
-{
-	int language = dwarf_srclang(unit);
-	struct walk walk = { visit, context,
-			     language != DW_LANG_C89 && language != DW_LANG_C99 &&
-				     language != DW_LANG_C11 };
-	uint8_t type;
-
-	dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-	if (type == DW_UT_split_compile || has_code(unit))
-		walk_children(&walk, unit, NULL, 0);
 }
 
 bool die_entry(Dwarf_Die *die, uint64_t *address)
@@ -123,4 +69,15 @@ uint32_t die_declared_line(Dwarf_Die *die)
 	int line;
 
 	return dwarf_decl_line(die, &line) ? 0 : (uint32_t)line;
+}
+
+/* gcc says that such a part is called where the function is declared. */
+bool die_is_split_part(Dwarf_Die *die)
+{
+	Dwarf_Word line, column;
+	int declared_column;
+
+	return number_attribute(die, DW_AT_call_line, &line) && line == die_declared_line(die) &&
+	       number_attribute(die, DW_AT_call_column, &column) &&
+	       !dwarf_decl_column(die, &declared_column) && column == (Dwarf_Word)declared_column;
 }

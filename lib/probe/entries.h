@@ -1,4 +1,4 @@
-/* Finding functions and reading their attributes in DWARF. */
+/* Units, and the attributes of functions, in DWARF. */
 #pragma once
 
 #include <dwarf.h>
@@ -19,11 +19,6 @@ struct unit_cursor {
 
 bool unit_next(Dwarf *dwarf, struct unit_cursor *cursor, Dwarf_Die *unit);
 
-/* `instance` is a function with code, or a call that is inlined into `function`. */
-typedef void instance_visitor(Dwarf_Die *function, Dwarf_Die *instance, void *context);
-
-void unit_visit_instances(Dwarf_Die *unit, instance_visitor *visit, void *context);
-
 /* Where a function or an inlined call starts. False if it has no code. */
 bool die_entry(Dwarf_Die *die, uint64_t *address);
 
@@ -39,5 +34,7 @@ const char *die_file(Dwarf_Die *die, unsigned int attribute);
 /* 0 if it is not known. */
 uint32_t die_declared_line(Dwarf_Die *die);
 
+/* Whether an inlined call is only the rest of a function, which gcc split off and inlined again. */
+bool die_is_split_part(Dwarf_Die *die);
+
 bool die_is_scope(int tag);
-bool die_is_namespace(int tag);

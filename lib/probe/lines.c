@@ -94,6 +94,8 @@ bool function_is_optimized(Dwarf_Die *function)
 
 	for (const char *at = producer_of(function); (at = strstr(at, " -O"));)
 		level = at += 3;
+	if (!strncmp(producer_of(function), "GNU AS ", 7))
+		return true; /* by hand */
 	if (level)
 		return *level != '0';
 	if (!is_by_gcc(function))
@@ -214,6 +216,8 @@ static void add_entries(struct instances *instances, struct statements *found)
 		const char *call_file = die_file(&instance->die, DW_AT_call_file);
 		Dwarf_Word line;
 
+		if (die_is_split_part(&instance->die))
+			continue;
 		if (instance->file && instance->line)
 			vector_push(found, (struct statement){ instance->entry, instance->die,
 							       instance->file, instance->line, 0 });

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/probe/lines.h"
+#include "lib/probe/scan.h"
 #include "lib/probe/types.h"
 
 struct expression {
@@ -162,11 +163,50 @@ static struct error *start(const struct site *site, struct expression *expressio
 	}
 }
 
+/* How many low bits a mask or a conversion to an unsigned type keeps; 0 for other operations. */
+static uint8_t bits_kept(struct expression *expression, const Dwarf_Op *at, const Dwarf_Op *end)
+{
+	uint64_t number;
+	Dwarf_Die type;
+
+	if (at + 1 < end && read_constant(at, &number) && at[1].atom == DW_OP_and)
+		return number & (number + 1) ? 0 : (uint8_t)__builtin_popcountll(number);
+	if (at->atom != DW_OP_convert || dwarf_getlocation_die(&expression->attribute, at, &type))
+		return 0;
+
+	/* Only LLVM's name for the type tells of a single bit. */
+	const char *name = dwarf_diename(&type) ?: "";
+
+	return scan_literal(&name, "DW_ATE_unsigned_") && scan_unsigned(&name, &number) ?
+		       (uint8_t)min(number, 64) :
+		       0;
+}
+
+/* A load or an addition. `*at` ends at its last operation. */
+static struct error *apply(const Dwarf_Op **at, const Dwarf_Op *end, struct place *place)
+{
+	const Dwarf_Op *first = *at;
+	uint64_t term = first->number;
+
+	if (first->atom == DW_OP_deref) {
+		TRY(fetch_add_load(&place->fetch, place->addend));
+		place->addend = 0;
+		return NULL;
+	}
+	if (first->atom != DW_OP_plus_uconst) {
+		if (++*at == end || !read_constant(first, &term) ||
+		    (first[1].atom != DW_OP_plus && first[1].atom != DW_OP_minus))
+			return computed();
+		term = first[1].atom == DW_OP_plus ? term : -term;
+	}
+	place->addend = (int64_t)((uint64_t)place->addend + term);
+	return NULL;
+}
+
 static struct error *evaluate(const struct site *site, struct expression *expression,
 			      bool is_frame_base, struct place *place)
 {
 	const Dwarf_Op *at = expression->operations, *end = at + expression->count;
-	uint64_t value;
 
 	if (end[-1].atom == DW_OP_form_tls_address || end[-1].atom == DW_OP_GNU_push_tls_address)
 		return error_new("thread-local, which probes cannot read");
@@ -174,20 +214,15 @@ static struct error *evaluate(const struct site *site, struct expression *expres
 	place->in_memory = (at->atom < DW_OP_reg0 || at->atom > DW_OP_reg31) &&
 			   at->atom != DW_OP_regx && at->atom != DW_OP_implicit_value;
 	while (++at < end) {
-		if (at->atom == DW_OP_stack_value) {
+		uint8_t bits = bits_kept(expression, at, end);
+
+		if (bits && !place->addend && end[-1].atom == DW_OP_stack_value) {
+			place->bits = min(place->bits ?: bits, bits);
+			at += at->atom != DW_OP_convert;
+		} else if (at->atom == DW_OP_stack_value) {
 			place->in_memory = false;
-		} else if (at->atom == DW_OP_deref) {
-			TRY(fetch_add_load(&place->fetch, place->addend));
-			place->addend = 0;
-		} else if (at->atom == DW_OP_plus_uconst) {
-			place->addend = (int64_t)((uint64_t)place->addend + at->number);
-		} else if (at + 1 < end && read_constant(at, &value) &&
-			   (at[1].atom == DW_OP_plus || at[1].atom == DW_OP_minus)) {
-			at++;
-			place->addend = (int64_t)((uint64_t)place->addend +
-						  (at->atom == DW_OP_plus ? value : -value));
 		} else if (at->atom != DW_OP_GNU_uninit) {
-			return computed();
+			TRY(place->bits ? computed() : apply(&at, end, place));
 		}
 	}
 	return NULL;
@@ -294,26 +329,55 @@ static bool is_list(Dwarf_Attribute *attribute)
 	return dwarf_formblock(attribute, &block);
 }
 
+static bool first_of_list(Dwarf_Die die, struct expression *found)
+{
+	Dwarf_Addr base, start, end;
+
+	return dwarf_attr(&die, DW_AT_location, &found->attribute) &&
+	       dwarf_getlocations(&found->attribute, 0, &base, &start, &end, &found->operations,
+				  &found->count) > 0 &&
+	       found->count;
+}
+
+static bool is_in_frame(const struct expression *expression)
+{
+	const Dwarf_Op *first = expression->operations;
+
+	return first->atom == DW_OP_fbreg ||
+	       (first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31 && first->number);
+}
+
+/* A list may start only after the prologue, or in the kernel after the call for ftrace. */
+static struct error *locate_before_list(const struct site *site, const struct variable *variable,
+					uint64_t *offset, uint64_t size, struct place *place)
+{
+	struct expression expression;
+
+	if (!variable->is_parameter || !is_at_entry(site) ||
+	    site->instance.addr != site->function.addr)
+		return optimized_out();
+	if (as_passed(site, variable, place))
+		return NULL;
+	if (!first_of_list(variable->die, &expression))
+		return optimized_out();
+	TRY(choose_piece(&expression, offset, size));
+	return expression.operations->atom == DW_OP_fbreg ?
+		       locate_at_entry(site, variable, &expression, place) :
+		       optimized_out();
+}
+
 static struct error *locate_piece(const struct site *site, const struct variable *variable,
 				  uint64_t *offset, uint64_t size, struct place *place)
 {
 	Dwarf_Die die = variable->die;
 	struct expression expression;
 
-	if (!expression_at(die, DW_AT_location, site->address, &expression)) {
-		if (dwarf_attr_integrate(&die, DW_AT_const_value, &expression.attribute))
-			return locate_constant(&expression.attribute, place);
-		/* Lists may start late: in the kernel, after the call for ftrace. */
-		return is_at_entry(site) && as_passed(site, variable, place) ? NULL :
-									       optimized_out();
-	}
+	if (!expression_at(die, DW_AT_location, site->address, &expression))
+		return dwarf_attr_integrate(&die, DW_AT_const_value, &expression.attribute) ?
+			       locate_constant(&expression.attribute, place) :
+			       locate_before_list(site, variable, offset, size, place);
 	TRY(choose_piece(&expression, offset, size));
-
-	uint8_t first = expression.operations->atom;
-
-	if ((first == DW_OP_fbreg ||
-	     (first >= DW_OP_breg0 && first <= DW_OP_breg31 && expression.operations->number)) &&
-	    !is_list(&expression.attribute) && is_at_entry(site))
+	if (is_in_frame(&expression) && !is_list(&expression.attribute) && is_at_entry(site))
 		return locate_at_entry(site, variable, &expression, place);
 	return evaluate(site, &expression, false, place);
 }

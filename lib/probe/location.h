@@ -9,6 +9,7 @@ struct place {
 	int64_t addend;
 	bool in_memory;
 	uint8_t byte; /* where in a register or a constant the value starts */
+	uint8_t bits; /* how many of a register's low bits count; 0 for all */
 };
 
 /* Finds `size` bytes at `offset` in a variable, which the compiler may have taken apart. */

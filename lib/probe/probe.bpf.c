@@ -109,6 +109,7 @@ static __always_inline long read_memory(void *to, __u32 size, __u64 address, boo
 static __always_inline __u64 follow(const struct hit *hit, const struct plan_value *value,
 				    __u64 address, bool may_sleep)
 {
+#pragma unroll /* Linux 6.1 allows no loop in a callback */
 	for (__u32 i = 0; i < PLAN_LOADS_MAX; i++) {
 		__u32 size = hit->plan->word_size == 4 ? 4 : 8;
 		__u64 next = 0;

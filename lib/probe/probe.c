@@ -59,7 +59,7 @@ static const char *group_name(const struct resolver *resolver, const struct site
 		return keep_printf(arena, "sdt_%s",
 				   identifier(arena, site->provider, EVENT_STEM_MAX));
 	if (resolver->image->kind != IMAGE_USER)
-		return "probe";
+		return keep_printf(arena, "probe");
 	return keep_printf(arena, "probe_%.*s", EVENT_STEM_MAX, scan_name(&file, "", arena) ?: "");
 }
 

@@ -28,7 +28,7 @@ struct probes {
 	struct probe *items;
 	size_t count, capacity; /* as in a VECTOR */
 	struct strings warnings; /* of what was left out */
-	struct strings arena;
+	struct strings arena; /* so names of groups, events and values compare as pointers */
 };
 
 /* Appends the probes that a user's text stands for. */

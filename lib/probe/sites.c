@@ -6,16 +6,25 @@
 #include <inttypes.h>
 
 #include "lib/base/text.h"
+#include "lib/probe/instances.h"
 #include "lib/probe/lines.h"
 #include "lib/probe/markers.h"
 #include "lib/probe/names.h"
 #include "lib/probe/scan.h"
 #include "lib/symbol/demangle.h"
 
+/* Whether the copies of a function are wanted. */
+struct verdict {
+	const void *origin;
+	const char *name; /* NULL if not */
+};
+
 struct site_search {
 	struct image *image;
 	const struct point *point;
 	struct sites *sites;
+	bool by_line;
+	TABLE(struct verdict) verdicts;
 };
 
 void sites_deinit(struct sites *sites)
@@ -91,24 +100,38 @@ static void sort_unique(struct sites *sites, bool by_line)
 
 /* ---- Functions ---- */
 
-static void add_instance(const struct site_search *search, Dwarf_Die *function, Dwarf_Die *instance,
+static void add_instance(const struct site_search *search, struct found_instance *found,
 			 const char *name)
 {
-	struct site site = { search->image, 0, name, true, *function, *instance };
+	struct site site = { search->image, 0, name, true, found->function, found->instance };
 
-	if (die_entry(instance, &site.address) && image_has_code_at(search->image, site.address))
+	if (die_entry(&site.instance, &site.address) &&
+	    image_has_code_at(search->image, site.address))
 		vector_push(search->sites, site);
 }
 
-static void visit_named(Dwarf_Die *function, Dwarf_Die *instance, void *context)
+static const char *name_if_wanted(const struct site_search *search, Dwarf_Die *instance)
 {
-	const struct site_search *search = context;
 	const struct point *point = search->point;
 	const char *name = name_match_die(point->function, instance, &search->image->arena);
 
-	if (name &&
-	    (!point->file || name_match_file(point->file, die_file(instance, DW_AT_decl_file))))
-		add_instance(search, function, instance, name);
+	if (name && point->file &&
+	    !name_match_file(point->file, die_file(instance, DW_AT_decl_file)))
+		return NULL;
+	return name;
+}
+
+static void visit_named(struct found_instance *found, void *context)
+{
+	struct site_search *search = context;
+	uint32_t known = search->verdicts.count,
+		 row = table_intern(&search->verdicts, &found->origin);
+	struct verdict *verdict = &search->verdicts.rows[row];
+
+	if (row > known || !found->origin)
+		verdict->name = name_if_wanted(search, &found->instance);
+	if (verdict->name && (search->by_line || !die_is_split_part(&found->instance)))
+		add_instance(search, found, verdict->name);
 }
 
 /* Symbols add aliases, and what has no debug information. */
@@ -168,10 +191,12 @@ static struct error *find_functions(struct site_search *search, struct site_quer
 
 	dwarf_for_each_unit(unit, image_dwarf(search->image))
 		unit_visit_instances(&unit, visit_named, search);
+	table_deinit(&search->verdicts);
 	add_symbols(search);
 	if (!sites->count)
 		return no_such_function(search->image, point);
-	sort_unique(sites, false);
+	if (!search->by_line)
+		sort_unique(sites, false);
 	vector_for_each(site, sites)
 		if (!site_is_inlined(site) || !(query->no_inlines || point->is_return))
 			sites->items[kept++] = *site;
@@ -241,10 +266,10 @@ static void expand_to_lines(const struct point *point, struct sites *sites)
 	vector_deinit(&statements);
 }
 
-static void visit_function(Dwarf_Die *function, Dwarf_Die *instance, void *context)
+static void visit_function(struct found_instance *found, void *context)
 {
-	if (function->addr == instance->addr)
-		add_instance(context, function, instance, "");
+	if (found->function.addr == found->instance.addr)
+		add_instance(context, found, "");
 }
 
 static bool unit_has_file(Dwarf_Die *unit, const char *pattern)
@@ -363,8 +388,8 @@ static struct error *find_absolute(struct image *image, const struct site_query 
 struct error *sites_find(struct image *image, struct site_query *query, struct sites *sites)
 {
 	const struct point *point = query->point;
-	struct site_search search = { image, point, sites };
 	bool by_line = point->has_line || point->pattern || query->wants_lines;
+	struct site_search search = { image, point, sites, by_line };
 
 	if (point->kind == POINT_ADDRESS)
 		return find_absolute(image, query, sites);

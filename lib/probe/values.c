@@ -232,6 +232,9 @@ static struct error *finish_value(const struct path *path, struct fetch *fetch)
 		type->bit_width = type->bit_width ?: type->size * 8;
 		type->bit_offset += place->byte * 8;
 		type->size = 8;
+	} else if (place->bits && place->bits < type->size * 8 && !type->bit_width) {
+		type->bit_width = place->bits;
+		type->kind = type->kind == VALUE_SIGNED ? VALUE_UNSIGNED : type->kind;
 	}
 	return NULL;
 }
