@@ -1,8 +1,11 @@
 /* trace-probe: from a function, line or variable to probes, which it shows, manages or runs. */
+#include <inttypes.h>
+
 #include "cmd/probe/ask.h"
 #include "cmd/probe/manage.h"
 #include "cmd/probe/run.h"
 #include "lib/probe/rule.h"
+#include "lib/probe/scan.h"
 
 #define PROBES_MAX 1024 /* for one point; removing each takes the kernel a while */
 
@@ -18,6 +21,7 @@ static struct stage stage;
 static VECTOR(struct subject) subjects;
 static struct string_list deletions, variable_points;
 static const char *lines, *list_rule, *source_dir;
+static uint64_t namespace_pid;
 static bool defines, adds, lists_functions;
 static struct ask_options asking;
 static struct manage_options managing;
@@ -83,6 +87,7 @@ static const struct option_row options[] = {
 	{ "list", 'l', "[RULE]", option_rule, &list_rule, "list those" },
 	{ "del", 'd', "RULE", option_append, &deletions, "delete those, as in 'vfs*|malloc'" },
 	{ "no-inlines", 0, NULL, option_flag, &asking.no_inlines, "leave out inlined copies" },
+	{ "target-ns", 0, "PID", option_count, &namespace_pid },
 	{ "max-probes", 0, "N", option_count, &probes.limit },
 	{},
 };
@@ -92,8 +97,8 @@ static const struct command command = {
 	.operands = "[PROBE...] [-- COMMAND...]",
 	.summary = "Turn calls, lines and variables into a stream, or into probes for perf.",
 	.options = options,
-	.notes = "PROBE: [EVENT=]FUNC[@FILE][+OFFSET|:LINE|%return|;PATTERN] "
-		 "[[NAME=]VALUE[:TYPE]]...\n",
+	.notes = "PROBE: [EVENT=]FUNC[@FILE][+OFFSET|:LINE|%return|;PATTERN] [VALUE[:TYPE]]...\n",
+	"[[NAME=]VALUE[:TYPE]]...\n",
 	.example = "trace-probe -x ./server 'handle req->id' -- ./server | trace-print",
 	.output = WRITES_STREAM,
 	.is_source = true,
@@ -117,6 +122,11 @@ static struct error *open_subject(struct subject *subject)
 		return NULL;
 	subject->image = image_create(&stage.line.search);
 	subject->image->source_dir = source_dir;
+	if (subject->kind == IMAGE_USER && namespace_pid)
+		return image_open_user(subject->image,
+				       keep_printf(&probes.arena, "/proc/%" PRIu64 "/root/%s",
+						   namespace_pid,
+						   subject->name + (*subject->name == '/')));
 	if (subject->kind == IMAGE_USER)
 		return image_open_user(subject->image, subject->name);
 	if (subject->kind == IMAGE_MODULE)
@@ -132,11 +142,9 @@ static struct error *resolve_probes(void)
 		struct subject *subject = subject_of(i);
 
 		TRY(open_subject(subject));
-		if (!defines)
-			TRY(image_check_running(subject->image));
 		TRY(probes_add(&probes, subject->image, stage.line.operands.items[i]));
 	}
-	return NULL;
+	return defines ? NULL : probes_check_harmless(&probes);
 }
 
 static struct error *ask(struct buffer *out)
@@ -187,11 +195,13 @@ static struct error *check_usage(bool runs)
 			"running, -D, -L, -V, -F, --list and --add or --del exclude each other");
 	if (takes_probes && !stage.line.operands.count)
 		return error_new("no probe is given; see --help");
-	if (!takes_probes && stage.line.operands.count)
-		return error_new(
-			"unexpected '%s'; a rule is attached to its option, as in --list=RULE",
-			stage.line.operands.items[0]);
-	return NULL;
+	if (takes_probes || !stage.line.operands.count)
+		return NULL;
+	/* As in perf, the rule of -F or --list may be a word of its own. */
+	if (stage.line.operands.count == 1 && (lists_functions || list_rule))
+		return option_rule(stage.line.operands.items[0],
+				   list_rule ? &list_rule : &asking.filter);
+	return error_new("unexpected '%s'; see --help", vector_last(&stage.line.operands));
 }
 
 int main(int argc, char **argv)

@@ -27,7 +27,8 @@ kernel, whose vmlinux is used if it is installed.
 
 *-x*, *--exec* _FILE_
 	A program or library. A bare name is also looked for in *PATH* and in the
-	folders of libraries.
+	folders of libraries. With *--target-ns* _PID_, it is a path in the mount
+	namespace of that process.
 
 *-k*, *--kernel* _VMLINUX_
 	The kernel, with this file's debug information.
@@ -50,7 +51,8 @@ _FUNC_[*@*_FILE_]
 	backslash escapes a blank or one of _=@+:;%_.
 
 _FUNC_*+*_OFFSET_, _FUNC_*%return*
-	That many bytes in, or at its return. Inlined copies have no return.
+	That many bytes in, or at its return. An offset inside an instruction is
+	refused, except by *-D*. Inlined copies have no return.
 
 _FUNC_*:*_LINE_, _FILE_*:*_LINE_
 	Where a line begins. In a function, line 0 is its declaration.
@@ -77,7 +79,8 @@ _VARIABLE_, then any of *->*_MEMBER_, *.*_MEMBER_ and *[*_N_*]*
 	it, the others leave it out, with a warning.
 
 *$params*, *$vars*
-	The parameters, or those and the locals, that can be read there.
+	The parameters, or those and the locals, that can be read there. A structure
+	that the compiler took apart comes as _NAME_MEMBER_.
 
 *$retval*
 	The return value. Members may follow it. Its field is _retval_.
@@ -156,7 +159,7 @@ values and 8 KiB, a string 1023 bytes and an array 64 items.
 
 A function that gcc has split into _f_ and _f.part.0_ is hit twice by a call that
 reaches the part. While a *%return* probe is pending, a stack dump ends at that
-function. Before Linux 6.6, a running *%return* probe cannot read a program's
+function. A C++ exception cannot pass it either, and Go programs are refused one. Before Linux 6.6, a running *%return* probe cannot read a program's
 globals. Running has been tested on x86-64 only.
 
 # DIFFERENCES FROM PERF PROBE
@@ -166,8 +169,10 @@ Offsets and locations equal those of perf 6.1, except where perf:
 - misses inlined copies, aliases and functions without parameters;
 - takes clang's optimized code for unoptimized, and skips its prologue;
 - reads, at the entry, a frame that is not there yet;
-- takes a masked register for an address;
+- takes a masked register for an address, or a piece of a structure for all of it;
 - adds to *$params* those of a call that is inlined at the same place.
+
+There is no cache of probes, so no *--cache*: markers are read from the file.
 
 # EXAMPLES
 

@@ -36,7 +36,7 @@ reads_known_values() {
 	trace-probe -x probed -o out.trace \
 		'handle req->id req->name:string req->high req->negative req->tag req->inner.grid[1][2] req->byte n=req->next->id total' \
 		"line=probed.c:$(line_of "the product's line") product" 'handle%return $retval' \
-		'many $params' 'escapes value pair.second text:string steps' \
+		'many $params' 'escapes value pair.first text:string steps' \
 		'following%return $retval->name:string' '%sold arg1 arg2:string' -- ./probed
 	same 'handle id=7 name=first high=17 negative=-3 tag=abc grid=-6 byte=200 n=8 total=40
 line product=14
@@ -45,7 +45,7 @@ handle id=8 name=last high=0 negative=0 tag= grid=0 byte=0 total=42
 line product=24
 handle__return retval=-24
 many a=-1 b=2 c=99 d=1 e=4000000000 f=-6 g=7 h=1099511627776
-escapes value=11 second=-4 text=far steps=[-1,2,3]
+escapes value=11 first=3 text=far steps=[-1,2,3]
 following__return name=last
 sold arg1=-5 arg2=first' "$(hits <out.trace)"
 }
@@ -102,7 +102,7 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 		trace-unwind | trace-symbolize | trace-fold)" ';main;call_all;handle 2'
 	trace-probe -x probed 'handle factor' 'handle%return $retval' -- ./probed |
 		trace-span | trace-filter -e 'fields.factor == 3' | hits >spans
-	[[ $(<spans) == *' factor=3 retval=-24' ]]
+	[[ $(<spans) == "handle factor=3 duration_ns="*" retval=-24" ]]
 }
 
 @test "it works inside a PID namespace" {
@@ -117,13 +117,13 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 @test "every hit is in the stream or is counted as lost" {
 	need_running
 	built gcc -O2
-	trace-probe -qx probed --mmap-pages 16K 'tick number' -- ./probed flood 30000 |
+	trace-probe -qx probed --mmap-pages 16K 'tick number distant:x64[64]' -- ./probed flood 8000 |
 		{ wait_for test -e flooded && cat; } >out.trace
 	local kept lost
 	kept=$(hits <out.trace 2>/dev/null | wc -l)
 	lost=$(trace-print -q --json --show-lost-events out.trace | jq -s 'map(select(.type == "lost").count) | add')
 	((lost > 0))
-	same 30000 $((kept + lost))
+	same 8000 $((kept + lost))
 }
 
 # The first byte of tick() in a process, in hexadecimal.

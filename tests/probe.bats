@@ -53,6 +53,8 @@ foreign() {
 		"$(values -x probed -D 'handle req->id req->name:string req->high req->inner.grid[1][1]')"
 	same 'byte=+88(%di):x8 n=+0(+96(%di)):x32 factor=%si:u32 %ax +8(%sp):s16[2] %si' \
 		"$(values -x probed -D 'handle req->byte n=req->next->id:x32 factor:u %ax $stack1:s16[2] $arg2')"
+	# The first has its place in a frame that is not there yet, and the second shares a register.
+	same 'value=%di:s32 second=%si:b32@32/64' "$(values -x probed -D 'escapes value pair.second')"
 }
 
 @test "a line is the same place by function, by file and by pattern, and addr2line agrees" {
@@ -128,7 +130,7 @@ r:probe_probed/abs_1040__return $PWD/probed:0x1040" "$(trace-probe -x probed -D 
 	run -0 trace-probe -x probed -D %sold
 	[[ $output == "p:sdt_shop/sold $PWD/probed:$(printf 0x%x "$at")(0x"*") arg1=%"*":s32 arg2=%"*":u64" ]]
 	same "$output" "$(trace-probe -x probed -D sdt_shop:sold)"
-	same %shop:sold "$(trace-probe -x probed -F --filter '%*')"
+	same %shop:sold "$(trace-probe -x probed -F '%*')"
 }
 
 @test "programs for arm64 and i386 resolve by their own calling conventions" {
@@ -234,6 +236,24 @@ r:probe_probed/abs_1040__return $PWD/probed:0x1040" "$(trace-probe -x probed -D 
 	refused 'no debug information' -x bare -D 'handle factor'
 	objcopy --add-gnu-debuglink=probed.debug bare
 	refused 'mismatching build ID' -x bare -D 'handle factor'
+}
+
+@test "a probe that would break the program is refused" {
+	need_x86_64
+	need_library libzydis
+	built gcc -O0
+	# The frame is set up by instructions of one and three bytes, after an endbr64 or not.
+	local start=0
+	objdump -d --disassemble=tick probed | grep -q endbr64 && start=4
+	run -0 trace-probe -x probed --dry-run --add tick+$((start + 1))
+	refused 'inside an instruction' -x probed --dry-run --add tick+$((start + 2))
+	objcopy --add-section .go.buildinfo="$SOURCE" probed
+	refused 'crashes a Go program' -x probed --dry-run --add tick%return
+}
+
+@test "--target-ns reaches a file through the root of a process" {
+	built gcc -O2
+	contains "$(trace-probe --target-ns $$ -x "$PWD/probed" -D tick)" " /proc/$$/root$PWD/probed:0x"
 }
 
 @test "a vmlinux that is not running cannot be added to" {

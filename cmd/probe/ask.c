@@ -186,14 +186,14 @@ static bool print_variable(const struct site *site, struct variable *variable,
 			   const struct ask_options *options, struct buffer *out)
 {
 	AUTO_BUFFER struct buffer type = {}, ranges = {};
-	bool is_valid = variable_is_readable(site, variable);
+	bool is_valid = variable_is_readable(site, variable, 0);
 
 	if ((!is_valid && !options->ranges) ||
 	    (options->filter && !rule_matches(options->filter, variable->name, NULL)))
 		return false;
 	type_print_of(&variable->die, &type);
 	if (options->ranges) {
-		variable_print_ranges(site, variable, &ranges);
+		variable_print_ranges(site, variable, 0, &ranges);
 		put_line(out, "\t\t[%s]\t%s\t%s\t@<%s>", is_valid ? "VAL" : "INV",
 			 buffer_string(&type), variable->name, buffer_string(&ranges));
 	} else {

@@ -97,8 +97,8 @@ static bool find_site(struct last_image *last, const struct installed_probe *pro
 		if (!scan_unsigned(&at, &offset) || !image_address_of(image, offset, &address))
 			return false;
 	} else {
-		const struct symbol *symbol = image_symbol(image, scan_name(&at, ".", arena) ?: "",
-							   NULL);
+		const struct symbol *symbol =
+			image_symbol(image, scan_name(&at, ".", arena) ?: "").first;
 
 		if (scan_literal(&at, "+"))
 			scan_unsigned(&at, &offset);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <glob.h>
 
+#include "lib/disasm/disasm.h"
 #include "lib/object/find_debug.h"
 
 #define LIBRARY_FOLDERS "/usr/local/lib:/usr/lib/*-linux-*:/usr/lib64:/usr/lib:/lib64:/lib"
@@ -31,7 +32,8 @@ static char *search_folders(const char *folders, const char *name)
 static char *find_path(const char *path)
 {
 	const char *places[] = { getenv("PATH"), getenv("LD_LIBRARY_PATH"), LIBRARY_FOLDERS };
-	char *found = realpath(path, NULL);
+	/* The links under /proc/PID lead into other mount namespaces, and realpath() would not. */
+	char *found = strncmp(path, "/proc/", 6) ? realpath(path, NULL) : xstrdup(path);
 
 	for (size_t i = 0; !found && !strchr(path, '/') && i < ARRAY_SIZE(places); i++) {
 		found = search_folders(places[i], path);
@@ -105,6 +107,8 @@ void image_destroy(struct image *image)
 	elf_file_close(image->file);
 	symtab_deinit(&image->symbols);
 	vector_deinit(&image->code);
+	strings_deinit(&image->names);
+	vector_deinit(&image->by_name);
 	strings_deinit(&image->arena);
 	finder_deinit(&image->finder);
 	notices_deinit(&image->notices);
@@ -210,20 +214,47 @@ bool image_address_of(const struct image *image, uint64_t offset, uint64_t *addr
 	return translate(image, offset, false, address);
 }
 
-const struct symbol *image_symbol(const struct image *image, const char *name, bool *is_unique)
+static void index_names(struct image *image)
 {
-	const struct symbol *first = NULL;
-	bool unique = true;
-
 	vector_for_each(symbol, &image->symbols.symbols) {
-		if (strcmp(symbol->name, name) != 0)
-			continue;
-		unique &= !first || first->start == symbol->start;
-		first = first ?: symbol;
+		string_id id = strings_intern(&image->names, bytes_of_string(symbol->name));
+
+		if (id > image->by_name.count)
+			vector_push(&image->by_name, (struct named_symbol){ symbol, true });
+		else if (id && image->by_name.items[id - 1].first->start != symbol->start)
+			image->by_name.items[id - 1].is_unique = false;
 	}
-	if (is_unique)
-		*is_unique = unique;
-	return first;
+}
+
+struct named_symbol image_symbol(struct image *image, const char *name)
+{
+	if (!image->by_name.count)
+		index_names(image);
+
+	string_id id = strings_find(&image->names, bytes_of_string(name));
+
+	return id ? image->by_name.items[id - 1] : (struct named_symbol){};
+}
+
+bool image_splits_instruction(const struct image *image, uint64_t offset)
+{
+	const struct arch *arch = image->probing->arch;
+	struct bytes file = elf_file_image(image->file);
+	struct x86_instruction instruction;
+	struct symbol symbol;
+	uint64_t address, at;
+
+	if (!image_address_of(image, offset, &address) ||
+	    !symtab_find(&image->symbols, address, &symbol) ||
+	    !image_offset_of(image, symbol.start, &at))
+		return false;
+	if (arch == &arch_arm64)
+		return offset % 4;
+	for (; at < offset; at += instruction.size)
+		if (at >= file.size || !disasm_decode(bytes_of(file.data + at, file.size - at),
+						      arch->word_size * 8, at, &instruction))
+			return false;
+	return at > offset;
 }
 
 bool image_is_indirect(const struct image *image, uint64_t address)

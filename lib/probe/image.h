@@ -20,6 +20,11 @@ enum image_kind {
 	IMAGE_MODULE,
 };
 
+struct named_symbol {
+	const struct symbol *first;
+	bool is_unique;
+};
+
 struct image {
 	enum image_kind kind;
 	const char *name; /* an absolute path, "kernel", or the module's name */
@@ -30,6 +35,8 @@ struct image {
 
 	struct elf_file *file, *debug_file, *shared_dwarf; /* a kernel or module may have none */
 	struct symtab symbols;
+	struct strings names; /* of the symbols, once one is asked for */
+	VECTOR(struct named_symbol) by_name;
 	struct ranges code;
 	bool hides_addresses; /* kallsyms did, so those of the symbols are made up */
 
@@ -72,8 +79,11 @@ bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, i
 bool image_offset_of(const struct image *image, uint64_t address, uint64_t *offset);
 bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
 
-/* The first symbol of that name, or NULL. `is_unique` may be NULL. */
-const struct symbol *image_symbol(const struct image *image, const char *name, bool *is_unique);
+/* Zeroed if there is none. */
+struct named_symbol image_symbol(struct image *image, const char *name);
+
+/* Whether an offset in a program is known to be in the middle of an instruction. */
+bool image_splits_instruction(const struct image *image, uint64_t offset);
 
 /* Whether the symbol at an address is a GNU indirect function, whose code only picks another. */
 bool image_is_indirect(const struct image *image, uint64_t address);

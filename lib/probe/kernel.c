@@ -93,8 +93,8 @@ struct error *image_open_kernel(struct image *image, const char *vmlinux)
 	TRY(image_read_file(image));
 
 	/* What lies outside these is freed after booting. */
-	const struct symbol *start = image_symbol(image, "_stext", NULL);
-	const struct symbol *end = image_symbol(image, "_etext", NULL);
+	const struct symbol *start = image_symbol(image, "_stext").first;
+	const struct symbol *end = image_symbol(image, "_etext").first;
 
 	if (start && end) {
 		image->code.count = 0;

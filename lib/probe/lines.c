@@ -183,6 +183,11 @@ static struct instance *owner_of(struct instances *instances, const struct state
 	return owner;
 }
 
+static bool is_wanted(const struct statements *found, uint64_t line)
+{
+	return line && line >= found->first_line && line <= found->last_line;
+}
+
 static void add_rows(struct instances *instances, uint64_t start, uint64_t end,
 		     struct statements *found)
 {
@@ -194,7 +199,7 @@ static void add_rows(struct instances *instances, uint64_t start, uint64_t end,
 
 		if (!row_has(row, dwarf_linebeginstatement) ||
 		    row_has(row, dwarf_lineendsequence) || dwarf_lineno(row, &line) ||
-		    dwarf_linecol(row, &column) || line <= 0)
+		    dwarf_linecol(row, &column) || !is_wanted(found, (uint32_t)line))
 			continue;
 
 		struct statement statement = { row_address(row),
@@ -218,10 +223,11 @@ static void add_entries(struct instances *instances, struct statements *found)
 
 		if (die_is_split_part(&instance->die))
 			continue;
-		if (instance->file && instance->line)
+		if (instance->file && is_wanted(found, instance->line))
 			vector_push(found, (struct statement){ instance->entry, instance->die,
 							       instance->file, instance->line, 0 });
-		if (call_file && number_attribute(&instance->die, DW_AT_call_line, &line))
+		if (call_file && number_attribute(&instance->die, DW_AT_call_line, &line) &&
+		    is_wanted(found, line))
 			vector_push(found,
 				    (struct statement){ instance->entry,
 							instances->items[instance->parent].die,

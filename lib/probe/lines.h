@@ -11,6 +11,8 @@ struct statement {
 };
 
 struct statements {
+	uint32_t first_line, last_line; /* the caller says which it wants */
+
 	struct statement *items;
 	size_t count, capacity; /* as in a VECTOR */
 };

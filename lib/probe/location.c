@@ -182,6 +182,16 @@ static uint8_t bits_kept(struct expression *expression, const Dwarf_Op *at, cons
 		       0;
 }
 
+static uint8_t bytes_shifted_out(const Dwarf_Op *at, const Dwarf_Op *end)
+{
+	uint64_t bits;
+
+	return at + 1 < end && read_constant(at, &bits) && at[1].atom == DW_OP_shr && bits < 64 &&
+			       bits % 8 == 0 ?
+		       (uint8_t)(bits / 8) :
+		       0;
+}
+
 /* A load or an addition. `*at` ends at its last operation. */
 static struct error *apply(const Dwarf_Op **at, const Dwarf_Op *end, struct place *place)
 {
@@ -214,15 +224,19 @@ static struct error *evaluate(const struct site *site, struct expression *expres
 	place->in_memory = (at->atom < DW_OP_reg0 || at->atom > DW_OP_reg31) &&
 			   at->atom != DW_OP_regx && at->atom != DW_OP_implicit_value;
 	while (++at < end) {
-		uint8_t bits = bits_kept(expression, at, end);
+		uint8_t bits = bits_kept(expression, at, end), bytes = bytes_shifted_out(at, end);
+		bool is_value = end[-1].atom == DW_OP_stack_value;
 
-		if (bits && !place->addend && end[-1].atom == DW_OP_stack_value) {
+		if (bits && !place->addend && is_value) {
 			place->bits = min(place->bits ?: bits, bits);
 			at += at->atom != DW_OP_convert;
+		} else if (bytes && !place->addend && !place->bits && !place->byte && is_value) {
+			place->byte = bytes;
+			at++;
 		} else if (at->atom == DW_OP_stack_value) {
 			place->in_memory = false;
 		} else if (at->atom != DW_OP_GNU_uninit) {
-			TRY(place->bits ? computed() : apply(&at, end, place));
+			TRY(place->bits || place->byte ? computed() : apply(&at, end, place));
 		}
 	}
 	return NULL;
@@ -390,29 +404,30 @@ struct error *variable_locate(const struct site *site, const struct variable *va
 		place->addend = (int64_t)((uint64_t)place->addend + offset);
 		return NULL;
 	}
-	if (offset >= 8 || offset + size > 8)
+	if (offset >= 8 || place->byte + offset + size > 8)
 		return optimized_out();
-	place->byte = (uint8_t)offset;
+	place->byte += (uint8_t)offset;
 	return NULL;
 }
 
-bool variable_is_readable(const struct site *site, const struct variable *variable)
+bool variable_is_readable(const struct site *site, const struct variable *variable, uint64_t offset)
 {
 	struct place place = {};
-	struct error *error = variable_locate(site, variable, 0, 1, &place);
+	struct error *error = variable_locate(site, variable, offset, 1, &place);
 	bool is_found = !error;
 
 	error_free(error);
 	return is_found && (place.in_memory || !place.addend);
 }
 
-static bool can_read_at(struct site site, const struct variable *variable, uint64_t address)
+static bool can_read_at(struct site site, const struct variable *variable, uint64_t offset,
+			uint64_t address)
 {
 	site.address = address;
-	return variable_is_readable(&site, variable);
+	return variable_is_readable(&site, variable, offset);
 }
 
-static void find_ranges(const struct site *site, const struct variable *variable,
+static void find_ranges(const struct site *site, const struct variable *variable, uint64_t offset,
 			struct ranges *found)
 {
 	Dwarf_Die die = variable->die, function = site->function;
@@ -426,26 +441,26 @@ static void find_ranges(const struct site *site, const struct variable *variable
 		for (ptrdiff_t at = 0;
 		     (at = dwarf_getlocations(&expression.attribute, at, &base, &start, &end,
 					      &expression.operations, &expression.count)) > 0;)
-			if (start < end && can_read_at(*site, variable, start))
+			if (start < end && can_read_at(*site, variable, offset, start))
 				vector_push(found, (struct range){ start, end });
 		return;
 	}
 	site_function(site, &entry);
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(&scope, at, &base, &start, &end)) > 0;) {
-		if (start == entry && !can_read_at(*site, variable, start))
+		if (start == entry && !can_read_at(*site, variable, offset, start))
 			start = function_body(&function);
-		if (start < end && can_read_at(*site, variable, start))
+		if (start < end && can_read_at(*site, variable, offset, start))
 			vector_push(found, (struct range){ start, end });
 	}
 }
 
 bool variable_print_ranges(const struct site *site, const struct variable *variable,
-			   struct buffer *out)
+			   uint64_t offset, struct buffer *out)
 {
 	struct ranges ranges = {};
 	uint64_t entry;
 
-	find_ranges(site, variable, &ranges);
+	find_ranges(site, variable, offset, &ranges);
 	ranges_sort(&ranges);
 	buffer_printf(out, "%s+[", site_function(site, &entry));
 	for (size_t i = 0; i < ranges.count;) {

@@ -20,9 +20,10 @@ MUST_CHECK struct error *variable_locate(const struct site *site, const struct v
 MUST_CHECK struct error *place_of_address(const struct site *site, uint64_t address,
 					  struct place *place);
 
-/* Whether at least its first byte can be. */
-bool variable_is_readable(const struct site *site, const struct variable *variable);
+/* Whether the byte at that offset in it can be read. */
+bool variable_is_readable(const struct site *site, const struct variable *variable,
+			  uint64_t offset);
 
-/* Appends where in the function a variable can be read: "f+[0-16,40-52]". False if nowhere. */
+/* Appends where in the function that holds: "f+[0-16,40-52]". False if nowhere. */
 bool variable_print_ranges(const struct site *site, const struct variable *variable,
-			   struct buffer *out);
+			   uint64_t offset, struct buffer *out);

@@ -7,6 +7,7 @@
 #include "lib/probe/markers.h"
 #include "lib/probe/names.h"
 #include "lib/probe/scan.h"
+#include "lib/probe/types.h"
 #include "lib/probe/values.h"
 
 /* The kernel takes 63 bytes for an event and 32 for a field. These leave room for suffixes. */
@@ -122,6 +123,22 @@ static void warn(struct probes *probes, const char *what, struct error *error)
 	error_free(error);
 }
 
+static bool add_if_readable(struct probes *probes, struct probe *probe, const struct site *site,
+			    const struct variable *variable, const char *member)
+{
+	struct argument argument = { .steps = { &(struct step){ STEP_DOT, member }, !!member } };
+	struct probe_value value = { variable->name, true };
+	struct error *error = value_of_variable(site, variable, &argument, &value.fetch);
+	bool is_readable = !error;
+
+	error_free(error);
+	if (is_readable && member)
+		value.name = keep_printf(&probes->arena, "%s_%s", variable->name, member);
+	if (is_readable)
+		add_value(probes, probe, value);
+	return is_readable;
+}
+
 static struct error *add_all_variables(struct probes *probes, struct probe *probe,
 				       const struct site *site, const struct argument *argument)
 {
@@ -132,16 +149,17 @@ static struct error *add_all_variables(struct probes *probes, struct probe *prob
 	TRY(image_need_dwarf(site->image));
 	variables_local(site, &variables);
 	vector_for_each(variable, &variables) {
-		struct probe_value value = { variable->name, true };
+		Dwarf_Die type;
 
-		if (!variable->is_parameter && argument->kind == ARGUMENT_PARAMS)
+		if ((!variable->is_parameter && argument->kind == ARGUMENT_PARAMS) ||
+		    add_if_readable(probes, probe, site, variable, NULL) ||
+		    !type_of(&variable->die, &type) || !type_is_record(&type))
 			continue;
-
-		struct error *error = value_of_variable(site, variable, argument, &value.fetch);
-
-		if (!error)
-			add_value(probes, probe, value);
-		error_free(error);
+		/* The compiler may have taken the structure apart. */
+		die_for_each_child(member, &type)
+			if (dwarf_tag(&member) == DW_TAG_member && dwarf_diename(&member))
+				add_if_readable(probes, probe, site, variable,
+						dwarf_diename(&member));
 	}
 	return NULL;
 }
@@ -283,14 +301,15 @@ static struct error *add_argument(const struct resolver *resolver, const struct 
 /* Relative to a symbol, an address holds wherever the kernel was loaded. */
 static struct error *place_in_kernel(const struct site *site, struct probe *probe)
 {
-	const struct image *image = site->image;
-	const struct symbol *text = image_symbol(image, "_text", NULL);
+	struct image *image = site->image;
+	const struct symbol *text = image_symbol(image, "_text").first;
 	struct symbol symbol;
-	bool is_unique;
 
 	if (!symtab_find(&image->symbols, site->address, &symbol))
 		return error_new("no symbol covers %#" PRIx64, site->address);
-	image_symbol(image, symbol.name, &is_unique);
+
+	bool is_unique = image_symbol(image, symbol.name).is_unique;
+
 	if (!is_unique && (!text || image->hides_addresses))
 		return error_new("several functions are called '%s', and %s", symbol.name,
 				 text ? "kallsyms hides their addresses: see kernel.kptr_restrict" :
@@ -362,6 +381,28 @@ static struct error *resolve(struct resolver *resolver)
 	vector_for_each(argument, &spec->arguments)
 		TRY(error_wrap(add_argument(resolver, &sites, argument), "%s", argument->text));
 	number_repeated_names(resolver);
+	return NULL;
+}
+
+struct error *probes_check_harmless(const struct probes *probes)
+{
+	vector_for_each(probe, probes) {
+		const struct image *image = probe->image;
+
+		if (probe == probes->items || image != probe[-1].image)
+			TRY(image_check_running(image));
+		if (image->kind != IMAGE_USER)
+			continue;
+		if (image_splits_instruction(image, probe->offset))
+			return error_new("%s: offset %#" PRIx64
+					 " is inside an instruction, which a probe "
+					 "would corrupt",
+					 probe->event, probe->offset);
+		if (probe->is_return && elf_file_section(image->file, ".go.buildinfo"))
+			return error_new(
+				"%s: a return probe crashes a Go program when its stack moves",
+				probe->event);
+	}
 	return NULL;
 }
 

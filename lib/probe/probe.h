@@ -35,6 +35,9 @@ struct probes {
 MUST_CHECK struct error *probes_add(struct probes *probes, struct image *image, const char *text);
 void probes_deinit(struct probes *probes);
 
+/* Fails for what may be printed but not set: another build's code, or a probe that breaks it. */
+MUST_CHECK struct error *probes_check_harmless(const struct probes *probes);
+
 /* Whether two probes can feed one event: they have its name, and the same fields. */
 bool probes_are_alike(const struct probe *a, const struct probe *b);
 

@@ -225,19 +225,6 @@ static struct error *add_offset(struct site *site, uint64_t offset)
 
 /* ---- Lines ---- */
 
-static bool wants_line(const struct point *point, const struct site *site,
-		       struct statement *statement)
-{
-	Dwarf_Die instance = site->instance;
-	uint64_t base = point->kind == POINT_FUNCTION ? die_declared_line(&instance) : 0;
-
-	if (point->kind == POINT_FILE ? !name_match_file(point->file, statement->file) :
-					statement->instance.addr != instance.addr)
-		return false;
-	return point->pattern || (statement->line >= base + point->line &&
-				  statement->line <= base + point->last_line);
-}
-
 /* Replaces functions with those of their lines that the point asks for. */
 static void expand_to_lines(const struct point *point, struct sites *sites)
 {
@@ -248,11 +235,20 @@ static void expand_to_lines(const struct point *point, struct sites *sites)
 	vector_for_each(function, &functions) {
 		if (!function->has_dwarf)
 			continue;
+
+		uint32_t base = point->kind == POINT_FUNCTION ?
+					die_declared_line(&function->instance) :
+					0;
+
+		statements.first_line = base + point->line;
+		statements.last_line = point->pattern ? UINT32_MAX : base + point->last_line;
 		function_statements(&function->function, &statements);
 		vector_for_each(statement, &statements) {
 			struct site site = *function;
 
-			if (!wants_line(point, function, statement))
+			if (point->kind == POINT_FILE ?
+				    !name_match_file(point->file, statement->file) :
+				    statement->instance.addr != function->instance.addr)
 				continue;
 			site.address = statement->address;
 			site.instance = statement->instance;

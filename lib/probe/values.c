@@ -40,7 +40,7 @@ static bool is_pointer(struct path *path)
 static struct error *with_ranges(const struct path *path, struct error *cause)
 {
 	AUTO_BUFFER struct buffer ranges = {};
-	bool any = variable_print_ranges(path->site, path->variable, &ranges);
+	bool any = variable_print_ranges(path->site, path->variable, path->offset, &ranges);
 	struct error *error = error_new("at %s it is %s; it is available %s%s",
 					site_label(path->site), cause->message,
 					any ? "at " : "nowhere in this function",
@@ -228,13 +228,15 @@ static struct error *finish_value(const struct path *path, struct fetch *fetch)
 		fetch->value = (fetch->value + (uint64_t)place->addend) >> place->byte * 8;
 	} else if (place->addend || is_address) {
 		return with_ranges(path, error_new("optimized out, being computed and not stored"));
-	} else if (place->byte) {
-		type->bit_width = type->bit_width ?: type->size * 8;
+	} else if (place->byte || (place->bits && place->bits < type->size * 8)) {
+		if (place->bits && place->bits < type->size * 8 && type->kind == VALUE_SIGNED)
+			type->kind = VALUE_UNSIGNED; /* the mask has cleared the sign */
+		if (!type->bit_width)
+			type->bit_width = min(type->size * 8, place->bits ?: 64);
+		if (place->byte * 8 + type->bit_offset + type->bit_width > 64)
+			return error_new("the cast is wider than the value");
 		type->bit_offset += place->byte * 8;
-		type->size = 8;
-	} else if (place->bits && place->bits < type->size * 8 && !type->bit_width) {
-		type->bit_width = place->bits;
-		type->kind = type->kind == VALUE_SIGNED ? VALUE_UNSIGNED : type->kind;
+		type->size = place->byte ? 8 : type->size;
 	}
 	return NULL;
 }
@@ -287,7 +289,7 @@ static struct error *resolve_base(const struct site *site, struct fetch *fetch)
 			return error_new("%s passes that argument on the stack: use $stackN",
 					 arch->name);
 	} else if (fetch->base == FETCH_SYMBOL && site->image->kind == IMAGE_USER) {
-		const struct symbol *symbol = image_symbol(site->image, fetch->name, NULL);
+		const struct symbol *symbol = image_symbol(site->image, fetch->name).first;
 		struct place place = {};
 
 		if (!symbol)

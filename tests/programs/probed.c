@@ -63,7 +63,7 @@ KEPT int handle(struct request *req, int factor)
 {
 	int product = req->id * factor;
 
-	USE(product);
+	__asm__ volatile("" : "+r"(product));
 	add(factor);
 	fflush(stdout);
 	USE(product); /* the product's line */
