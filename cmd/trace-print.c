@@ -87,7 +87,7 @@ static struct error *check_options(void)
 		return error_new("choose one of --reltime and --deltatime");
 	if ((json || csv) && (header || header_only || show_info))
 		return error_new("only text has a header; trace-info --json gives the same facts");
-	if (json && memcmp(&options.fields, &(struct field_choice){}, sizeof(options.fields)))
+	if (json && memcmp(&options.fields, &(struct field_choice){}, sizeof(options.fields)) != 0)
 		return error_new("--json has every field, so it takes no -F; pick keys with jq");
 	if (csv && memchr(options.shown, true, sizeof(options.shown)))
 		return error_new("--csv has rows only for samples; --json shows other records too");
@@ -153,6 +153,9 @@ static void print_all(struct stage *stage, struct printer *printer, struct extra
 
 		if (is_sample && !dlfilter_keeps(&dlfilter, stage, &record, true))
 			continue;
+		if (unlikely(record.type == RECORD_AUX_DATA))
+			notices_raise(&stage->model.notices, NOTICE_WARNING, "hardware trace",
+				      "is not decoded; put trace-decode-aux before this command");
 		if (is_sample && shows_names(&record))
 			stage_expect_names(stage, &record.sample);
 		if (sets_origin && !started)

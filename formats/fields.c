@@ -93,8 +93,8 @@ print_fields field_choice_named(const struct field_choice *choice)
 {
 	print_fields named = 0;
 
-	for (enum event_class class = 0; class < CLASS_COUNT; class ++)
-		named |= choice->classes[class].added;
+	for (size_t i = 0; i < CLASS_COUNT; i++)
+		named |= choice->classes[i].added;
 	return named;
 }
 

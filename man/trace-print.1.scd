@@ -45,6 +45,10 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 *--full-source-path*
 	Show the whole path in *srcline*.
 
+*--call-trace*, *--call-ret-trace*
+	Show only the calls, or the calls and returns, that *trace-decode-aux*(1)
+	found, indented by depth.
+
 *--header*, *--header-only*, *-I*, *--show-info*
 	Start with comment lines on the machine and its events, or print only
 	those. *-I* adds topology and the other features.
@@ -85,8 +89,11 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 *brstack*, *brstacksym*, *brstackoff*
 	The last branches, as addresses, names or file offsets.
 
-*flags*, *insn*, *insnlen*, *ipc*
-	What a hardware trace says of a branch or instruction.
+*flags*, *callindent*, *ipc*
+	What a hardware trace says of a branch.
+
+*insn*, *insnlen*, *disasm*
+	The x86 instruction at the address, read from its binary.
 
 A field that an event was not recorded with is left out, with a warning.
 

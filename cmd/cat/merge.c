@@ -3,6 +3,8 @@
 
 #include "cmd/common/signals.h"
 
+#define RESIDENT_MAX MIB(64)
+
 static bool precedes(const struct merge_lane *a, const struct merge_lane *b)
 {
 	return a->time != b->time ? a->time < b->time : a < b;
@@ -83,11 +85,23 @@ static void choose_clock(struct merge *merge)
 	}
 }
 
+/* Each source keeps only its own pages in bounds, which is too many once there are several. */
+static void count_resident(struct merge *merge, uint64_t size)
+{
+	merge->resident += size;
+	if (likely(merge->resident < RESIDENT_MAX))
+		return;
+	merge->resident = 0;
+	vector_for_each(lane, &merge->heap)
+		source_release(&(*lane)->input.source);
+}
+
 /* False at the lane's end, or once the stage has failed. */
 static bool read_lane(struct merge *merge, struct merge_lane *lane)
 {
 	struct stage *stage = merge->stage;
 	struct record *record = &lane->record;
+	size_t touched = lane->input.source.touched;
 
 	do {
 		struct error *error = input_read(&lane->input, record);
@@ -100,6 +114,8 @@ static bool read_lane(struct merge *merge, struct merge_lane *lane)
 			return false;
 		}
 	} while (record->type == RECORD_SEGMENT);
+	count_resident(merge,
+		       lane->input.source.touched - min(touched, lane->input.source.touched));
 	stage->records_read++;
 	stage->samples_read += record->type == RECORD_SAMPLE;
 	if (record->type == RECORD_MACHINE && !record->machine->host) {

@@ -23,6 +23,7 @@ struct merge {
 	bool is_ordering; /* every lane has told of its machine */
 	bool must_refill; /* the record at the top of the heap has been given */
 	bool reset_is_due;
+	uint64_t resident; /* bytes of mapped input that have been read since the last release */
 
 	const struct machine *reference; /* whose clock the result has; NULL if times stay */
 	uint64_t time;

@@ -32,8 +32,8 @@ struct error *csv_check_fields(const struct field_choice *choice)
 {
 	print_fields unfit = field_choice_named(choice) & NO_COLUMNS;
 
-	for (enum event_class class = 0; class < CLASS_COUNT; class ++)
-		if (memcmp(&choice->classes[class], choice->classes, sizeof(*choice->classes)))
+	for (size_t i = 0; i < CLASS_COUNT; i++)
+		if (memcmp(&choice->classes[i], choice->classes, sizeof(*choice->classes)) != 0)
 			return error_new("--csv has one set of columns, so -F takes no class");
 	return unfit ? error_new("--csv has no column for %s; --json has every field",
 				 print_field_name((enum print_field)__builtin_ctzll(unfit))) :

@@ -35,7 +35,7 @@ static bool skip(const char **at, const char *prefix)
 static unsigned long take_decimal(const char **at)
 {
 	char *end = (char *)*at;
-	unsigned long number = isdigit((uint8_t) * *at) ? strtoul(*at, &end, 10) : 0;
+	unsigned long number = isdigit((uint8_t)(*at)[0]) ? strtoul(*at, &end, 10) : 0;
 
 	*at = end;
 	return number;
@@ -71,8 +71,8 @@ static bool parse_string(struct print_template *template, const char **at)
 			if (!parse_conversion(at, &step))
 				return false;
 			vector_push(&template->steps, step);
-		} else if (isprint((uint8_t) * *at) && **at != '\\') {
-			buffer_put_byte(&template->texts, (uint8_t) * (*at)++);
+		} else if (isprint((uint8_t)(*at)[0]) && **at != '\\') {
+			buffer_put(&template->texts, (*at)++, 1);
 		} else {
 			return false;
 		}
@@ -88,7 +88,7 @@ static bool parse_argument(const struct event *event, const char **at, struct st
 								     NULL;
 	const char *start = *at;
 
-	while (isalnum((uint8_t) * *at) || **at == '_')
+	while (isalnum((uint8_t)(*at)[0]) || **at == '_')
 		++*at;
 
 	AUTO_FREE char *name = bytes_to_string(bytes_of(start, (size_t)(*at - start)));
