@@ -40,7 +40,9 @@ kernel, whose vmlinux is used if it is installed.
 
 A _PROBE_ is one word of the shell:
 
-	[[GROUP:]EVENT=]POINT [[NAME=]VALUE[:TYPE][@user]]...
+```
+[[GROUP:]EVENT=]POINT [[NAME=]VALUE[:TYPE][@user]]...
+```
 
 ## Points
 
