@@ -54,6 +54,7 @@ fold() {
 CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 
 @test "dumps at 5 kHz give the program's call chain through trace-unwind, and none is lost" {
+	need_root "lock large rings"
 	need_events
 	trace-record -e cpu-clock:u -F 5000 --call-graph dwarf,16384 -- ./chain 300000000 |
 		trace-unwind --strict | trace-cat -z >out.trace

@@ -119,7 +119,10 @@ pick() {
 	start ./calls forever && hidden=$!
 	mkfifo pipe
 	start dd if=pipe of=out.trace bs=1 status=none
-	trace-record --syscalls -p "$shown,$hidden,$!" --filter-pids "$hidden" --for 500ms -o pipe
+	{
+		wait_until test -p "/proc/$!/fd/0"
+		trace-record --syscalls -p "$shown,$hidden,$!" --filter-pids "$hidden" --for 500ms
+	} >pipe
 	wait $!
 	same "$shown" "$(trace-syscalls --json out.trace | jq .pid | sort -u)"
 	trace-record --syscalls --for 1s -o out.trace -- sleep 1000
