@@ -1,0 +1,209 @@
+#!/usr/bin/env bats
+# trace-decode-aux on packets written out from the manuals, for what no test program can do.
+load common
+
+USER=0x401000 KERNEL=0xffffffff81000000
+PSB='02820282028202820282028202820282' PSBEND=0223 TAKEN=06 DISABLE=01
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cat >code.s <<-'END'
+		.globl _start, _text
+		_text: _start:
+		.org 0x00; .byte 0x0f, 0x1f, 0x44, 0, 0; call f; jmp *%rax
+		.org 0x10; f: ret
+		.org 0x20; jmp *%rax
+		.org 0x30; 1: jmp 1b
+		.org 0x40; vmresume
+		.org 0x50; jz 1f; 1: jmp *%rax
+		.org 0x60; jz 1f; jmp *%rax
+		.org 0x70; 1: nop; nop; nop; jmp *%rax
+	END
+	for place in user:$USER kernel:$KERNEL; do
+		clang --target=x86_64-linux-gnu -fuse-ld=lld -static -nostdlib code.s \
+			-Wl,--build-id=none,-z,separate-code,-Ttext="${place#*:}" -o "${place%:*}" || true
+	done
+}
+
+# Packets with a number, and addresses as offsets into the code.
+tsc() { echo "19 7:$1"; }
+enable() { echo "d1 8:$((${2:-$USER} + $1))"; }
+tip() { echo "cd 8:$((${2:-$USER} + $1))"; }
+fup() { echo "dd 8:$((${2:-$USER} + $1))"; }
+sync_at() { echo "$PSB $(tsc "$1") 9901 $PSBEND"; }
+
+# pt [FILTER] <LINES: a recording of thread 7, on a Skylake unless CPU says otherwise.
+pt() {
+	need_library libipt
+	need_library libzydis
+	[[ -e $BATS_FILE_TMPDIR/user ]] || skip 'needs clang and lld'
+	{
+		echo "event x86_64 GenuineIntel,6,${CPU:-94},3 0x2401"
+		echo "record 70 0 0 0 0 8:1 8:8 8:0 8:1 8:0 8:1 8:0x400 8:0x800 8:0 8:0 8:0 8:0x200 8:0x3c000 8:100 8:1 8:2 8:20 8:$((${#1} + 1)) =$1" |
+			sed 's/=filter /66696c74657220 =/'
+		echo "record 1 1 0 0 0 4:-1 4:0 8:$((KERNEL + ${SLIDE:-0})) 8:4096 8:$((KERNEL + ${SLIDE:-0})) =[kernel.kallsyms]_text"
+		echo "record 1 2 7 0 1 4:7 4:7 8:$USER 8:4096 8:0x1000 =${MAPPED:-$BATS_FILE_TMPDIR/user}"
+		cat
+	} | make-trace script >t.data
+}
+
+# decoded OPTION...: a word for each branch and error, with the low digits of addresses.
+decoded() {
+	trace-decode-aux -q "$@" t.data | trace-print -q --json | jq -r '
+		def low: if . == "0x0" then "" else .[-2:] end;
+		if .type == "sample" then "\(.ip | low)>\(.addr | low)" elif .kind == "decode-error" then "[\(.subject)]" else empty end' | xargs
+}
+
+printed() {
+	trace-decode-aux -q "${@:2}" t.data | trace-print -q --ns -F "$1" | awk '{ $1 = $1; print }' | paste -sd '|'
+}
+
+@test "PT: outcomes that come before a deferred target wait for it" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x50) 0a $(tip 0x60) $DISABLE"
+	same '>50 52>60 60>70 73>' "$(decoded)"
+}
+
+@test "PT: padding between records is dropped, even inside a packet" {
+	pt '' <<-END
+		data 0 7 -1 9 $(sync_at 10) d1 2:0x1000
+		data 31 7 -1 9 6:0x40 $TAKEN $DISABLE
+	END
+	same '>00 05>10 10>0a 0a>' "$(decoded)"
+}
+
+@test "PT: missing bytes, and partial or collided records, are errors at their place" {
+	local run
+	run="$(sync_at 10) $(enable 0x20) $DISABLE 0000"
+	pt '' <<-END
+		data 0 7 -1 9 $run $run $run
+		record 11 0 7 0 20 8:0 8:40 8:4
+		record 11 0 7 0 30 8:40 8:40 8:8
+		data 999 7 -1 9 $run
+	END
+	same '>20 20> [partial trace] >20 20> [collision] >20 20> [gap] >20 20>' "$(decoded)"
+}
+
+@test "PT: an endless loop, a mismatch, and bad or event-trace packets are errors" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x30) $TAKEN $(enable 0x60) $(tip 0x20) $DISABLE 021301ff \
+		$(sync_at 20) 02ff $(sync_at 30) $(enable 0x20) $DISABLE"
+	same '>30 30>30 [endless loop] >60 [mismatch] >20 20> [unknown packet] [bad packet] >20 20>' "$(decoded)"
+}
+
+@test "PT: an overflow inside a CYC packet is seen on the processors that have that erratum" {
+	local lines
+	lines="data 0 7 -1 9 $(sync_at 10) $(enable 0x20) 0702f3 $(fup 0x70) $DISABLE"
+	pt '' <<<"$lines"
+	same '>20 [overflow] >70 73>' "$(decoded)"
+	CPU=1 pt '' <<<"$lines"
+	[[ $(decoded) != *overflow* ]]
+}
+
+@test "PT: a direct call out of an address filter ends the trace, with or without its target" {
+	pt "filter 0x1000/0x10@$BATS_FILE_TMPDIR/user" <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0) $DISABLE $(enable 0xa) $DISABLE \
+		$(enable 0) c1 8:$((USER + 0x10))"
+	same '>00 05>10 >0a 0a> >00 05>10' "$(decoded)"
+}
+
+@test "PT: PTWRITE and power events carry their payloads" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x70) 02b2 8:0xabcdef $(fup 0x71) 02c2 4:0x21 4:1 0222 00 21 02e2 $(fup 0x72) \
+		02a2 12 01 000000 0203 1e00 $DISABLE"
+	trace-decode-aux --itrace=wp t.data | trace-print -q --json | jq -c 'select(.type == "sample") | [.event, .ip[-2:], .fields[]]' >got
+	diff - got <<-END
+		["psb","x0","0x0"]
+		["ptwrite","71",1,"0xabcdef"]
+		["mwait","72","0x21","0x1"]
+		["pwre","72",0,2,1]
+		["exstop","72",1]
+		["pwrx","72",2,1,"0x1"]
+		["cbr","72",30,20]
+	END
+}
+
+@test "PT: a transaction's abort is a branch" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x70) 9921 $(fup 0x71) 9922 $(fup 0x72) $(tip 0x20) $DISABLE"
+	same 'tr strt 0|tx abrt 401072|tr end jmp 401020' "$(printed flags,ip)"
+	same '401071|401072' "$(printed ip --itrace=x)"
+}
+
+@test "PT: kernel code comes from kcore, or from a vmlinux wherever it was loaded" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x70) $(fup 0x71) $(tip 0 $KERNEL) $TAKEN $(tip 0x71) $DISABLE"
+	same '>70 71>00 05>10 10>0a 0a>71 73>' "$(decoded --kcore "$BATS_FILE_TMPDIR/kernel")"
+	same '>70 71>00 [[kernel.kallsyms]] >71 73>' "$(decoded)"
+	SLIDE=0x200000 pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x200000 $KERNEL) $TAKEN $DISABLE"
+	same '>00 05>10 10>0a 0a>' "$(decoded --vmlinux "$BATS_FILE_TMPDIR/kernel")"
+}
+
+@test "PT: a text poke changes the kernel's code from its time on" {
+	pt '' <<-END
+		record 20 1 0 0 50 8:$KERNEL 2:5 2:5 0f1f440000 e91b000000
+		data 0 7 -1 9 $(sync_at 10) $(enable 0 $KERNEL) $TAKEN $DISABLE $(tsc 60) $(enable 0 $KERNEL) $DISABLE
+	END
+	same '>00 05>10 10>0a 0a> >00 00>20 20>' "$(decoded --kcore "$BATS_FILE_TMPDIR/kernel")"
+}
+
+@test "PT: a guest's code is found in its hypervisor, between VM entry and exit" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x40 $KERNEL) 0243 6:1 $(tip 0) $TAKEN $(fup 0xa) 0243 6:0 $(tip 0x20 $KERNEL) $DISABLE"
+	same 'K tr strt|K vmentry|g call|g return|g vmexit|K tr end jmp' \
+		"$(printed misc,flags --guest-code --kcore "$BATS_FILE_TMPDIR/kernel")"
+}
+
+@test "PT: compiled code is read from the jitdump as it was at each time" {
+	le() { for ((i = 0; i < $1; i++)); do printf '%b' "\\x$(printf %02x $(($2 >> 8 * i & 255)))"; done; }
+	# load TIME CODE: four bytes of it.
+	load_code() { le 4 0 && le 4 62 && le 8 "$1" && le 4 7 && le 4 7 && le 8 $USER && le 8 $USER && le 8 4 && le 8 "$1" && printf 'f\0%b' "$2"; }
+	{
+		le 4 0x4a695444 && le 4 1 && le 4 40 && le 4 62 && le 4 0 && le 4 7 && le 8 2 && le 8 0
+		load_code 5 '\xff\xe0\x90\x90'
+		load_code 50 '\x90\x90\xff\xe0'
+	} >jit-7.dump
+	MAPPED=//anon pt '' <<-END
+		record 1 2 7 0 2 4:7 4:7 8:0x9000000 8:4096 8:0 =$PWD/jit-7.dump
+		data 0 7 -1 9 $(sync_at 10) $(enable 0) $DISABLE $(tsc 60) $(enable 0) $DISABLE
+	END
+	same '>00 00> >00 02>' "$(decoded)"
+}
+
+# spe MIDR: a load that missed, a mispredicted branch in the kernel, damage, and a store.
+spe() {
+	make-trace script >t.data <<-END
+		event aarch64 $1 1
+		record 79 0 0 0 0 8:0 8:2 8:1000 8:0 8:0 8:1
+		record 70 0 0 0 0 8:4 8:8 8:0
+		record 3 0 7 0 1 4:7 4:7 =seven
+		data 0 7 -1 0 b0 8:0x8000000000401000 4900 52 2:0x33e 99 2:12 98 2:345 b2 8:0x0a007fff00001234 9a 2:3 \
+			b3 8:0x8000000087654321 430e 64 4:7 0000 71 8:100 \
+			b0 8:0xa0ff800008001000 4a01 52 2:0x82 98 2:9 b1 8:0xa0ff800008002000 71 8:200 ${2-} \
+			b0 8:0x8000000000401004 4901 52 2:0x16 98 2:5 b2 8:0x7fff00005678 71 8:300
+	END
+}
+
+@test "SPE: a sample has its address, latencies, events and time" {
+	spe 0x410fd0c0
+	same '["seven",1200,"0x401000","0x7fff00001234",{"events":"0x33e","latency":345,"issue_latency":12,"translation_latency":3,"source":14}]' \
+		"$(trace-decode-aux t.data | trace-print -q --json | jq -c 'select(.type == "sample") | [.comm, .time, .ip, .addr, .fields]' | sed -n 1p)"
+	same 'branch-miss: ffff800008002000 ffff800008001000' "$(printed event,ip,addr --itrace=b)"
+	same '401000|ffff800008001000|401004' "$(printed ip --itrace=i1i)"
+	contains "$(trace-decode-aux --dump t.data)" 'LAT TOT 345'
+}
+
+@test "SPE: events, data sources and weights are perf's, on Neoverse and elsewhere" {
+	need_command perf
+	for midr in 0x00000000410fd0c0 0x00000000480fd010; do
+		spe $midr
+		perf script -i t.data --itrace=fmtaM -F event,ip,addr,data_src,weight | awk '{ print $1, $2, $3, $(NF - 1), $NF }' >theirs
+		same 10 "$(wc -l <theirs)"
+		trace-decode-aux --itrace=fmtaM t.data | trace-print -F event,ip,addr,data_src,weight |
+			awk '{ print $1, $2, $3, $(NF - 1), $NF }' | diff theirs -
+	done
+}
+
+@test "SPE: a damaged record is an error, and the next one is read" {
+	spe 0x410fd0c0 'b0 8:1 ffff 01'
+	same '00>34 [bad packet] 04>78' "$(decoded)"
+}
+
+@test "AUX data of another kind is refused" {
+	printf 'record 70 0 0 0 0 8:2 8:8\ndata 0 7 -1 0 00\n' | make-trace script >t.data
+	run -2 trace-decode-aux -o out t.data
+	contains "$output" 'type 2 is not Intel PT, CoreSight or Arm SPE'
+}
