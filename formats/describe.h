@@ -21,6 +21,13 @@ enum record_group {
 
 enum record_group record_group_of(const struct record *record);
 
+/* A decode error that has a place in the trace, and is printed there. */
+static inline bool record_is_trace_error(const struct record *record)
+{
+	return record->type == RECORD_NOTICE && record->notice.kind == NOTICE_DECODE_ERROR &&
+	       record->thread;
+}
+
 /* The body of a RECORD_PERF. */
 static inline struct cursor record_perf_body(const struct record *record)
 {

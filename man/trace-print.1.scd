@@ -36,6 +36,11 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 *--reltime*, *--deltatime*
 	Count times from the first line, or from the line before.
 
+*--call-trace*, *--call-ret-trace*
+	Print only the calls of a decoded hardware trace, or its calls and returns,
+	each with its function indented by depth. The depth comes from the returns
+	or the call stacks, so decode with *--itrace=b*, *cr* or *cg*.
+
 *-G*, *--hide-call-graph*
 	Show the sample's address, and not its stack.
 
@@ -89,11 +94,14 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 *brstack*, *brstacksym*, *brstackoff*
 	The last branches, as addresses, names or file offsets.
 
-*flags*, *callindent*, *ipc*
-	What a hardware trace says of a branch.
+*flags*, *ipc*, *callindent*
+	What a hardware trace says of a branch or instruction. Its decode errors are
+	printed at their place as _instruction trace error_ lines, and in JSON with
+	the type _error_.
 
 *insn*, *insnlen*, *disasm*
-	The x86 instruction at the address, read from its binary.
+	The x86 instruction at the sample's address: its bytes, length and AT&T
+	text. They are read from the binary or jitdump, so text pokes do not show.
 
 A field that an event was not recorded with is left out, with a warning.
 

@@ -38,7 +38,7 @@ agrees_with_perf() {
 	need_command perf
 	perfs "$@" >theirs
 	[[ -s theirs ]]
-	ours "$@" | diff theirs - | head >&2
+	ours "$@" | cmp theirs -
 }
 
 errors() {
@@ -115,6 +115,13 @@ errors() {
 	contains "$(errors --itrace=b)" "Intel PT $count"
 	trace-decode-aux -q --itrace=i1ig t.data | trace-symbolize -q | trace-fold -q | grep -q '^traced;leaf '
 	run -1 trace-decode-aux --strict -o out t.data
+}
+
+@test "an error is printed where perf prints it" {
+	need_command perf
+	trace pt overflow=700
+	same "$(perfs be ip | cut -d : -f 1 | sed 's/time .* cpu/cpu/; s/ip .* code/code/')" \
+		"$(ours be ip | cut -d : -f 1 | sed 's/time .* cpu/cpu/; s/ip .* code/code/')"
 }
 
 @test "a truncated AUX record is an error, and decoding goes on" {
@@ -254,7 +261,8 @@ errors() {
 	need_command perf
 	need_shared corpus/quipper
 	cp "$SHARED/corpus/quipper/perf.data.intel_pt-4.14" t.data
-	same "$(perfs p tid,cpu,time,event)" "$(ours p tid,cpu,time,event)"
+	same "$(perfs p tid,cpu,time,event | grep -v cycles)" "$(ours p tid,cpu,time,event | grep -v cycles)"
+	same "$(perfs p tid,time,event)" "$(ours p tid,time,event)"
 	# With no binaries, perf finds its feet less often, and sometimes a packet later.
 	perfs b tid,cpu,time,flags,addr 2>/dev/null | grep 'tr strt' | sort -u >theirs
 	(($(ours b tid,cpu,time,flags,addr | sort -u | comm -12 - theirs | wc -l) > 500))

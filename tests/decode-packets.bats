@@ -51,7 +51,7 @@ pt() {
 decoded() {
 	trace-decode-aux -q "$@" t.data | trace-print -q --json | jq -r '
 		def low: if . == "0x0" then "" else .[-2:] end;
-		if .type == "sample" then "\(.ip | low)>\(.addr | low)" elif .kind == "decode-error" then "[\(.subject)]" else empty end' | xargs
+		if .type == "sample" then "\(.ip | low)>\(.addr | low)" elif .type == "error" then "[\(.subject)]" else empty end' | xargs
 }
 
 printed() {
@@ -121,7 +121,7 @@ printed() {
 
 @test "PT: a transaction's abort is a branch" {
 	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x70) 9921 $(fup 0x71) 9922 $(fup 0x72) $(tip 0x20) $DISABLE"
-	same 'tr strt 0|tx abrt 401072|tr end jmp 401020' "$(printed flags,ip)"
+	same 'tr strt 0|tx abrt 401072|tr end 401020' "$(printed flags,ip)"
 	same '401071|401072' "$(printed ip --itrace=x)"
 }
 
@@ -143,7 +143,7 @@ printed() {
 
 @test "PT: a guest's code is found in its hypervisor, between VM entry and exit" {
 	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x40 $KERNEL) 0243 6:1 $(tip 0) $TAKEN $(fup 0xa) 0243 6:0 $(tip 0x20 $KERNEL) $DISABLE"
-	same 'K tr strt|K vmentry|g call|g return|g vmexit|K tr end jmp' \
+	same 'K tr strt|K vmentry|g call|g return|g vmexit|K tr end' \
 		"$(printed misc,flags --guest-code --kcore "$BATS_FILE_TMPDIR/kernel")"
 }
 
@@ -168,9 +168,9 @@ spe() {
 	make-trace script >t.data <<-END
 		event aarch64 $1 1
 		record 79 0 0 0 0 8:0 8:2 8:1000 8:0 8:0 8:1
-		record 70 0 0 0 0 8:4 8:8 8:0
+		record 70 0 0 0 0 8:4 8:8 8:1
 		record 3 0 7 0 1 4:7 4:7 =seven
-		data 0 7 -1 0 b0 8:0x8000000000401000 4900 52 2:0x33e 99 2:12 98 2:345 b2 8:0x0a007fff00001234 9a 2:3 \
+		data 0 7 0 0 b0 8:0x8000000000401000 4900 52 2:0x33e 99 2:12 98 2:345 b2 8:0x0a007fff00001234 9a 2:3 \
 			b3 8:0x8000000087654321 430e 64 4:7 0000 71 8:100 \
 			b0 8:0xa0ff800008001000 4a01 52 2:0x82 98 2:9 b1 8:0xa0ff800008002000 71 8:200 ${2-} \
 			b0 8:0x8000000000401004 4901 52 2:0x16 98 2:5 b2 8:0x7fff00005678 71 8:300

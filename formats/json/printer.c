@@ -190,6 +190,14 @@ static void json_print(struct printer *base, const struct record *record, struct
 		put_envelope(printer, record, out);
 		json_put_sideband(record, out);
 		buffer_put_string(out, "}\n");
+	} else if (record_is_trace_error(record)) {
+		buffer_put_string(out, "{\"type\":\"error\"");
+		put_envelope(printer, record, out);
+		json_hex(out, "ip", record->notice.address);
+		json_unsigned(out, "code", record->notice.code);
+		json_bytes(out, "subject", record->notice.subject);
+		json_bytes(out, "detail", record->notice.detail);
+		buffer_put_string(out, "}\n");
 	}
 }
 

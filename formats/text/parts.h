@@ -50,3 +50,4 @@ text_part text_put_flags, text_put_payload, text_put_data_source, text_put_weigh
 
 /* sideband.c: the rest of the line, for a record that is not a sample. */
 text_part text_put_sideband;
+text_part text_put_trace_error; /* a whole line */

@@ -190,6 +190,8 @@ static void text_print(struct printer *base, const struct record *record, struct
 		cgroup_names_add(&printer->cgroups, record);
 	if (printer->options->shown[group])
 		print_sideband(printer, record, out);
+	else if (record_is_trace_error(record))
+		text_put_trace_error(&(struct text_line){ printer, record }, out);
 }
 
 static void text_destroy(struct printer *base)

@@ -136,3 +136,21 @@ void text_put_sideband(const struct text_line *line, struct buffer *out)
 	default: put_perf_record(record, out); break;
 	}
 }
+
+void text_put_trace_error(const struct text_line *line, struct buffer *out)
+{
+	const struct record *record = line->record;
+	uint64_t time = print_time(line->printer->options, record);
+
+	buffer_printf(
+		out,
+		" instruction trace error type 1 time %llu.%09llu cpu %d pid %d tid %d ip %#" PRIx64
+		" code %" PRIu64 ": ",
+		time / NSEC_PER_SEC, time % NSEC_PER_SEC, record->has_cpu ? (int)record->cpu : -1,
+		record->thread->pid, record->thread->tid, record->notice.address,
+		record->notice.code);
+	text_escape(out, record->notice.subject, NULL);
+	buffer_put_string(out, ": ");
+	text_escape(out, record->notice.detail, NULL);
+	buffer_put_byte(out, '\n');
+}

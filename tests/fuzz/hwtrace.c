@@ -21,15 +21,18 @@ static bool decline(void *context, const struct sample *sample, struct sample_co
 	return false;
 }
 
-static void survey(struct hwtrace *hwtrace, struct model *model, struct record *info, struct bytes data, int fd)
+static void survey(struct hwtrace *hwtrace, struct model *model, struct record *info,
+		   struct bytes data, int fd)
 {
 	struct machine *machine = info->machine = model_add_machine(model);
 	struct object_identity self = { machine, OBJECT_FILE, bytes_of_string("/proc/self/exe") };
-	struct record record = { .type = RECORD_MMAP, .machine = machine, .misc = MODE_USER,
+	struct record record = { .type = RECORD_MMAP,
+				 .machine = machine,
+				 .misc = MODE_USER,
 				 .thread = model_intern_thread(model, machine, 1, 1) };
 
-	record.mmap = (struct record_mmap){ record.thread, model_intern_object(model, &self), CODE_ADDRESS,
-					    MIB(16), .prot = PROT_EXEC };
+	record.mmap = (struct record_mmap){ record.thread, model_intern_object(model, &self),
+					    CODE_ADDRESS, MIB(16), .prot = PROT_EXEC };
 	model_apply(model, &record);
 	hwtrace_survey(hwtrace, &record);
 	hwtrace_survey(hwtrace, info);
@@ -42,10 +45,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct cursor input = cursor_over(bytes_of(data, size), 0, false);
 	struct record info = { .type = RECORD_PERF,
-			       .perf = { PERF_RECORD_AUXTRACE_INFO, cursor_array(&input, cursor_u8(&input), 8) } };
+			       .perf = { PERF_RECORD_AUXTRACE_INFO,
+					 cursor_array(&input, cursor_u8(&input), 8) } };
 	struct bytes trace = cursor_rest(&input);
-	struct hwtrace *hwtrace = hwtrace_create(&(struct hwtrace_options){
-		.letters = "bxwpeMfmtai7igl4", .threads = 1, .code.paths = &(struct search_paths){} });
+	struct hwtrace *hwtrace =
+		hwtrace_create(&(struct hwtrace_options){ .letters = "bxwpeMfmtai7igl4",
+							  .threads = 1,
+							  .code.paths = &(struct search_paths){} });
 	AUTO_CLOSE int fd = memfd_create("trace", 0);
 	struct model first, second;
 	struct sink text;

@@ -11,12 +11,13 @@
 #define SIGNALS_MAX 4
 
 #define TRACE_BEGIN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_BEGIN)
-#define ASYNC_CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL | SAMPLE_FLAG_ASYNC)
+#define CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
 
 struct flow {
 	struct walk walk;
 	struct timing timing;
 	bool is_timed;
+	uint64_t timed_instructions; /* how many had run at the last timing packet */
 	uint64_t last_ip; /* against which addresses are compressed */
 
 	bool is_synced, has_synced, has_overflowed;
@@ -69,6 +70,24 @@ static ALWAYS_INLINE void update_context(struct flow *flow)
 		locate(flow);
 }
 
+/*
+ * The clock stands still between timing packets. Where the last step enters user code, its time is
+ * estimated as perf does it, so that it follows the records that the kernel has just written.
+ */
+static void estimate_entry(struct flow *flow)
+{
+	const struct decoding *decoding = flow->walk.decoding;
+	struct step *step = &vector_last(&decoding->batch->steps);
+	uint64_t kernel_start = flow->walk.context.kernel_start;
+
+	if (flow->walk.packet_time && step->to < kernel_start &&
+	    (!step->from || step->from >= kernel_start))
+		step->time = clock_time(&decoding->trace->clock,
+					timing_estimate(&flow->timing,
+							flow->walk.all_instructions -
+								flow->timed_instructions));
+}
+
 static void begin_at(struct flow *flow, uint64_t ip, bool is_branch)
 {
 	struct walk *walk = &flow->walk;
@@ -83,6 +102,8 @@ static void begin_at(struct flow *flow, uint64_t ip, bool is_branch)
 	walk_add_step(walk, (struct step){ .kind = is_branch ? STEP_BRANCH : STEP_RUN,
 					   .to = ip,
 					   .flags = TRACE_BEGIN | walk->flags });
+	if (is_branch)
+		estimate_entry(flow);
 }
 
 static ALWAYS_INLINE uint64_t expand_ip(struct flow *flow, const struct pt_packet_ip *packet)
@@ -119,14 +140,14 @@ static void raise_signal(struct flow *flow, enum signal signal, uint64_t payload
 static void take_interrupt(struct flow *flow, uint64_t target, bool ends_trace)
 {
 	struct walk *walk = &flow->walk;
-	uint16_t flags = ASYNC_CALL | SAMPLE_FLAG_INTERRUPT;
+	uint16_t flags = CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_INTERRUPT;
 
 	if (flow->is_aborted)
 		flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TX_ABORT;
 	else if (!target)
 		flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_ASYNC;
 	else if (walk->context.in_guest && !flow->next_in_guest)
-		flags = ASYNC_CALL | SAMPLE_FLAG_VM_EXIT;
+		flags = CALL | SAMPLE_FLAG_VM_EXIT;
 	walk_catch_up(walk);
 	walk_add_step(walk, (struct step){ .kind = STEP_BRANCH,
 					   .from = walk->ip,
@@ -147,6 +168,8 @@ static void take_tip(struct flow *flow, uint64_t target)
 		walk_to_target(walk, target);
 	if (unlikely(!walk->ip))
 		begin_at(flow, target, true);
+	else
+		estimate_entry(flow);
 	update_context(flow);
 	walk_resume(walk);
 }
@@ -226,6 +249,8 @@ static void take_time(struct flow *flow, const struct pt_packet *packet)
 	uint64_t cycles = timing_update(&flow->timing, packet);
 
 	walk->packet_cycles += walk->ip ? cycles : 0;
+	if (packet->type != ppt_cbr)
+		flow->timed_instructions = walk->all_instructions + walk->instructions;
 	if (flow->is_timed && flow->timing.tsc)
 		walk->packet_time = clock_time(&walk->decoding->trace->clock, flow->timing.tsc);
 	if (packet->type == ppt_cbr && !flow->in_group)
@@ -252,6 +277,7 @@ static void end_group(struct flow *flow)
 		raise_signal(flow, SIGNAL_SYNC, flow->group_offset, false);
 	tell_core_ratio(flow);
 	walk->return_count = 0;
+	flow->timed_instructions = walk->all_instructions + walk->instructions;
 	flow->is_quiet = false;
 	flow->has_synced = true;
 }

@@ -21,3 +21,6 @@ struct timing {
 
 /* Takes a timing packet, and says how many cycles it shows to have passed. */
 uint64_t timing_update(struct timing *timing, const struct pt_packet *packet);
+
+/* The counter after some more instructions, at two cycles each. */
+uint64_t timing_estimate(const struct timing *timing, uint64_t instructions);

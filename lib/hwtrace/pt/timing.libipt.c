@@ -90,3 +90,11 @@ uint64_t timing_update(struct timing *timing, const struct pt_packet *packet)
 	}
 	return 0;
 }
+
+uint64_t timing_estimate(const struct timing *timing, uint64_t instructions)
+{
+	uint64_t nominal = timing->settings->nominal_ratio, cycles = 2 * instructions;
+
+	return timing->tsc +
+	       (nominal && timing->core_ratio ? cycles * nominal / timing->core_ratio : cycles);
+}

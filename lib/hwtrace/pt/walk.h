@@ -44,6 +44,7 @@ struct walk {
 	/* A packet's time holds from the branch that it decides, not for the direct ones before. */
 	uint64_t time, packet_time;
 	uint64_t instructions, cycles, packet_cycles; /* that no step has had yet */
+	uint64_t all_instructions; /* that steps have had */
 	uint64_t stale_cycles; /* up to a branch that was not taken; they wait for the next count */
 
 	uint64_t outcomes; /* of conditional branches; the oldest is the highest */

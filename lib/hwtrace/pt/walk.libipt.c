@@ -36,6 +36,7 @@ static ALWAYS_INLINE struct step *add_step(struct walk *walk)
 	*step = (struct step){ .time = walk->time,
 			       .instructions = (uint32_t)walk->instructions,
 			       .cycles = (uint32_t)min(walk->cycles, UINT32_MAX) };
+	walk->all_instructions += walk->instructions;
 	walk->instructions = walk->cycles = 0;
 	return step;
 }

@@ -172,7 +172,11 @@ static void play(struct machine *machine, const struct run *run)
 	for (const struct executed *at = run->all.items; at <= last; at++, machine->executed++) {
 		uint64_t next = at->kind == SYSCALL ? 0 : at[1].address;
 
-		if (is_due(machine, machine->choices->interrupt) ||
+		/* ETM has nothing to say of a thread that is interrupted before its first
+		 * instruction. */
+		bool has_run = at > run->all.items && at[-1].kind != SYSCALL;
+
+		if ((has_run && is_due(machine, machine->choices->interrupt)) ||
 		    is_due(machine, machine->choices->truncate))
 			interrupt(machine, at->address);
 		if (machine->instructions)
