@@ -98,7 +98,6 @@ static const struct command command = {
 	.summary = "Turn calls, lines and variables into a stream, or into probes for perf.",
 	.options = options,
 	.notes = "PROBE: [EVENT=]FUNC[@FILE][+OFFSET|:LINE|%return|;PATTERN] [VALUE[:TYPE]]...\n",
-	"[[NAME=]VALUE[:TYPE]]...\n",
 	.example = "trace-probe -x ./server 'handle req->id' -- ./server | trace-print",
 	.output = WRITES_STREAM,
 	.is_source = true,

@@ -52,7 +52,7 @@ _FUNC_[*@*_FILE_]
 	unoptimized code, a probe that reads variables goes after the prologue. A
 	backslash escapes a blank or one of _=@+:;%_.
 
-_FUNC_*+*_OFFSET_, _FUNC_*%return*
+_FUNC+OFFSET_, _FUNC_*%return*
 	That many bytes in, or at its return. An offset inside an instruction is
 	refused, except by *-D*. Inlined copies have no return.
 
@@ -65,7 +65,7 @@ _FUNC_*;*_PATTERN_, _FILE_*;*_PATTERN_
 *%*[_PROVIDER_*:*]_NAME_
 	An SDT marker. Its operands are _arg1_ and on, and are read by default.
 
-*0x*_ADDRESS_[*%return*]
+_0xADDRESS_[*%return*]
 	An offset in the file, or an address in the kernel.
 
 Events are called _probe_FILE:FUNC_ in a program, _probe:FUNC_ in the kernel and
@@ -87,11 +87,11 @@ _VARIABLE_, then any of *->*_MEMBER_, *.*_MEMBER_ and *[*_N_*]*
 *$retval*
 	The return value. Members may follow it. Its field is _retval_.
 
-*%*_REG_, *$arg*_N_, *$stack*[_N_], *$comm*, *@*_SYMBOL_, *\\*_NUMBER_, *+*_OFFSET_*(*_VALUE_*)*
+*%*_REG_, *$argN*, *$stackN*, *$comm*, *@*_SYMBOL_, *\\*_NUMBER_, *+*_OFFSET_*(*_VALUE_*)*
 	As tracefs has them. They need no debug information.
 
 A _TYPE_ is *u*, *s* or *x*, perhaps with 8, 16, 32 or 64 and *[*_COUNT_*]*;
-*string*; or a bit field, *b*_WIDTH_*@*_OFFSET_*/*_SIZE_. By default it is the
+*string*; or a bit field, _bWIDTH@OFFSET/SIZE_. By default it is the
 variable's own, and an array of char is a string. *ustring* and *@user* make a
 kernel probe read the process's memory. A value behind a bad pointer is missing
 from that sample.

@@ -2,6 +2,7 @@
 # trace-probe with privileges: running through BPF, and managing through tracefs.
 # shellcheck disable=SC2016
 load common
+load live
 load probe
 
 need_uprobes() {
@@ -11,7 +12,7 @@ need_uprobes() {
 
 need_running() {
 	need_uprobes
-	need_library libbpf
+	need_bpf
 	need_command jq
 }
 
@@ -21,15 +22,6 @@ hits() {
 		[(.event | sub(".*:"; ""))] + (.fields // {} | to_entries | map("\(.key)=\(.value)")) | join(" ")'
 }
 
-wait_for() {
-	local tries
-	for ((tries = 0; tries < 1200; tries++)); do
-		"$@" && return
-		sleep 0.05
-	done
-	false
-}
-
 reads_known_values() {
 	need_running
 	built "$@"
@@ -37,7 +29,7 @@ reads_known_values() {
 		'handle req->id req->name:string req->high req->negative req->tag req->inner.grid[1][2] req->byte n=req->next->id total' \
 		"line=probed.c:$(line_of "the product's line") product" 'handle%return $retval' \
 		'many $params' 'escapes value pair.first text:string steps' \
-		'following%return $retval->name:string' '%sold arg1 arg2:string' -- ./probed
+		'following%return $retval->name:string' '%sold arg1 arg2=$arg2:string' -- ./probed
 	same 'handle id=7 name=first high=17 negative=-3 tag=abc grid=-6 byte=200 n=8 total=40
 line product=14
 handle__return retval=-14
@@ -107,7 +99,7 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 
 @test "it works inside a PID namespace" {
 	need_running
-	unshare -pf true || skip "PID namespaces cannot be made here"
+	need_namespaces
 	built gcc -O2
 	unshare -pf trace-probe -x probed 'handle factor' -- ./probed >out.trace
 	same $'handle factor=2\nhandle factor=3' "$(hits <out.trace)"
@@ -118,7 +110,7 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 	need_running
 	built gcc -O2
 	trace-probe -qx probed --mmap-pages 16K 'tick number distant:x64[64]' -- ./probed flood 8000 |
-		{ wait_for test -e flooded && cat; } >out.trace
+		{ wait_until test -e flooded && cat; } >out.trace
 	local kept lost
 	kept=$(hits <out.trace 2>/dev/null | wc -l)
 	lost=$(trace-print -q --json --show-lost-events out.trace | jq -s 'map(select(.type == "lost").count) | add')
@@ -141,18 +133,18 @@ code_in() {
 	local target=$!
 	./probed linger 3>&- &
 	local bystander=$! original
-	wait_for grep -q 'probed$' "/proc/$target/maps" "/proc/$target/maps"
-	wait_for grep -q 'probed$' "/proc/$bystander/maps"
+	wait_until grep -q 'probed$' "/proc/$target/maps"
+	wait_until grep -q 'probed$' "/proc/$bystander/maps"
 	original=$(code_in $target)
 	trace-probe -x probed tick -p $target >out.trace 3>&- &
 	local tracer=$!
 	has_hits() { [[ $(trace-print out.trace 2>/dev/null) == *tick* ]]; }
 	is_restored() { [[ $(code_in $target) == "$original" ]]; }
-	wait_for has_hits
+	wait_until has_hits
 	run -1 is_restored
 	same "$original" "$(code_in $bystander)"
 	kill -KILL $tracer
-	wait_for is_restored
+	wait_until is_restored
 	touch stop
 	wait $target $bystander
 	same $target "$(trace-cat -q --salvage out.trace | trace-print -q --json | jq 'select(.type == "sample").pid' | sort -u)"
@@ -173,15 +165,10 @@ code_in() {
 	contains "$output" CAP_
 }
 
-# with_tracefs COMMAND...: in a mount namespace of its own. Probes are global, so ours have a group.
-with_tracefs() {
-	unshare -m sh -c 'mountpoint -q "$0" || mount -t tracefs tracefs "$0" && exec "$@"' \
-		/sys/kernel/tracing "$@"
-}
-
+# Probes in tracefs are global, so each test has a group of its own.
 need_tracefs() {
 	need_uprobes
-	with_tracefs true 2>/dev/null || skip "tracefs cannot be mounted"
+	with_tracefs test -e /sys/kernel/tracing/uprobe_events 2>/dev/null || skip "tracefs cannot be mounted"
 	built gcc -O2
 	GROUP=test_${BASHPID}_$RANDOM
 }
@@ -222,4 +209,24 @@ installed() {
 	run -2 with_tracefs trace-probe -x probed -a "$GROUP:a=add" "$GROUP:b=tick common_pid=number"
 	contains "$output" 'nothing was added'
 	same "" "$(installed)"
+}
+
+@test "in a guest, probes in the kernel and a module run, and are added for perf record" {
+	need_shared lab
+	need_library libbpf
+	need_command jq perf
+	skip_if_sanitized
+	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
+	built gcc -O2
+	mkdir out && mv probed out
+	"$SHARED/lab/guest.sh" "$LAB_WORK" amd64 out \
+		"PATH=$BUILD/bin:\$PATH; cd /out; sh $TESTS/programs/kernel-probes.sh"
+	cd out
+	contains "$(hits <open.trace)" $'do_sys_openat2 path=absent\ndo_sys_openat2__return retval=-2'
+	[[ $(hits <absolute.trace) == abs_ffffffff*' size=4'$'\n'abs_ffffffff*' size=6' ]]
+	contains "$(hits <module.trace)" ovl_open
+	contains "$(hits <everywhere.trace)" 'tick number=3'
+	contains "$(<script.txt)" 'size=4'
+	contains "$(<list.txt)" '(on ovl_open in overlay)'
+	same "" "$(<left.txt)"
 }

@@ -17,9 +17,6 @@ line_of() {
 }
 
 # refused PART ARGUMENT...: trace-probe exits 2 with one line that has PART.
-# shellcheck disable=SC2154
 refused() {
-	run -2 --separate-stderr trace-probe "${@:2}"
-	same 1 "${#stderr_lines[@]}"
-	contains "$stderr" "$1"
+	one_line 2 "$1" trace-probe "${@:2}"
 }

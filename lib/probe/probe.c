@@ -164,14 +164,16 @@ static struct error *add_all_variables(struct probes *probes, struct probe *prob
 	return NULL;
 }
 
-/* A marker's operands are called arg1 and on. NULL if it has none of that name. */
-static const char *operand_named(const struct site *site, const char *name)
+/* At a marker, argN and $argN are its operands. NULL if the argument is none of those. */
+static const char *operand_of(const struct site *site, const struct argument *argument)
 {
-	const char *operands = site->operands, *operand = NULL;
-	uint64_t number;
+	const char *operands = site->operands, *operand = NULL, *name = argument->variable;
+	uint64_t number = argument->fetch.value;
+	bool is_operand = name ? scan_literal(&name, "arg") && scan_unsigned(&name, &number) &&
+					  !*name :
+				 argument->fetch.base == FETCH_ARGUMENT;
 
-	if (!operands || !name || !scan_literal(&name, "arg") || !scan_unsigned(&name, &number) ||
-	    *name)
+	if (!operands || !is_operand || argument->steps.count)
 		return NULL;
 	while (number-- && (operand = marker_next_operand(&operands, &site->image->arena)))
 		;
@@ -179,10 +181,16 @@ static const char *operand_named(const struct site *site, const char *name)
 }
 
 static struct error *read_operand(const struct site *site, const char *operand,
-				  const struct value_type *cast, struct fetch *fetch)
+				  const struct argument *argument, struct fetch *fetch)
 {
+	const struct fetch *around = &argument->fetch; /* as in +8($arg1) */
+
 	TRY(marker_parse_operand(operand, site->image->probing, &site->image->arena, fetch));
-	return value_of_fetch(site, cast, fetch);
+	for (size_t i = 0; i < around->load_count; i++) {
+		TRY(fetch_add_load(fetch, around->loads[i].offset));
+		fetch->type = (struct value_type){};
+	}
+	return value_of_fetch(site, &argument->cast, fetch);
 }
 
 static void add_operands(struct probes *probes, struct probe *probe, const struct site *site)
@@ -191,7 +199,7 @@ static void add_operands(struct probes *probes, struct probe *probe, const struc
 
 	for (int i = 1; (operand = marker_next_operand(&operands, &probes->arena)); i++) {
 		struct probe_value value = { keep_printf(&probes->arena, "arg%d", i), true };
-		struct error *error = read_operand(site, operand, &(struct value_type){},
+		struct error *error = read_operand(site, operand, &(struct argument){},
 						   &value.fetch);
 
 		if (error)
@@ -226,17 +234,17 @@ static bool is_retval(const struct argument *argument)
 static struct error *read_argument(const struct site *site, const struct argument *argument,
 				   bool is_return, struct fetch *fetch)
 {
-	const char *operand = operand_named(site, argument->variable);
+	const char *operand = operand_of(site, argument);
 	struct variable variable;
 
 	*fetch = argument->fetch;
 	if (is_retval(argument))
 		return is_return ? read_retval(site, argument, fetch) :
 				   error_new("only a %%return probe has a return value");
+	if (operand)
+		return read_operand(site, operand, argument, fetch);
 	if (argument->kind == ARGUMENT_FETCH)
 		return value_of_fetch(site, &argument->cast, fetch);
-	if (operand && !argument->steps.count)
-		return read_operand(site, operand, &argument->cast, fetch);
 	TRY(variable_find(site, argument->variable, &variable));
 	if (is_return && !variable.is_global)
 		return error_new("locals are gone at the return: probe the entry too");
