@@ -92,8 +92,8 @@ static struct error *add_run(struct stage *stage, const struct event **first_eve
 
 static bool is_over(const struct comparison_row *row)
 {
-	return weight_percent(row->change - row->bound, comparison.total.mean[SIDE_BASE]) >
-	       fail_over;
+	return comparison_grew(row) &&
+	       weight_percent(row->change, comparison.total.mean[SIDE_BASE]) > fail_over;
 }
 
 static struct error *judge(struct stage *stage)

@@ -81,8 +81,7 @@ static void add_sample(struct stage *stage, struct report *report, const struct 
 
 	if (keys.needs_names || report->breakdown.function)
 		stage_expect_names(stage, sample);
-	tally_add(&report->tally, record->event, key,
-		  options.counts_samples ? 1 : sample_period(sample));
+	tally_add(&report->tally, record, key, options.counts_samples ? 1 : sample_period(sample));
 }
 
 static void read_samples(struct stage *stage, struct report *report)

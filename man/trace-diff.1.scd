@@ -48,9 +48,9 @@ line of the table shows the result, and *--period* overrides it.
 	length, and hides a program that got slower all over.
 
 *--fail-over* _PERCENT_
-	Exit 1 if the growth of the total or of a function, less its bound, is
-	more than _PERCENT_ of the base's total. As with any exit status but 0,
-	*-o* then writes no file.
+	Exit 1 if the total or a function grew beyond its bound, and by more than
+	_PERCENT_ of the base's total. As with any exit status but 0, *-o* then
+	writes no file.
 
 *--all*
 	List the functions within their bound too.

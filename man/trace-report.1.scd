@@ -15,6 +15,8 @@ samples whose own address falls in a row; _Weight_ and _Samples_ are their summe
 period and their count. _Total_ is the share of the samples that have the row
 anywhere in their stack, once or more. The two are *perf report*'s Self and
 Children. Percentages are of the stream that is read, so filter before it.
+A table's title counts the stacks that were cut, whose outer functions lack that
+weight in their totals.
 
 A _FUNC_ is a name or a glob, and may be an inlined function. It is an error if
 no stack holds it.

@@ -36,7 +36,9 @@ verdicts() {
 	profile base 5000 3000 2000
 	profile new 4000 3000 3000
 	run -1 trace-diff --fail-over 5% base new
-	run -0 trace-diff --fail-over 9 base new
+	run -0 trace-diff --fail-over 11 base new
+	profile new 4800 3000 2150
+	run -0 trace-diff --fail-over 1.42 base new
 	profile new 2000 1000 1000
 	run -0 trace-diff --fail-over 5 base new
 }
@@ -117,7 +119,7 @@ verdicts() {
 	run_of slower 210 168 42
 
 	run -0 trace-diff -q --fail-over 5 first second
-	run -1 trace-diff -q --fail-over 3 first planted
+	run -1 trace-diff -q --fail-over 5 first planted
 	[[ ${lines[2]} == *'grew     store' ]]
 	run -1 trace-diff -q --fail-over 20 first slower
 }

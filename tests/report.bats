@@ -65,6 +65,11 @@ rows() {
 	contains "$output" "no stack has a function 'absent'"
 }
 
+@test "the title counts cut stacks" {
+	make-story <<<$'event faults\n1 10 faults 1 ...;f\n2 10 faults 1 main;f' | trace-report >table
+	grep -x '# faults: 2 samples, weight 2; cut stacks: 1' table
+}
+
 @test "names stay text in every format" {
 	make-story >story <<<$'event cpu-clock\n1 10 cpu-clock 1 =f(%22a%22,%0a%1b)'
 	same $'=f("a",\n\e)' "$(trace-report --json story | jq -r .sym)"
@@ -97,7 +102,7 @@ rows() {
 		sh -c './workload 60 30 10 & ./workload 10 20 40; wait'
 	trace-symbolize -q perf.data >named.trace
 
-	local key ours='/^(parse|render|store|main|workload|[0-9]+|workload\.c:[0-9]+)$/'
+	local key ours='/^(parse|render|store|main|workload|0|[1-9][0-9]*|workload\.c:[0-9]+)$/'
 	for key in sym dso comm pid cpu srcline; do
 		perf report -i perf.data --stdio -g none --no-children --no-inline -q -s "$key" 2>/dev/null |
 			sed 's/\[\.\]//; s/%//' | KEY=$key awk 'NF && ENVIRON["KEY"] ~ /pid|cpu/ { $2 += 0 }

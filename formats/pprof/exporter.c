@@ -133,7 +133,7 @@ static void pprof_add(struct exporter *exporter, const struct record *record)
 		return;
 	if (thread)
 		labels = (struct labels){ intern(pprof, thread->comm), thread->pid, thread->tid };
-	tally_add(&pprof->tally, record->event,
+	tally_add(&pprof->tally, record,
 		  (struct tally_key){ .context = table_intern(&pprof->labels, &labels),
 				      .stack = archive_add(pprof->archive, &record->sample) },
 		  sample_period(&record->sample));

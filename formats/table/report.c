@@ -72,6 +72,10 @@ static void begin_table(struct reporter *reporter, uint32_t event, const char *s
 	buffer_put_string(out,
 			  reporter->event->samples == 1 ? " sample, weight " : " samples, weight ");
 	weight_put(out, (double)reporter->event->weight, unit_of(reporter));
+	if (reporter->event->cut_samples) {
+		buffer_put_string(out, "; cut stacks: ");
+		weight_put(out, (double)reporter->event->cut_samples, UNIT_SAMPLES);
+	}
 	buffer_put_byte(out, '\n');
 }
 

@@ -23,10 +23,10 @@ static uint32_t number_event(struct tally *tally, const struct event *event)
 	return *number;
 }
 
-void tally_add(struct tally *tally, const struct event *event, struct tally_key key,
+void tally_add(struct tally *tally, const struct record *record, struct tally_key key,
 	       uint64_t weight)
 {
-	key.event = number_event(tally, event);
+	key.event = number_event(tally, record->event);
 
 	uint32_t row = table_intern(&tally->entries, &key);
 	struct tally_event *sampled = &tally->events.items[key.event - 1];
@@ -35,4 +35,5 @@ void tally_add(struct tally *tally, const struct event *event, struct tally_key 
 	tally->entries.rows[row].samples++;
 	weight_add(&sampled->weight, weight);
 	sampled->samples++;
+	sampled->cut_samples += stack_end_is_cut(record->sample.stack_end);
 }

@@ -17,7 +17,7 @@ struct tally_entry {
 /* Events of one name count as one. */
 struct tally_event {
 	const struct event *first;
-	uint64_t weight, samples;
+	uint64_t weight, samples, cut_samples;
 };
 
 /* Zeroed, it is empty. */
@@ -31,7 +31,7 @@ struct tally {
 void tally_deinit(struct tally *tally);
 
 /* Fills in key.event itself. */
-void tally_add(struct tally *tally, const struct event *event, struct tally_key key,
+void tally_add(struct tally *tally, const struct record *record, struct tally_key key,
 	       uint64_t weight);
 
 /* A row's self weight, and its total: that of the stacks in which it is, once or more. */
