@@ -30,7 +30,7 @@ static const struct command command = {
 			{ "pid", 'p', "PIDS", option_numbers, &exits.pids,
 			  "only the guests that these processes run" },
 			{ "key", 'k', "KEY", option_choose, &key,
-			  "sort by sample (the default), time, percent_time, max_t..." },
+			  "sort by sample (the default), time, max_t..." },
 			{ "json", 0, NULL, option_flag, &wants_json, "JSON Lines, in nanoseconds" },
 			{},
 		},

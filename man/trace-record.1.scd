@@ -43,7 +43,7 @@ a temporary file.
 	Sample so often each second (4000), or once in _N_ events. A tracepoint
 	is recorded every time, unless *-c* is given.
 
-*-g*++
+*-g*, *--call-chains*++
 *--call-graph* *fp*|*dwarf*[,_SIZE_]
 	Record stacks by frame pointer, or dump the registers and _SIZE_ bytes of
 	stack (8192; at most 65528) for *trace-unwind*(1).

@@ -260,8 +260,8 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	need_library libbpf
 	skip_if_sanitized
 	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
-	GUEST_CPUS=2 "$SHARED/lab/guest.sh" "$LAB_WORK" amd64 out \
-		"PATH=$BUILD/bin:$BATS_FILE_TMPDIR:\$PATH; cd /out; sh $TESTS/programs/system-wide.sh"
+	GUEST_CPUS=2 GUEST_APPEND=tsc=reliable "$SHARED/lab/guest.sh" "$LAB_WORK" amd64 out \
+		"PATH=$BUILD/bin:$BUILD/tests/unit:$BATS_FILE_TMPDIR:\$PATH; cd /out; sh $TESTS/programs/system-wide.sh"
 	cd out
 	(($(fold all.trace 2>/dev/null | grep -c '^chain;.*spin') > 0))
 	same "calls" "$(jq -r 'select(.name == "getppid").comm' calls.json | grep calls | sort -u)"
@@ -270,4 +270,5 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	same "1 2" "$(info late.trace 'nrcpus online') $(info late.trace 'nrcpus avail')"
 	same 1 "$(trace-print -q --json followed.trace | jq 'select(.comm == "chain").cpu' | sort -u)"
 	same "" "$(cat followed.txt)"
+	grep -qx "ok a_live_records_time_lies_between_the_counters_around_it" ring.txt
 }

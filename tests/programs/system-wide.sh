@@ -5,6 +5,9 @@ set -eu
 [ "$(hostname)" = lab ]
 online=/sys/devices/system/cpu/cpu1/online
 
+# Few hosts offer the conversion from the time-stamp counter that this one does.
+ring >ring.txt
+
 trace-record -a -F 200 -g -o all.trace -- chain 30000000
 trace-record -a --syscalls -- sh -c 'sleep 2; calls many 5' | trace-cat |
 	trace-syscalls --json | cat >calls.json
