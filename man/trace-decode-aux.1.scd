@@ -64,7 +64,7 @@ unless the recording says that the tracer's time stamps are the kernel's.
 	Event _instructions_, one sample in each period: _N_*i* instructions,
 	_N_*t* ticks, or _N_*ns*, _N_*us* or _N_*ms*. The default is 100us. A
 	sample's weight is the instructions since the last. Without time stamps,
-	a nanosecond counts as an instruction. For SPE, every _N_th operation.
+	a nanosecond counts as an instruction. For SPE, one operation in _N_.
 
 *g*[_N_], *l*[_N_]
 	Add a call stack of at most _N_ frames (default 1024), or the last _N_
