@@ -99,9 +99,8 @@ hostile() {
 }
 
 @test "a tracepoint's fields are typed in JSON" {
-	record_tracepoints perf.data -e raw_syscalls:sys_exit,sched:sched_process_exec /bin/cat /nonexistent ||
-		true
-	same '["/bin/cat",true]' "$(pick 'select(.fields.filename) | [.fields.filename, .fields.pid == .pid]' perf.data)"
+	record_tracepoints perf.data -e raw_syscalls:sys_exit,sched:sched_process_exec /bin/rm -f nonexistent
+	same '["/bin/rm",true]' "$(pick 'select(.fields.filename) | [.fields.filename, .fields.pid == .pid]' perf.data)"
 	contains " $(pick '.fields.ret' perf.data) " ' -2 '
 }
 
