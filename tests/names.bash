@@ -24,6 +24,12 @@ profile_to_pipe() {
 name() {
 	trace-unwind "$@" perf.data 2>warnings | trace-symbolize "$@" 2>>warnings >named.trace
 	trace-fold -q named.trace >folded
+	forget_losses
+}
+
+# A busy machine may lose samples, which is no fault of names.
+forget_losses() {
+	sed -i '/lost event/d' warnings
 }
 
 # mostly REGEX: the folded stacks that match have most of the weight.

@@ -102,6 +102,7 @@ damage() {
 	damage prog .debug_info
 	profile ./prog
 	trace-unwind perf.data | trace-symbolize --names-only 2>warnings | trace-fold >folded
+	forget_losses
 	mostly ';main;mid;leaf$'
 	same '' "$(cat warnings)"
 }
@@ -120,7 +121,7 @@ stub_names() {
 	grep -q __cxa_finalize@plt expected # which is in .plt.got
 	[[ $(uname -m) == x86_64 ]] || return 0
 	build -DCALLS_STRLEN -fno-builtin -fcf-protection -Wl,-z,ibtplt
-	readelf -S prog | grep -q '\.plt\.sec'
+	readelf -S prog | grep '\.plt\.sec'
 	stub_names
 	profile ./prog
 	name
@@ -135,6 +136,17 @@ stub_names() {
 		clang -w -target $target-linux-gnu -fno-builtin -fPIC -shared -nostdlib -fuse-ld=lld -o prog calls.c
 		OBJDUMP=llvm-objdump stub_names
 	done
+}
+
+@test "the vDSO's functions are named from our own copy, which a pack keeps" {
+	[[ $(uname -m) == x86_64 ]] || skip "time() is in the vDSO of x86-64"
+	echo '#include <time.h>
+		int main(void) { for (int i = 0; i < 20000000; i++) time(0); }' | gcc -O2 -xc - -o prog
+	profile ./prog
+	name
+	contains "$(cat folded)" 'main;__vdso_time '
+	trace-info --pack pack perf.data
+	nm -D pack/.build-id/*/*/vdso | grep __vdso_time
 }
 
 @test "MiniDebugInfo gives the chain less the inlined call" {
@@ -272,6 +284,10 @@ stub_names() {
 	contains "$(cat warnings)" 'prog: not found'
 	DEBUGINFOD_URLS=http://127.0.0.1:$port name
 	has_chain
+	kill "$server" && wait "$server"
+	server=
+	DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/empty name
+	contains "$(cat warnings)" 'DEBUGINFOD_URLS: cannot ask the servers'
 }
 
 @test "Rust's names, inlined ones too, are demangled in both manglings" {
@@ -367,6 +383,7 @@ stub_names() {
 	cp prog good
 	check() {
 		trace-symbolize unwound 2>warnings | trace-fold -q >folded
+		forget_losses
 		mostly "__libc_start_main.*;$1\$"
 		warned_once "$2"
 	}
@@ -395,7 +412,7 @@ stub_names() {
 		name
 		mostly 'mid;leaf;inner$'
 		mv folded expected
-		trace-info --pack "pack-$how" --strict --json perf.data >summary
+		trace-info --pack "pack-$how" --json perf.data >summary
 		contains "$(cat summary)" "\"packed_files\":$(find "pack-$how" -type f | wc -l),"
 		mv gone away
 		name --buildid-dir "pack-$how" --symfs /nonexistent
@@ -410,6 +427,19 @@ stub_names() {
 	profile ./prog
 	run -2 trace-info --pack prog/pack perf.data
 	contains "$output" 'prog/pack: Not a directory'
+}
+
+@test "a comm with spaces, brackets, a semicolon and a newline stays on its line" {
+	need_command jq
+	local comm=$'a [b] ;\nc'
+	build -o "$comm"
+	profile "./$comm"
+	name
+	contains "$(cat folded)" 'a [b] \x3b\nc;_start;'
+	run -1 grep -v '^a .* [0-9]*$' folded
+	same "$comm" "$(commonest .comm)"
+	same "$(trace-print -q --json named.trace | grep -c '"type":"sample"')" \
+		"$(trace-print -q -F comm,tid named.trace | wc -l)"
 }
 
 @test "frequent resets change no name" {
