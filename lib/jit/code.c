@@ -39,21 +39,6 @@ static void sort(struct jit_codes *codes)
 	codes->sorted = true;
 }
 
-static size_t count_up_to(const struct jit_codes *codes, uint64_t address)
-{
-	size_t low = 0, high = codes->entries.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (codes->entries.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static bool is_later(const struct jit_code *a, const struct jit_code *b)
 {
 	return a->from != b->from ? a->from > b->from : a->generation > b->generation;
@@ -65,7 +50,7 @@ struct jit_match jit_codes_find(struct jit_codes *codes, uint64_t address, uint6
 
 	if (!codes->sorted)
 		sort(codes);
-	for (size_t i = count_up_to(codes, address);
+	for (size_t i = vector_count_up_to(&codes->entries, start, address);
 	     i-- && codes->entries.items[i].reach > address;) {
 		const struct jit_code *code = codes->entries.items[i].code;
 

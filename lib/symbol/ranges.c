@@ -31,17 +31,9 @@ void ranges_sort(struct ranges *ranges)
 
 const struct range *ranges_find(const struct ranges *ranges, uint64_t address)
 {
-	size_t low = 0, high = ranges->count;
+	size_t end = vector_count_up_to(ranges, start, address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i-- && low - i <= NESTED_MAX;)
+	for (size_t i = end; i-- && end - i <= NESTED_MAX;)
 		if (address < ranges->items[i].end)
 			return &ranges->items[i];
 	return NULL;

@@ -142,25 +142,10 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier)
 	return strlen(later->name) > strlen(earlier->name);
 }
 
-static size_t count_up_to(const struct symtab *table, uint64_t address)
-{
-	size_t low = 0, high = table->symbols.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 bool symtab_find(const struct symtab *table, uint64_t address, struct symbol *found)
 {
 	const struct symbol *symbols = table->symbols.items, *best = NULL;
-	size_t end = count_up_to(table, address);
+	size_t end = vector_count_up_to(&table->symbols, start, address);
 
 	for (size_t i = end;
 	     i-- && (end - i <= NESTED_MAX || symbols[i].start == symbols[end - 1].start);) {
