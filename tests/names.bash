@@ -10,13 +10,11 @@ build() {
 
 # profile [PERF-RECORD-ARGUMENT...] COMMAND...: perf.data.
 profile() {
-	need_recording
 	record perf.data --no-bpf-event -e cpu-clock:u -c 250000 --call-graph dwarf,2048 "$@"
 }
 
 # The same in pipe mode, which records no build IDs.
 profile_to_pipe() {
-	need_recording
 	record - --no-bpf-event -e cpu-clock:u -c 250000 --call-graph dwarf,2048 "$@" >perf.data
 }
 

@@ -3,6 +3,10 @@
 load common
 load names
 
+setup_file() {
+	need_recording
+}
+
 teardown() {
 	[[ -z ${pid:-} ]] || rm -f "/tmp/perf-$pid.map"
 }
@@ -10,7 +14,6 @@ teardown() {
 # tiny_jit [PERF-RECORD-ARGUMENT...]: also sets its child's $child and $address, and its own $map.
 tiny_jit() {
 	[[ $(uname -m) == x86_64 ]] || skip "the test's JIT writes x86-64 code"
-	need_recording
 	gcc -O1 -o tiny-jit "$TESTS/programs/tiny-jit.c"
 	record perf.data --no-bpf-event -e cpu-clock:u -c 250000 "$@" ./tiny-jit >said
 	read -r child address <said
@@ -104,7 +107,6 @@ phases() {
 
 @test "Java: compiled methods are named from its perf map" {
 	need_command java javac
-	need_recording
 	javac -d . "$TESTS/programs/Named.java"
 	pid=$(record perf.data --no-bpf-event -e cpu-clock:u -c 2000000 -g java -XX:+PreserveFramePointer -XX:-Inline \
 		-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit Named)

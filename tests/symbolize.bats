@@ -3,6 +3,10 @@
 load common
 load names
 
+setup_file() {
+	need_recording
+}
+
 teardown() {
 	[[ -z ${server:-} ]] || kill "$server"
 }
@@ -47,7 +51,6 @@ damage() {
 }
 
 @test "a call at the end of an inlined body has its own line and callers" {
-	need_recording
 	need_command jq
 	sed 's/^\tinner(n);/\tinner(n), getenv("");/' "$NAMED" >framed.c # so that leaf has a frame
 	gcc -O2 -g -DRELAYS -fno-omit-frame-pointer -fno-builtin -o prog framed.c
@@ -125,7 +128,9 @@ stub_names() {
 	stub_names
 	profile ./prog
 	name
-	contains "$(cat folded)" ';main;mid;leaf;inner;strlen@plt '
+	# Whether a sample lands in the stub depends on the processor.
+	mostly ';main;mid;leaf;inner(;strlen@plt|;_*strlen[^;]*)?$'
+	run -1 grep -F '[prog]' folded
 }
 
 @test "PLT stubs are named in lld's output for other architectures" {
@@ -346,7 +351,6 @@ stub_names() {
 }
 
 @test "a binary that was replaced while it ran is read from its process, or else from its copy" {
-	need_recording
 	build
 	./prog 99999999999 running 3>&- &
 	server=$!
