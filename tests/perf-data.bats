@@ -29,6 +29,7 @@ two_cpus() {
 	need_shared corpus
 	need_shared recordings
 	need_perf_6_1
+	need_library libtraceevent
 	local file
 	for file in "$SHARED"/corpus/quipper/* "$SHARED"/recordings/{s390x/file,*/syscalls,*/probes,x86_64-kvm/stat}.data; do
 		[[ $file != *LICENSE* && $file != *intel_pt* ]] || continue
@@ -38,6 +39,17 @@ two_cpus() {
 			sed -E 's/ [^ ]+\+0x[0-9a-f]+ \(/ [unknown] (/' >expected
 		trace-print -q "$file" | diff expected -
 	done
+}
+
+@test "the samples beside a hardware trace are perf's" {
+	need_shared corpus/quipper
+	need_perf_6_1
+	local data=$SHARED/corpus/quipper/perf.data.intel_pt-4.14
+	perf script -f --no-itrace --ns -F hw:tid,time,period,ip -i "$data" >expected 2>/dev/null
+	run -0 --separate-stderr trace-print --ns -F tid,time,period,ip "$data"
+	same "$(cat expected)" "$output"
+	# shellcheck disable=SC2154
+	contains "$stderr" 'put trace-decode-aux before'
 }
 
 @test "simpleperf's events get their names" {
