@@ -152,7 +152,9 @@ static void put_tooltip(const struct painter *painter, const struct flame_box *b
 	put_shortened(out, name_of(painter, box->name), NAME_SIZE_MAX);
 	buffer_put_string(out, " (");
 	put_weight(painter, (double)box->weight);
-	buffer_printf(out, ", %.2f%%)", weight_percent((double)box->weight, painter->whole));
+	buffer_put_string(out, ", ");
+	weight_put_fixed(out, weight_percent((double)box->weight, painter->whole), 2);
+	buffer_put_string(out, "%)");
 	if (origin->file) {
 		buffer_put_byte(out, '\n');
 		put_shortened(out, name_of(painter, origin->file), NAME_SIZE_MAX);
@@ -173,6 +175,12 @@ static void put_tooltip(const struct painter *painter, const struct flame_box *b
 	buffer_put_string(out, "</title>");
 }
 
+static void put_length(struct buffer *out, const char *before, double pixels, unsigned int decimals)
+{
+	buffer_put_string(out, before);
+	weight_put_fixed(out, pixels, decimals);
+}
+
 static void put_box(const struct painter *painter, const struct flame_box *box)
 {
 	struct buffer *out = painter->out;
@@ -185,10 +193,11 @@ static void put_box(const struct painter *painter, const struct flame_box *box)
 	buffer_printf(out, "<g class=\"%s\" data-at=\"%" PRIu64 " %" PRIu64 "\">",
 		      kinds[kind_of(painter, box)].name, box->start, box->weight);
 	put_tooltip(painter, box);
-	buffer_printf(out,
-		      "<rect x=\"%.2f\" y=\"%.0f\" width=\"%.2f\" height=\"%d\" fill=\"#%06" PRIx32
-		      "\"/>",
-		      left, top, width, ROW - 1, colour_of(painter, box));
+	put_length(out, "<rect x=\"", left, 2);
+	put_length(out, "\" y=\"", top, 0);
+	put_length(out, "\" width=\"", width, 2);
+	buffer_printf(out, "\" height=\"%d\" fill=\"#%06" PRIx32 "\"/>", ROW - 1,
+		      colour_of(painter, box));
 	if (room >= 3) {
 		buffer_printf(out, "<text x=\"%.2f\" y=\"%.0f\">", left + 3, top + 11);
 		put_shortened(out, name_of(painter, box->name), (size_t)room);

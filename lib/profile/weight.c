@@ -16,6 +16,22 @@ enum weight_unit weight_unit_of(const struct event *event)
 	return is_clock || event_is_span(event) ? UNIT_NANOSECONDS : UNIT_EVENTS;
 }
 
+void weight_put_fixed(struct buffer *out, double number, unsigned int decimals)
+{
+	uint64_t scale = 1;
+
+	for (unsigned int i = 0; i < decimals; i++)
+		scale *= 10;
+
+	uint64_t scaled = (uint64_t)llrint(number * (double)scale);
+
+	buffer_put_decimal(out, scaled / scale, 0);
+	if (!decimals)
+		return;
+	buffer_put_byte(out, '.');
+	buffer_put_zero_padded(out, scaled % scale, decimals);
+}
+
 static void put_time(struct buffer *out, double time)
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
@@ -23,8 +39,9 @@ static void put_time(struct buffer *out, double time)
 
 	for (; time >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
 		time /= 1000;
-	buffer_printf(out, "%.*f %s", unit ? (time < 9.995) + (time < 99.95) : 0, time,
-		      units[unit]);
+	weight_put_fixed(out, time, unit ? (time < 9.995) + (time < 99.95) : 0);
+	buffer_put_byte(out, ' ');
+	buffer_put_string(out, units[unit]);
 }
 
 static void put_grouped(struct buffer *out, double number)

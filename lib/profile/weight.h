@@ -27,5 +27,8 @@ static inline double weight_percent(double part, double whole)
 /* The unit of the event's periods. */
 enum weight_unit weight_unit_of(const struct event *event);
 
+/* As "%.*f" for a small number that is not negative, but many times faster. */
+void weight_put_fixed(struct buffer *out, double number, unsigned int decimals);
+
 /* Appends "1.25 ms" for a time, and "1,250,000" for anything else. */
 void weight_put(struct buffer *out, double weight, enum weight_unit unit);

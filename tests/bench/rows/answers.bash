@@ -3,14 +3,14 @@
 
 # Debian has flamegraph.pl in libdevel-nytprof-perl.
 flamegraph=$(command -v flamegraph.pl || echo /usr/share/perl5/Devel/NYTProf/flamegraph.pl)
-collapser=${BASH_SOURCE[0]%/rows/*}/collapse.awk
+collapser=$(command -v stackcollapse-perf.pl || echo "awk -f ${BASH_SOURCE[0]%/rows/*}/collapse.awk")
 
 if [[ ! -e $flamegraph ]]; then
 	echo "dwarf: flame graph lacks the peer flamegraph.pl"
 elif recording dwarf; then
 	race "dwarf: flame graph / perf, flamegraph.pl" 20 \
 		"trace-unwind dwarf.data | trace-symbolize --names-only | trace-flame" \
-		"perf script --no-inline -i dwarf.data | awk -f $collapser | perl $flamegraph"
+		"perf script --no-inline -i dwarf.data | $collapser | perl $flamegraph"
 fi
 
 if recording fp; then
