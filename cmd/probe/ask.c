@@ -92,35 +92,41 @@ struct listing {
 	uint32_t last_marked;
 };
 
-static bool starts_like(struct bytes line, struct bytes other)
+static size_t indentation(struct bytes line)
 {
-	return text_trim(line).data - line.data <= text_trim(other).data - other.data;
+	return (size_t)(text_trim(line).data - line.data);
 }
 
-/* A function ends at the brace that is indented as its declaration is. */
+/*
+ * Debug information does not say where a function ends. After its last line with code, that is at
+ * a brace that is indented as the declaration is, or before whatever else is no deeper.
+ */
+static bool is_past_function(struct bytes line, struct bytes previous, struct bytes declaration)
+{
+	size_t depth = indentation(declaration);
+	struct bytes code = text_trim(line);
+
+	if (bytes_end_with(text_trim(previous), "}") && indentation(previous) <= depth)
+		return true;
+	return code.size && indentation(line) <= depth && !strchr("{}#", code.data[0]);
+}
+
 static void print_listing(const struct listing *listing, struct bytes text, struct buffer *out)
 {
-	struct bytes line, declaration = {};
+	struct bytes line, previous = {}, declaration = {};
 
 	for (uint32_t number = 1; number <= listing->last && text_next_line(&text, &line);
 	     number++) {
-		bool is_brace = bytes_start_with(text_trim(line), "}");
-
 		if (number == listing->base)
 			declaration = line;
-
-		bool is_outer = listing->base && number >= listing->last_marked &&
-				text_trim(line).size && starts_like(line, declaration);
-
-		if (is_outer && !is_brace && number > listing->last_marked &&
-		    !bytes_start_with(line, "#") && !bytes_start_with(line, "{"))
+		if (listing->base && number > listing->last_marked &&
+		    is_past_function(line, previous, declaration))
 			break;
 		if (number >= listing->first && ranges_find(&listing->marked, number))
 			put_line(out, "%7u  %.*s", number - listing->base, BYTES_ARG(line));
 		else if (number >= listing->first)
 			put_line(out, "         %.*s", BYTES_ARG(line));
-		if (is_outer && is_brace)
-			break;
+		previous = line;
 	}
 }
 
@@ -158,9 +164,12 @@ static struct error *list_next(const struct point *point, struct sites *sites, s
 		put_line(out, "<%s@%s:%u>", first.name, listing.path, point->line);
 	else
 		put_line(out, "<%s:%u>", listing.path, point->line);
+
+	size_t heading_end = out->size;
+
 	print_listing(&listing, text_skip_bom(buffer_view(&text)), out);
 	vector_deinit(&listing.marked);
-	return NULL;
+	return out->size > heading_end ? NULL : error_new("it ends before that line");
 }
 
 struct error *ask_lines(struct image *image, const char *text, struct buffer *out)
