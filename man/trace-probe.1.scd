@@ -160,9 +160,15 @@ shows as its bits, and a structure as its first 8 bytes. A sample has at most 64
 values and 8 KiB, a string 1023 bytes and an array 64 items.
 
 A function that gcc has split into _f_ and _f.part.0_ is hit twice by a call that
-reaches the part. While a *%return* probe is pending, a stack dump ends at that
-function. A C++ exception cannot pass it either, and Go programs are refused one. Before Linux 6.6, a running *%return* probe cannot read a program's
-globals. Running has been tested on x86-64 only.
+reaches the part.
+
+A pending *%return* probe replaces the return address, so neither a C++ exception
+nor the unwinding of a stack dump gets past it, and Go programs are refused one.
+The kernel drops the returns of calls that are nested too deeply, 64 in a
+program, without counting them. Before Linux 6.6, a running *%return* probe
+cannot read a program's globals.
+
+Running has been tested on x86-64 only, with 64-bit and 32-bit programs.
 
 # DIFFERENCES FROM PERF PROBE
 

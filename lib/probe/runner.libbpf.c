@@ -61,7 +61,7 @@ static void size_map(const struct runner *runner, const char *name, size_t entri
 				 (uint32_t)max(entries, 1));
 }
 
-/* The stack is in memory, and each page brought in first costs the program a second handler. */
+/* Bringing pages in takes a second handler, which registers and the stack do not need. */
 static bool may_meet_absent_pages(const struct probe *probe)
 {
 	vector_for_each(value, &probe->values) {
