@@ -4,6 +4,7 @@
 #include "formats/stream/layout.h"
 #include "formats/stream/reader.h"
 #include "formats/stream/writer.h"
+#include "lib/base/file.h"
 #include "lib/model/stack.h"
 #include "tests/support/test.h"
 
@@ -302,6 +303,17 @@ TEST(a_stream_cut_at_any_byte_is_damaged_and_gives_only_whole_records)
 		error_free(error);
 	}
 	sink_deinit(&sink);
+}
+
+/* The text describes the records that were given to the writer. Neither file may ever change. */
+TEST(a_stored_stream_of_version_1_with_every_record_and_field_still_opens_whole)
+{
+	AUTO_BUFFER struct buffer stream = {}, written = {}, read = {};
+
+	CHECK_OK(file_read("fixtures/version-1/every-record.trace", &stream));
+	CHECK_OK(file_read("fixtures/version-1/every-record.txt", &written));
+	CHECK_OK(read_back(buffer_view(&stream), 1000, &read, NULL));
+	CHECK_TEXT(buffer_string(&written), buffer_string(&read));
 }
 
 TEST(a_kept_record_means_the_same_after_a_reset)
