@@ -89,7 +89,7 @@ _FIELD_, *fields.*_FIELD_
 ```
 trace-unwind perf.data | trace-symbolize >run.trace
 trace-report --top 10 run.trace
-trace-report --callers 'mem*' --sort sym,srcline run.trace
+trace-report --callers 'find_*' --sort sym,srcline run.trace
 trace-report --annotate main run.trace
 ```
 

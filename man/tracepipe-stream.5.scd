@@ -108,7 +108,8 @@ when a record first needs it.
 *11 location*
 	object, or 0 if the offset is an address that nothing mapped; code
 	generation, which tells apart code that had one address at different
-	times; offset; a byte of flags. Its low two bits say how far names were
+	times, and has bit 31 set where a filter has trimmed the inlined frames;
+	offset; a byte of flags. Its low two bits say how far names were
 	looked up: 0 not yet, 1 in symbol tables, 2 in debug information too.
 	Unless they are 0, function and innermost scope follow. With bit 2, the
 	address in the binary follows, less the offset (signed).
@@ -190,7 +191,8 @@ and then these members:
 *28 notice*
 	kind; count; subject (text); detail (text); address; code. Kinds:
 	0 warning, 1 missing binary, 2 wrong build, 3 damaged binary, 5 decode
-	error, 6 salvaged input, 7 failed command, whose wait status is the code.
+	error, 6 salvaged input, 7 failed command, whose wait status is the code,
+	8 a CPU that was not recorded.
 
 *29 command*
 	The command line of a stage (blob), with a NUL after each word.

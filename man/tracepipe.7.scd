@@ -38,6 +38,8 @@ Every command takes these.
 
 _FILE_..., *-i*, *--input* _FILE_
 	The inputs, read one after the other. No _FILE_, or *-*, is standard input.
+	A _FILE_ may be the folder of *perf record --threads*. Name the files of
+	*perf record --switch-output* together, oldest first.
 
 *-o*, *--output* _FILE_
 	Write to a temporary file, and rename it to _FILE_ only on exit 0. A device
@@ -51,8 +53,8 @@ _FILE_..., *-i*, *--input* _FILE_
 
 *--strict*
 	Exit 1 if the stream tells of a missing, wrong or damaged binary, lost
-	events, decode errors, salvage or a failed traced command. A stage that
-	writes a stream then leaves out its end record, so that later stages fail.
+	events, a missed CPU, decode errors, salvage or a failed traced command. A
+	filter then leaves out its end record, so that later stages fail.
 
 *--stats*
 	Print counts, time and memory on standard error.
@@ -82,6 +84,12 @@ pipeline sets it once. *trace-symbolize*(1) has the order of the search.
 *--vmlinux* _FILE_, *TRACEPIPE\_VMLINUX*
 	The recorded kernel's image.
 
+*--guestkallsyms* _FILE_, *--guestvmlinux* _FILE_, *TRACEPIPE\_GUESTKALLSYMS*, *TRACEPIPE\_GUESTVMLINUX*
+	The same for a guest's kernel.
+
+*--guestmount* _DIR_, *TRACEPIPE\_GUESTMOUNT*
+	A folder with each guest's root under the pid of its process.
+
 *--guestkallsyms* _FILE_, *TRACEPIPE\_GUESTKALLSYMS*++
 *--guestvmlinux* _FILE_, *TRACEPIPE\_GUESTVMLINUX*
 	The same for a guest's kernel.
@@ -108,6 +116,9 @@ Failure reaches the last stage without *pipefail*. A stage that fails passes on
 what was whole and writes no end record, so every later stage exits 3. A command
 that sums up then writes nothing. *trace-cat --salvage* turns such input into a
 whole stream that records the damage.
+
+A recording cannot be made again, so *trace-record* and *trace-probe* keep a whole
+stream, with *-o* too, when they exit 1.
 
 # MESSAGES
 
@@ -137,6 +148,12 @@ SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
 	Where input waits that cannot be used as it comes: a file-mode perf.data
 	on a pipe, or more than 80 MB of records that are not in time order yet.
 
+*HOME*
+	Holds _.debug_, perf's own build-ID cache.
+
+*SYSFS\_PATH*, *TRACEPIPE\_BPF\_LOG*
+	Another sysfs to read PMUs from; and whether to print libbpf's messages.
+
 *TRACEPIPE\_TABLE\_CAP*
 	Lowers the number of distinct stacks at which a stage resets its tables,
 	and the other caps with it. That trades time for memory, and changes no
@@ -152,4 +169,4 @@ limits of a stream.
 
 # SEE ALSO
 
-*tracepipe-stream*(5), *perf-record*(1)
+*tracepipe-stream*(5), *tracepipe-dlfilter*(7), *perf-record*(1)
