@@ -1,7 +1,7 @@
 # Builds tracepipe into build/. CONTRIBUTING.md says where new things go.
 #
 #   make [all]          the commands, and the manual if scdoc is there
-#   make deps           install Debian's packages for building and testing
+#   make deps           install Debian's packages: for the goals that follow it, or for all
 #   make demo | check | lint | format | bench | fuzz | install | uninstall | dist | deb | clean
 #
 #   NO_<LIBRARY>=1      leave an optional library out     SANITIZE=1   ASan and UBSan
@@ -20,7 +20,7 @@ ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
 .PHONY: $(MAKECMDGOALS)
 $(MAKECMDGOALS):
-	@$(MAKE) $@
+	@$(MAKE) $@ $(if $(filter deps,$@),DEPS_FOR='$(filter-out deps,$(MAKECMDGOALS))')
 
 else
 
@@ -155,6 +155,6 @@ clean:
 	rm -rf $(BUILD)
 
 deps:
-	contrib/install-deps
+	contrib/install-deps $(DEPS_FOR)
 
 endif

@@ -90,13 +90,6 @@ pipeline sets it once. *trace-symbolize*(1) has the order of the search.
 *--guestmount* _DIR_, *TRACEPIPE\_GUESTMOUNT*
 	A folder with each guest's root under the pid of its process.
 
-*--guestkallsyms* _FILE_, *TRACEPIPE\_GUESTKALLSYMS*++
-*--guestvmlinux* _FILE_, *TRACEPIPE\_GUESTVMLINUX*
-	The same for a guest's kernel.
-
-*--guestmount* _DIR_, *TRACEPIPE\_GUESTMOUNT*
-	Holds each guest's root, named by its hypervisor's process ID.
-
 # EXIT STATUS
 
 *0*
