@@ -37,11 +37,10 @@ static const struct command command = {
 			  .unrecorded = true },
 			{},
 		},
-	.notes = "Letters: b branches, c calls, r returns, e errors, w PTWRITE, p power, x "
-		 "transactions,\n"
-		 "  i[N(i|t|ms|us|ns)] instructions, g[N] call stacks, l[N] branch stacks, sN skip "
-		 "N,\n"
-		 "  Z ignore time; for SPE, M memory, f L1, m last-level cache, t TLB, a remote.",
+	.notes = "Letters: b branches, c calls, r returns, i[N(i|t|ms|us|ns)] instructions,\n"
+		 "g[N] call stacks, l[N] branch stacks, e errors, w PTWRITE, p power,\n"
+		 "x transactions, sN skip N samples, Z ignore time.\n"
+		 "For SPE: M memory, f L1 cache, m last-level cache, t TLB, a remote access.\n",
 	.example = "trace-decode-aux --itrace=i1000ige perf.data | trace-symbolize | trace-fold",
 	.output = WRITES_STREAM,
 };

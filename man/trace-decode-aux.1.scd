@@ -134,7 +134,8 @@ samples (*--aux-sample*) and emulated PTWRITE are not decoded.
 # LIMITS
 
 PT time between two MTC packets is that of the first, or with *cyc* is estimated
-from the core's ratio, and can differ from perf's by some nanoseconds. In a trace
+from the core's ratio, and can differ from perf's by some nanoseconds. So a period
+of time gives at most one sample for each timing packet. In a trace
 of the kernel, the thread changes at the time of the switch record, which is
 near the switch itself. A guest's own time stamps are ignored.
 
@@ -142,8 +143,8 @@ These have met real captures: PT packets, time, and threads in per-CPU buffers
 (Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE.
 The rest has met only synthetic traces: all of PT's control flow, which is
 checked against single-stepped runs and against perf; snapshots, errata, guests,
-text pokes and compiled code; CoreSight time stamps, return stacks and
-AUX_OUTPUT_HW_ID; and all of SPE, which is checked against perf.
+text pokes and compiled code; ETMv3 and PTM; CoreSight time stamps, return stacks
+and AUX_OUTPUT_HW_ID; and all of SPE, which is checked against perf.
 
 # EXAMPLES
 

@@ -50,10 +50,6 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 *--full-source-path*
 	Show the whole path in *srcline*.
 
-*--call-trace*, *--call-ret-trace*
-	Show only the calls, or the calls and returns, that *trace-decode-aux*(1)
-	found, indented by depth.
-
 *--header*, *--header-only*, *-I*, *--show-info*
 	Start with comment lines on the machine and its events, or print only
 	those. *-I* adds topology and the other features.

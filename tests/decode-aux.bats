@@ -73,12 +73,14 @@ errors() {
 	agrees_with_perf i37ig4 ip,sym
 }
 
-@test "PT: a period of time gives one sample for each, and no instruction is lost between them" {
-	trace pt repeat=1
-	# An instruction takes a nanosecond, and the clock is stated every 800.
-	ours i1600ns period >periods
-	(($(wc -l <periods) >= 3))
-	same 0 "$(sed 1d periods | awk '$1 < 1500 || $1 > 1700' | wc -l)"
+@test "PT: a period of time gives at most one sample, weighted by the instructions since the last" {
+	trace pt
+	ours i500ns time,period,ip | tr -d .: >samples
+	(($(wc -l <samples) >= 5))
+	same '' "$(awk '{ print int($1 / 500) }' samples | uniq -d)"
+	same "$(awk '{ print $3 }' samples)" \
+		"$(awk 'NR == FNR { due[at += $2]; next } FNR in due' samples true-instructions)"
+	ours i500t time,period,ip | tr -d .: | cmp - samples
 }
 
 @test "PT: counts of instructions and cycles add up to the run's" {

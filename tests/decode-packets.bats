@@ -83,6 +83,14 @@ printed() {
 	same '>20 20> [partial trace] >20 20> [collision] >20 20> [gap] >20 20>' "$(decoded)"
 }
 
+@test "PT: bytes that the kernel reported, and the recording lacks, are an error" {
+	pt '' <<-END
+		data 0 7 -1 9 $(sync_at 10) $(enable 0x20) $DISABLE
+		record 11 0 7 0 20 8:0 8:400 8:0
+	END
+	same '>20 20> [gap]' "$(decoded)"
+}
+
 @test "PT: an endless loop, a mismatch, and bad or event-trace packets are errors" {
 	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x30) $TAKEN $(enable 0x60) $(tip 0x20) $DISABLE 021301ff \
 		$(sync_at 20) 02ff $(sync_at 30) $(enable 0x20) $DISABLE"
@@ -161,6 +169,36 @@ printed() {
 		data 0 7 -1 9 $(sync_at 10) $(enable 0) $DISABLE $(tsc 60) $(enable 0) $DISABLE
 	END
 	same '>00 00> >00 02>' "$(decoded)"
+}
+
+# arm ETMIDR CPU AUX-FLAGS SIZE BYTES: a recording of 32-bit code. CPU 1 is absent.
+arm() {
+	need_library libopencsd
+	printf '%s\n' '.globl _start; _start: nop; bl f; b g' '.org 0x10; f: bx lr' '.org 0x20; g: nop; bx lr' >arm.s
+	clang --target=armv7-linux-gnueabi -fuse-ld=lld -static -nostdlib arm.s \
+		-Wl,--build-id=none,-z,separate-code,-z,max-page-size=4096,-Ttext=$USER -o arm || skip 'needs clang and lld'
+	make-trace script >t.data <<-END
+		event armv7l 0 0
+		record 70 0 0 0 0 8:3 8:1 4:2 4:8 8:0 8:0x3030303030303030 8:0 8:4 8:0 8:0x10 8:0 8:$1 \
+			8:0x3030303030303030 8:2 8:4 8:0 8:0x14 8:0 8:$1
+		record 1 2 7 0 1 4:7 4:7 8:$USER 8:4096 8:0x1000 =$PWD/arm
+		data 0 7 $2 0 $5
+		record 11 0 7 $2 9 8:0 8:$4 8:$3
+	END
+}
+
+@test "CoreSight: PTM and ETMv3 give the same branches for the same run" {
+	local expected='>00 04>10 10>08 08>20 24>'
+	arm 0x411cf312 2 0x100 16 "000000000080 08 4:$USER 21 84 05 84 84"
+	same "$expected" "$(decoded)"
+	arm 0x410cf250 2 0x100 16 "000000000080 08 21 4:$USER 8c 05 8c 00"
+	same "$expected" "$(decoded)"
+}
+
+@test "CoreSight: frames are shared out by ID, and an ID that no tracer has is an error" {
+	# The bytes of the PTM test under ID 0x14, with two under 0x11 among them.
+	arm 0x411cf312 2 0 32 '29 00 00 00 00 00 80 08 00 10 40 00 20 84 23 40  aa aa 29 05 84 84 01 00 00 00 00 00 00 00 00 00'
+	same '>00 04>10 10>08 08>20 24> [unknown source]' "$(decoded)"
 }
 
 # spe MIDR: a load that missed, a mispredicted branch in the kernel, damage, and a store.

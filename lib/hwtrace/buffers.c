@@ -19,7 +19,7 @@ static void drop_padding(struct aux_buffer *buffer, uint64_t next_offset)
 	struct aux_piece *piece = &vector_last(&buffer->pieces);
 	uint64_t padding = chunk->offset + chunk->size - next_offset;
 
-	if (padding >= 8 || padding >= piece->size)
+	if (padding > AUX_PADDING_MAX || padding >= piece->size)
 		return;
 	chunk->size -= padding;
 	piece->size -= padding;

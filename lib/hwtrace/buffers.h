@@ -4,6 +4,8 @@
 
 #include "lib/model/record.h"
 
+#define AUX_PADDING_MAX 7 /* that perf adds to a chunk */
+
 /* Bytes that came in one piece. */
 struct aux_piece {
 	uint64_t position; /* among all the bytes that the recording has of its buffer */

@@ -314,13 +314,13 @@ void history_locate(const struct history *history, struct context *context)
 
 const struct mapping *view_find(const struct view *view, uint64_t address)
 {
-	const struct view *other = view;
+	const struct view *earlier = view->earlier;
 
-	for (int i = 0; other && i <= LATER_VIEWS_MAX; i++, other = other->later) {
-		const struct mapping *mapping = space_find(&other->space, address);
+	for (int i = 0; view && i <= LATER_VIEWS_MAX; i++, view = view->later) {
+		const struct mapping *mapping = space_find(&view->space, address);
 
 		if (mapping)
 			return mapping;
 	}
-	return view->earlier ? space_find(&view->earlier->space, address) : NULL;
+	return earlier ? space_find(&earlier->space, address) : NULL;
 }

@@ -45,19 +45,6 @@ static void add_report(struct trace *trace, const struct record *record, struct 
 		vector_push(&trace->reports, report);
 }
 
-static void read_clock(struct tick_clock *clock, struct cursor *body)
-{
-	clock->shift = cursor_u64(body) % 64;
-	clock->multiplier = cursor_u64(body);
-	clock->zero = cursor_u64(body);
-	clock->is_known = clock->multiplier;
-	clock->cycles = cursor_u64(body);
-	clock->mask = cursor_u64(body);
-	cursor_skip(body, 1);
-	if (!cursor_u8(body)) /* cap_user_time_short, which older records lack */
-		clock->mask = 0;
-}
-
 void trace_add(struct trace *trace, const struct record *record)
 {
 	history_add(&trace->history, record);
@@ -68,8 +55,6 @@ void trace_add(struct trace *trace, const struct record *record)
 
 	if (record->perf.kind == PERF_RECORD_AUX)
 		add_report(trace, record, &body);
-	else if (record->perf.kind == PERF_RECORD_TIME_CONV)
-		read_clock(&trace->clock, &body);
 	else if (record->perf.kind == PERF_RECORD_AUX_OUTPUT_HW_ID)
 		vector_push(&trace->source_ids,
 			    (struct source_id){ record_cpu(record), cursor_u64(&body) });
@@ -88,12 +73,23 @@ struct aux_buffer *trace_buffer(struct trace *trace, const struct record *record
 	return &vector_last(&trace->buffers);
 }
 
-/* A report whose bytes are all missing gets an empty buffer, so that the gap is told of. */
+/*
+ * A report whose bytes are all missing gets an empty buffer, so that the gap is told of. NULL if it
+ * does not say enough to tell the buffers apart.
+ */
 static struct aux_buffer *buffer_of_report(struct trace *trace, const struct aux_report *report)
 {
-	vector_for_each(buffer, &trace->buffers)
-		if (buffer->cpu == -1 ? buffer->tid == report->tid : buffer->cpu == report->cpu)
+	bool is_vague = false;
+
+	vector_for_each(buffer, &trace->buffers) {
+		int32_t owner = buffer->cpu == -1 ? report->tid : report->cpu;
+
+		if (owner == (buffer->cpu == -1 ? buffer->tid : buffer->cpu))
 			return buffer;
+		is_vague |= owner == -1;
+	}
+	if (is_vague)
+		return trace->buffers.count == 1 ? trace->buffers.items : NULL;
 	vector_push(&trace->buffers, (struct aux_buffer){ .cpu = report->cpu, .tid = report->tid });
 	return &vector_last(&trace->buffers);
 }
@@ -115,6 +111,7 @@ struct error *trace_finish(struct trace *trace, const struct model *model)
 				 trace->decoder->name, trace->decoder->lacking);
 
 	history_finish(&trace->history);
+	trace->clock = machine_clock(trace->machine);
 	trace->settings = xcalloc(1, trace->decoder->settings_size);
 	TRY(trace->decoder->configure(trace, &info, &pmu));
 	if (info.failed)
@@ -125,7 +122,8 @@ struct error *trace_finish(struct trace *trace, const struct model *model)
 	vector_for_each(report, &trace->reports) {
 		struct aux_buffer *buffer = buffer_of_report(trace, report);
 
-		vector_push(&buffer->reports, *report);
+		if (buffer)
+			vector_push(&buffer->reports, *report);
 	}
 	vector_deinit(&trace->reports);
 	return NULL;
@@ -201,29 +199,56 @@ static void add_trouble(struct lane *cuts, enum trouble trouble, const struct au
 			    (struct stretch){ .report = report, .trouble = trouble });
 }
 
-void trace_cut_buffer(const struct aux_buffer *buffer, bool at_every_report, struct lane *cuts)
+/* In a ring that is overwritten, the offset is that of the end, and loss is the rule. */
+static bool overwrites(const struct aux_report *report)
 {
+	return report->flags & PERF_AUX_FLAG_OVERWRITE;
+}
+
+static uint64_t report_end(const struct aux_report *report)
+{
+	return report->offset + (overwrites(report) ? 0 : report->size);
+}
+
+void trace_cut_at_trouble(const struct aux_buffer *buffer, struct lane *cuts)
+{
+	const struct aux_report *last = buffer->reports.count ? &vector_last(&buffer->reports) :
+								NULL;
 	uint64_t done = 0;
 	size_t next = 0;
 
 	vector_for_each(report, &buffer->reports) {
-		/* In a ring that is overwritten, the offset is that of the end, and loss is the
-		 * rule. */
-		bool overwrites = report->flags & PERF_AUX_FLAG_OVERWRITE;
-		uint64_t start = report->offset -
-				 (overwrites ? min(report->size, report->offset) : 0);
-		uint64_t end = overwrites ? report->offset : start + report->size;
-		enum trouble trouble = report_trouble(report);
-
-		if (at_every_report && cut_range(buffer, start, end, report, &next, cuts) < end &&
-		    !overwrites)
-			trouble = TROUBLE_GAP;
-		else if (!at_every_report && trouble)
-			done = cut_range(buffer, done, end, NULL, &next, cuts);
-		add_trouble(cuts, trouble, report);
+		if (report_trouble(report))
+			done = cut_range(buffer, done, report_end(report), NULL, &next, cuts);
+		add_trouble(cuts, report_trouble(report), report);
 	}
-	if (!at_every_report || !buffer->reports.count)
-		cut_range(buffer, done, UINT64_MAX, NULL, &next, cuts);
+	done = cut_range(buffer, done, UINT64_MAX, NULL, &next, cuts);
+	if (last && !overwrites(last) && report_end(last) > done + AUX_PADDING_MAX)
+		add_trouble(cuts, TROUBLE_GAP, last);
+}
+
+void trace_cut_at_reports(const struct aux_buffer *buffer, struct lane *cuts)
+{
+	uint64_t explained = AUX_PADDING_MAX * buffer->chunks.count;
+	size_t next = 0;
+
+	if (!buffer->reports.count) {
+		trace_cut_at_trouble(buffer, cuts);
+		return;
+	}
+	vector_for_each(report, &buffer->reports) {
+		uint64_t end = report_end(report);
+		bool is_whole = cut_range(buffer, end - min(report->size, end), end, report, &next,
+					  cuts) >= end;
+
+		add_trouble(cuts,
+			    is_whole || overwrites(report) ? report_trouble(report) : TROUBLE_GAP,
+			    report);
+		explained += overwrites(report) ? buffer->size : report->size;
+	}
+	/* The records for the other bytes were lost. */
+	if (explained < buffer->size)
+		add_trouble(cuts, TROUBLE_NO_SYNC, &vector_last(&buffer->reports));
 }
 
 struct context trace_context(const struct trace *trace, const struct aux_buffer *buffer,

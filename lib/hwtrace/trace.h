@@ -6,16 +6,9 @@
 #include "lib/hwtrace/code.h"
 #include "lib/hwtrace/itrace.h"
 #include "lib/hwtrace/step.h"
+#include "lib/model/clock.h"
 
 #define PERF_RECORD_AUXTRACE_INFO 70
-#define PERF_RECORD_TIME_CONV 79
-
-/* From the hardware's ticks to perf's time, as perf_event_mmap_page describes it. */
-struct tick_clock {
-	uint64_t shift, multiplier, zero;
-	uint64_t cycles, mask; /* of a counter that wraps; the mask is 0 otherwise */
-	bool is_known;
-};
 
 /* A PERF_RECORD_AUX_OUTPUT_HW_ID. */
 struct source_id {
@@ -75,20 +68,12 @@ char *trace_cpuid(const struct trace *trace);
 
 struct lane *trace_add_lane(struct trace *trace, const struct aux_buffer *buffer);
 
-/*
- * Cuts a buffer where its bytes do not follow on, or the kernel reports trouble. With
- * `at_every_report`, it cuts wherever the hardware was stopped, and leaves out what lies between.
- */
-void trace_cut_buffer(const struct aux_buffer *buffer, bool at_every_report, struct lane *cuts);
+/* Cuts a buffer where its bytes do not follow on, or the kernel reports trouble. */
+void trace_cut_at_trouble(const struct aux_buffer *buffer, struct lane *cuts);
+
+/* Cuts it wherever the hardware was stopped too, and leaves out what lies between. */
+void trace_cut_at_reports(const struct aux_buffer *buffer, struct lane *cuts);
 
 /* The context at the start of a stretch, as far as the kernel's records tell. */
 struct context trace_context(const struct trace *trace, const struct aux_buffer *buffer,
 			     const struct stretch *stretch, uint64_t time);
-
-static inline uint64_t clock_time(const struct tick_clock *clock, uint64_t ticks)
-{
-	if (clock->mask)
-		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
-	return clock->zero + (ticks >> clock->shift) * clock->multiplier +
-	       ((ticks & (BIT(clock->shift) - 1)) * clock->multiplier >> clock->shift);
-}

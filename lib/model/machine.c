@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "lib/base/cursor.h"
+#include "lib/model/clock.h"
 
 void machine_destroy(struct machine *machine)
 {
@@ -48,20 +49,30 @@ const struct feature *machine_feature(const struct machine *machine, uint64_t ki
 	return NULL;
 }
 
-bool machine_time_of_tsc(const struct machine *machine, uint64_t tsc, uint64_t *time)
+struct tick_clock machine_clock(const struct machine *machine)
 {
 	struct cursor cursor = cursor_over(machine->time_conv, 0, machine->big_endian);
-	uint64_t shift = cursor_u64(&cursor), factor = cursor_u64(&cursor);
-	uint64_t zero = cursor_u64(&cursor), cycles = cursor_u64(&cursor);
-	uint64_t mask = cursor_u64(&cursor);
+	struct tick_clock clock;
 
+	clock.shift = cursor_u64(&cursor);
+	clock.multiplier = cursor_u64(&cursor);
+	clock.zero = cursor_u64(&cursor);
+	clock.cycles = cursor_u64(&cursor);
+	clock.mask = cursor_u64(&cursor);
 	cursor_skip(&cursor, 1);
-	if (cursor_u8(&cursor)) /* the counter is narrower than 64 bits */
-		tsc = cycles + ((tsc - cycles) & mask);
-	if (!factor || shift >= 64)
-		return false;
-	*time = zero + (tsc >> shift) * factor + ((tsc & (BIT(shift) - 1)) * factor >> shift);
-	return true;
+	if (!cursor_u8(&cursor)) /* the counter has all 64 bits */
+		clock.mask = 0;
+	clock.is_known = clock.multiplier && clock.shift < 64;
+	return clock.is_known ? clock : (struct tick_clock){};
+}
+
+bool machine_time_of_tsc(const struct machine *machine, uint64_t tsc, uint64_t *time)
+{
+	struct tick_clock clock = machine_clock(machine);
+
+	if (clock.is_known)
+		*time = clock_time(&clock, tsc);
+	return clock.is_known;
 }
 
 const struct arch *machine_arch_for_abi(const struct machine *machine, uint64_t abi)

@@ -98,7 +98,7 @@ void tracers_plan(struct trace *trace, const struct aux_buffer *buffer)
 	struct lane cuts = {};
 
 	trace_add_lane(trace, buffer);
-	trace_cut_buffer(buffer, true, &cuts);
+	trace_cut_at_reports(buffer, &cuts);
 	vector_for_each(cut, &cuts.stretches) {
 		int32_t cpu = cut->report && cut->report->cpu != -1 ? cut->report->cpu :
 								      buffer->cpu;

@@ -78,10 +78,10 @@ static uint64_t find_overlap(const struct aux_buffer *buffer, const struct stret
 	     key.size && (at = aux_buffer_find(buffer, at, older->end, key)) < older->end; at++) {
 		uint64_t size = older->end - at;
 
-		/* The older may end with up to 7 bytes of padding. */
+		/* The older may end with padding. */
 		if (size - count_equal(buffer, at, newer->start,
-				       min(size, newer->end - newer->start)) <
-		    8)
+				       min(size, newer->end - newer->start)) <=
+		    AUX_PADDING_MAX)
 			return at;
 	}
 	return older->end;
@@ -120,7 +120,7 @@ void pt_plan(struct trace *trace, const struct aux_buffer *buffer)
 	if (settings->is_snapshot)
 		cut_snapshots(trace, buffer, &cuts);
 	else
-		trace_cut_buffer(buffer, false, &cuts);
+		trace_cut_at_trouble(buffer, &cuts);
 	vector_for_each(cut, &cuts.stretches)
 		add_stretches(trace, lane, *cut);
 	vector_deinit(&cuts.stretches);

@@ -43,7 +43,7 @@ static void read_cpu(const struct trace *trace, struct pt_config *config)
 	pt_cpu_errata(&config->errata, &config->cpu);
 }
 
-static bool take_char(struct bytes *text, char wanted)
+static bool take_char(struct bytes *text, uint8_t wanted)
 {
 	if (!text->size || text->data[0] != wanted)
 		return false;
@@ -64,7 +64,7 @@ static void read_filters(struct pt_settings *settings, struct bytes text)
 		text = comma ? bytes_of(comma + 1, text.size - (size_t)(comma + 1 - text.data)) :
 			       (struct bytes){};
 		while (one.size && !take_char(&one, ' '))
-			take_char(&one, (char)one.data[0]);
+			take_char(&one, one.data[0]);
 		if (!text_take_hex(&one, &filter.start) || !take_char(&one, '/') ||
 		    !text_take_hex(&one, &filter.size))
 			continue;

@@ -60,7 +60,7 @@ static struct error *configure(struct trace *trace, struct cursor *info, uint32_
 
 static void plan(struct trace *trace, const struct aux_buffer *buffer)
 {
-	trace_cut_buffer(buffer, false, trace_add_lane(trace, buffer));
+	trace_cut_at_trouble(buffer, trace_add_lane(trace, buffer));
 }
 
 static uint64_t hit_or_miss(uint64_t events, uint64_t access, uint64_t miss, uint64_t level)
