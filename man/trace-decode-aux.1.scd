@@ -86,8 +86,8 @@ unless the recording says that the tracer's time stamps are the kernel's.
 	SPE's events _memory_, _l1d-access_ and _l1d-miss_, _llc-access_ and
 	_llc-miss_, _tlb-access_ and _tlb-miss_, and _remote-access_. Each has the
 	data address, physical address, data source and total latency as its
-	weight, and the fields _events_, _latency_, _issue_latency_,
-	_translation_latency_ and _source_.
+	weight, and the fields _events_, _latency_, _issue\_latency_,
+	_translation\_latency_ and _source_.
 
 *s*_N_
 	Skip the first _N_ samples.
