@@ -108,6 +108,23 @@ static void destroy_tree(struct state *state)
 	pthread_mutex_unlock(&library_lock);
 }
 
+/* LeakSanitizer's, if it is linked in. */
+__attribute__((weak)) void __lsan_disable(void);
+__attribute__((weak)) void __lsan_enable(void);
+
+/* OpenCSD 1.3 never frees the 32 bytes in which it wraps this callback. */
+static ocsd_err_t set_element_callback(struct state *state)
+{
+	if (__lsan_disable)
+		__lsan_disable();
+
+	ocsd_err_t error = ocsd_dt_set_gen_elem_outfn(state->tree, take_element, state);
+
+	if (__lsan_enable)
+		__lsan_enable();
+	return error;
+}
+
 static void create_tree(struct state *state, const struct tracer *tracer, bool lists)
 {
 	union registers registers = registers_of(tracer);
@@ -127,7 +144,7 @@ static void create_tree(struct state *state, const struct tracer *tracer, bool l
 		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
 							list_packet, state);
 	else if (!failed)
-		failed = ocsd_dt_set_gen_elem_outfn(state->tree, take_element, state) ||
+		failed = set_element_callback(state) ||
 			 ocsd_dt_add_callback_mem_acc(state->tree, 0, UINT64_MAX,
 						      OCSD_MEM_SPACE_ANY, read_code, state);
 	pthread_mutex_unlock(&library_lock);
