@@ -176,8 +176,10 @@ Offsets and locations equal those of perf 6.1, except where perf:
 
 - misses inlined copies, aliases and functions without parameters;
 - takes clang's optimized code for unoptimized, and skips its prologue;
-- reads, at the entry, a frame that is not there yet;
-- takes a masked register for an address, or a piece of a structure for all of it;
+- reads, at the entry, a frame that is not there yet, or a register that holds
+  the value only later;
+- takes a masked or shifted register for an address, or a piece of a structure
+  for all of it;
 - adds to *$params* those of a call that is inlined at the same place.
 
 There is no cache of probes, so no *--cache*: markers are read from the file.
