@@ -8,6 +8,7 @@
 #include "lib/hwtrace/hwtrace.h"
 #include "lib/hwtrace/itrace.h"
 
+#define RELEASE_SIZE MIB(2)
 #define THREADS_MAX 64
 #define THREADS_DEFAULT_MAX 8
 
@@ -49,17 +50,23 @@ static const struct command command = {
 struct spool {
 	struct sink records; /* a stream of all but the AUX data */
 	int data_fd; /* AUX data that is not in a file already */
-	uint64_t data_size;
+	uint64_t data_size, unreleased;
 	VECTOR(int) inputs; /* by their number; -1 if not kept open */
 };
 
 static struct error *keep_data(struct stage *stage, struct hwtrace *hwtrace, struct spool *spool,
 			       const struct record *record)
 {
-	const struct source *source = &stage->input.source;
+	struct source *source = &stage->input.source;
 	struct bytes data = record->aux_data.data;
 	uint64_t offset = (uintptr_t)data.data - (uintptr_t)source->mapping.data;
 
+	/* The kernel maps the neighbours of each page that is read, so even skipped bytes add up.
+	 */
+	if ((spool->unreleased += data.size) >= RELEASE_SIZE) {
+		source_release(source);
+		spool->unreleased = 0;
+	}
 	if (!S_ISREG(source->mode) || source->decompressor || offset >= source->mapping.size) {
 		hwtrace_survey_data(hwtrace, record, spool->data_fd, spool->data_size);
 		spool->data_size += data.size;
