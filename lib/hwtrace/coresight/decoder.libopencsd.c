@@ -4,6 +4,10 @@
 #define RAW_TRACE_ID 0x10 /* a raw stream has none, but OpenCSD wants a valid one */
 #define ETMV4_MINOR_WITH_AA64 4
 
+/* Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
+ */
+#define DECODER_FLAGS (OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS)
+
 /* OpenCSD keeps its trees and the names of their parts in lists that it does not guard. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -100,6 +104,21 @@ static void list_packet(const void *context, const ocsd_datapath_op_t operation,
 	buffer_printf(ranges->decoding->text, "cpu %d: %s\n", ranges->tracer->cpu, text);
 }
 
+/*
+ * OpenCSD 1.3 crashes on a packet that takes back more than was traced. From a tracer that does not
+ * speculate, any such packet is damage, so it is marked as bad before the decoder sees it.
+ */
+static void screen_packet(const void *context, const ocsd_datapath_op_t operation,
+			  const ocsd_trc_index_t index, const void *seen, const uint32_t size,
+			  const uint8_t *bytes)
+{
+	ocsd_etmv4_i_pkt *packet = (ocsd_etmv4_i_pkt *)seen;
+
+	if (operation == OCSD_OP_DATA && packet->type >= ETM4_PKT_I_CANCEL_F1 &&
+	    packet->type <= ETM4_PKT_I_CANCEL_F3)
+		packet->type = ETM4_PKT_I_BAD_SEQUENCE;
+}
+
 static void destroy_tree(struct state *state)
 {
 	pthread_mutex_lock(&library_lock);
@@ -136,8 +155,7 @@ static void create_tree(struct state *state, const struct tracer *tracer, bool l
 
 	bool failed = !state->tree ||
 		      ocsd_dt_create_decoder(state->tree, protocols[tracer->protocol].name,
-					     lists ? OCSD_CREATE_FLG_PACKET_PROC :
-						     OCSD_CREATE_FLG_FULL_DECODER,
+					     lists ? OCSD_CREATE_FLG_PACKET_PROC : DECODER_FLAGS,
 					     &registers, &id);
 
 	if (!failed && lists)
@@ -147,6 +165,9 @@ static void create_tree(struct state *state, const struct tracer *tracer, bool l
 		failed = set_element_callback(state) ||
 			 ocsd_dt_add_callback_mem_acc(state->tree, 0, UINT64_MAX,
 						      OCSD_MEM_SPACE_ANY, read_code, state);
+	if (!failed && !lists && tracer->protocol >= PROTOCOL_ETMV4 && !tracer->id8)
+		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
+							screen_packet, state);
 	pthread_mutex_unlock(&library_lock);
 	if (failed)
 		destroy_tree(state);
