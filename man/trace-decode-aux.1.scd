@@ -139,6 +139,9 @@ of time gives at most one sample for each timing packet. In a trace
 of the kernel, the thread changes at the time of the switch record, which is
 near the switch itself. A guest's own time stamps are ignored.
 
+OpenCSD 1.3 can crash on a damaged trace from a tracer that speculates (TRCIDR8 is
+not 0). For other tracers, the packets that cause this are screened out.
+
 These have met real captures: PT packets, time, and threads in per-CPU buffers
 (Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE.
 The rest has met only synthetic traces: all of PT's control flow, which is

@@ -196,7 +196,7 @@ errors() {
 
 @test "a long damaged trace gives a whole stream, the same on any number of threads" {
 	for kind in pt etm; do
-		trace $kind damage=9 per_cpu=1 megabytes=1 sync=200
+		trace $kind damage=10 per_cpu=1 megabytes=1 sync=200
 		trace-decode-aux -q -j 1 <t.data >one
 		trace-decode-aux -q -j 4 <t.data | cmp - one
 	done

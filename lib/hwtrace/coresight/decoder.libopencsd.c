@@ -2,6 +2,7 @@
 #include "lib/hwtrace/coresight/ranges.h"
 
 #define RAW_TRACE_ID 0x10 /* a raw stream has none, but OpenCSD wants a valid one */
+#define LAST_ADDRESS (UINT64_MAX - 4096) /* OpenCSD's cache overruns if a read wraps around */
 #define ETMV4_MINOR_WITH_AA64 4
 
 /* Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
@@ -163,7 +164,7 @@ static void create_tree(struct state *state, const struct tracer *tracer, bool l
 							list_packet, state);
 	else if (!failed)
 		failed = set_element_callback(state) ||
-			 ocsd_dt_add_callback_mem_acc(state->tree, 0, UINT64_MAX,
+			 ocsd_dt_add_callback_mem_acc(state->tree, 0, LAST_ADDRESS,
 						      OCSD_MEM_SPACE_ANY, read_code, state);
 	if (!failed && !lists && tracer->protocol >= PROTOCOL_ETMV4 && !tracer->id8)
 		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
