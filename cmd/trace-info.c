@@ -13,10 +13,10 @@ static const struct command command = {
 	.options =
 		(const struct option_row[]){
 			{ "show-info", 'I', NULL, option_flag, &all,
-			  "also CPU and NUMA topology, and the other features" },
+			  "also topology and the other features" },
 			{ "json", 0, NULL, option_flag, &json, "print one JSON object" },
 			{ "build-ids", 0, NULL, option_flag, &build_ids,
-			  "list the binaries, and whether each can be found" },
+			  "list the binaries, and which can be found" },
 			{ "pack", 0, "DIR", option_string, &pack,
 			  "copy the files that stacks and names need, for --buildid-dir" },
 			{},

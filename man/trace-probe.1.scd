@@ -112,7 +112,7 @@ from that sample.
 *--all-cpus*
 	Report the hits of every process.
 
-*-g*, *--call-graph* *fp*|*dwarf*[,_SIZE_], *--mmap-pages* _SIZE_
+*-g*, *--call-chains*, *--call-graph* *fp*|*dwarf*[,_SIZE_], *--mmap-pages* _SIZE_
 	Stacks, and the size of each CPU's ring, as in *trace-record*(1).
 
 *--no-inlines*, *--max-probes* _N_
