@@ -151,6 +151,13 @@ errors() {
 	ours i1i ip | cmp - true-instructions
 }
 
+@test "CoreSight: --dump lists an exception for each system call, in ETMv4 and ETE" {
+	for raw in 0 1; do
+		trace etm raw=$raw
+		same "$(grep -c ' 0$' true-branches)" "$(trace-decode-aux --dump t.data | grep -c I_EXCEPT)"
+	done
+}
+
 @test "CoreSight: branches are perf's, which lacks only the last" {
 	need_command perf
 	trace etm timeless=1

@@ -3,7 +3,7 @@
 
 #define RAW_TRACE_ID 0x10 /* a raw stream has none, but OpenCSD wants a valid one */
 #define LAST_ADDRESS (UINT64_MAX - 4096) /* OpenCSD's cache overruns if a read wraps around */
-#define ETMV4_MINOR_WITH_AA64 4
+#define VERSION_WITH_AA64 0x44
 
 /* Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
  */
@@ -19,7 +19,7 @@ static const struct {
 	[PROTOCOL_ETMV3] = { OCSD_BUILTIN_DCD_ETMV3, OCSD_PROTOCOL_ETMV3 },
 	[PROTOCOL_PTM] = { OCSD_BUILTIN_DCD_PTM, OCSD_PROTOCOL_PTM },
 	[PROTOCOL_ETMV4] = { OCSD_BUILTIN_DCD_ETMV4I, OCSD_PROTOCOL_ETMV4I },
-	[PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETE, OCSD_PROTOCOL_ETMV4I },
+	[PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETMV4I, OCSD_PROTOCOL_ETMV4I },
 };
 
 struct state {
@@ -38,12 +38,24 @@ union registers {
 	ocsd_etmv3_cfg etmv3;
 	ocsd_ptm_cfg ptm;
 	ocsd_etmv4_cfg etmv4;
-	ocsd_ete_cfg ete;
 };
+
+/*
+ * ETE is decoded as ETM version 5, which it is to OpenCSD too. Under its own name, OpenCSD 1.3
+ * would not show its packets.
+ */
+static uint32_t versioned_id1(const struct tracer *tracer)
+{
+	if (tracer->protocol != PROTOCOL_ETE)
+		return tracer->id1;
+	return (tracer->id1 & ~0xff0U) | ETE_ARCH_VERSION << 8 |
+	       (tracer->architecture >> 16 & 0xf) << 4;
+}
 
 static union registers registers_of(const struct tracer *tracer)
 {
 	union registers is = {};
+	uint32_t id1 = versioned_id1(tracer);
 
 	if (tracer->protocol == PROTOCOL_ETMV3)
 		is.etmv3 = (ocsd_etmv3_cfg){ tracer->id0,  tracer->config, tracer->id1,
@@ -51,21 +63,14 @@ static union registers registers_of(const struct tracer *tracer)
 	else if (tracer->protocol == PROTOCOL_PTM)
 		is.ptm = (ocsd_ptm_cfg){ tracer->id0,  tracer->config, tracer->id1,
 					 RAW_TRACE_ID, ARCH_V7,	       profile_CortexA };
-	else if (tracer->protocol == PROTOCOL_ETE)
-		is.ete = (ocsd_ete_cfg){ tracer->id0,	       tracer->id1,
-					 tracer->id2,	       tracer->id8,
-					 tracer->architecture, tracer->config,
-					 RAW_TRACE_ID,	       ARCH_AA64,
-					 profile_CortexA };
 	else
 		is.etmv4 = (ocsd_etmv4_cfg){ tracer->id0,
-					     tracer->id1,
+					     id1,
 					     tracer->id2,
 					     tracer->id8,
 					     .reg_configr = tracer->config,
 					     .reg_traceidr = RAW_TRACE_ID,
-					     .arch_ver = (tracer->id1 >> 4 & 0xf) >=
-									 ETMV4_MINOR_WITH_AA64 ?
+					     .arch_ver = (id1 >> 4 & 0xff) >= VERSION_WITH_AA64 ?
 								 ARCH_AA64 :
 								 ARCH_V8,
 					     .core_prof = profile_CortexA };
