@@ -50,6 +50,7 @@ bool profile_read_input(struct profile *profile, struct stage *stage)
 	size_t opened = stage->inputs_opened;
 	struct record record;
 
+	stage->model.skips_user_spaces = true;
 	profile->stage = stage;
 	profile->input = (struct profile_input){};
 	stage->text = (struct text_hook){ add_text, profile };

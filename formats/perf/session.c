@@ -5,6 +5,7 @@ void perf_session_init(struct perf_session *session, struct model *model, bool b
 {
 	*session = (struct perf_session){ .model = model, .machine = model_add_machine(model) };
 	session->machine->big_endian = big_endian;
+	model->skips_user_spaces = false;
 	session->origin = session->machine;
 }
 
@@ -23,24 +24,25 @@ void perf_session_deinit(struct perf_session *session)
 
 struct event *perf_session_event_by_id(struct perf_session *session, uint64_t id)
 {
-	uint32_t row = table_find(&session->ids, &id);
+	uint32_t *row = &session->id_rows[id % ARRAY_SIZE(session->id_rows)];
 
-	return row ? session->ids.rows[row].event : NULL;
+	if (unlikely(!*row || session->ids.rows[*row].id != id))
+		*row = table_find(&session->ids, &id);
+	return *row ? session->ids.rows[*row].event : NULL;
 }
 
-/* Few bits are set, and without -mpopcnt the builtin is a library call. */
-static size_t count_bits(uint64_t bits)
+/* Of sample fields up to the CPU, and the identifier. Without -mpopcnt the builtin is a call. */
+static ALWAYS_INLINE size_t count_bits(uint64_t bits)
 {
-	size_t count = 0;
+	const uint64_t in_nibble = 0x4332322132212110;
 
-	for (; bits; bits &= bits - 1)
-		count++;
-	return count;
+	return (in_nibble >> 4 * (bits & 15) & 15) + (in_nibble >> 4 * (bits >> 4 & 15) & 15) +
+	       !!(bits & PERF_SAMPLE_STREAM_ID) + !!(bits & PERF_SAMPLE_IDENTIFIER);
 }
 
 /* The word that follows the fields `before`, in a sample, or precedes those `after`, in others. */
-static bool peek(const struct perf_session *session, struct bytes record, uint64_t before,
-		 uint64_t after, uint64_t *word)
+static ALWAYS_INLINE bool peek(const struct perf_session *session, struct bytes record,
+			       uint64_t before, uint64_t after, uint64_t *word)
 {
 	bool is_sample = perf_record_type(session, record) == PERF_RECORD_SAMPLE;
 	size_t skipped = 8 * count_bits(is_sample ? before : after);
@@ -64,7 +66,8 @@ static bool has_id(const struct perf_session *session, struct bytes record)
 		(attr->flags & EVENT_SAMPLE_ID_ALL));
 }
 
-static bool peek_id(const struct perf_session *session, struct bytes record, uint64_t *id)
+static ALWAYS_INLINE bool peek_id(const struct perf_session *session, struct bytes record,
+				  uint64_t *id)
 {
 	uint64_t type = session->events.items[0]->attr.sample_type;
 

@@ -27,6 +27,7 @@ struct perf_session {
 
 	VECTOR(struct event *) events;
 	TABLE(struct perf_id) ids;
+	uint32_t id_rows[256]; /* a cache by low bits, since the kernel counts IDs up */
 	bool has_guest_ids, defers_chains;
 	struct deferred_chains deferred;
 

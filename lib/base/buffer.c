@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#define DIGITS_MAX 21 /* 2^64 in decimal, or -2^63 */
-
 static const char hex_digits[] = "0123456789abcdef";
 
 void buffer_deinit(struct buffer *buffer)
@@ -33,7 +31,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 }
 
 /* Appends padding and room for `digits`, and returns the end of that room. */
-static uint8_t *put_field(struct buffer *buffer, unsigned int digits, unsigned int width, char pad)
+static ALWAYS_INLINE uint8_t *put_field(struct buffer *buffer, unsigned int digits,
+					unsigned int width, char pad)
 {
 	unsigned int size = max(digits, width);
 	uint8_t *field = buffer_reserve(buffer, size + 16);
@@ -47,19 +46,49 @@ static uint8_t *put_field(struct buffer *buffer, unsigned int digits, unsigned i
 	return field + size;
 }
 
-static void put_decimal(struct buffer *buffer, uint64_t value, bool negative, unsigned int width,
-			char pad)
+static unsigned int count_digits(uint64_t value)
 {
-	unsigned int digits = 1;
+	static const uint64_t powers[] = {
+		1,
+		10,
+		100,
+		1000,
+		10000,
+		100000,
+		1000000,
+		10000000,
+		100000000,
+		1000000000,
+		10000000000,
+		100000000000,
+		1000000000000,
+		10000000000000,
+		100000000000000,
+		1000000000000000,
+		10000000000000000,
+		100000000000000000,
+		1000000000000000000,
+		10000000000000000000U,
+	};
+	/* 1233 / 4096 is just below log10(2), so this is right or one short. */
+	unsigned int guess = (64 - (unsigned int)__builtin_clzll(value | 1)) * 1233 >> 12;
 
-	for (uint64_t limit = 10; digits < DIGITS_MAX - 1 && value >= limit; limit *= 10)
-		digits++;
+	return guess + ((value | 1) >= powers[guess]);
+}
 
-	uint8_t *at = put_field(buffer, digits + negative, width, pad);
+static ALWAYS_INLINE void put_decimal(struct buffer *buffer, uint64_t value, bool negative,
+				      unsigned int width, char pad)
+{
+	uint8_t *at = put_field(buffer, count_digits(value) + negative, width, pad);
 
-	do
-		*--at = (uint8_t)('0' + value % 10);
-	while (value /= 10);
+	/* Two digits a step halve the chain of divisions. */
+	for (; value >= 100; value /= 100) {
+		*--at = (uint8_t)('0' + (unsigned int)(value % 100) % 10);
+		*--at = (uint8_t)('0' + (unsigned int)(value % 100) / 10);
+	}
+	*--at = (uint8_t)('0' + (unsigned int)value % 10);
+	if (value >= 10)
+		*--at = (uint8_t)('0' + (unsigned int)value / 10);
 	if (negative)
 		*--at = '-';
 }

@@ -49,6 +49,8 @@ static size_t printable_length(struct bytes text, const char *also)
 void text_escape(struct buffer *out, struct bytes text, const char *also)
 {
 	for (size_t start = 0, at = 0; at < text.size; start = ++at) {
+		while (!also && at < text.size && text.data[at] >= ' ' && text.data[at] < 0x7f)
+			at++;
 		for (size_t length = 1; length && at < text.size; at += length)
 			length = printable_length(bytes_of(text.data + at, text.size - at), also);
 		buffer_put(out, text.data + start, at - start);
@@ -105,14 +107,10 @@ bool text_take_hex(struct bytes *text, uint64_t *value)
 
 	const uint8_t *first = at;
 
-	for (; at < end; at++) {
-		unsigned int digit = *at - '0', letter = (*at | 0x20) - 'a';
-
-		if (digit > 9 && letter > 5)
-			break;
+	for (; at < end && isxdigit(*at); at++) {
 		if (number >> 60)
 			return false;
-		number = number << 4 | (digit <= 9 ? digit : letter + 10);
+		number = number << 4 | ((*at & 15) + 9U * (*at >> 6)); /* letters have bit 6 */
 	}
 	*text = bytes_of(at, (size_t)(end - at));
 	*value = number;

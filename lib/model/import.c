@@ -91,17 +91,30 @@ static location_id import_location(struct importer *importer, location_id id)
 	return *slot;
 }
 
+/*
+ * While all rows of one of the model's tables come from here, they are distinct and need no
+ * hashing. `newest` is the last that came.
+ */
+#define IS_SOLE_SOURCE(importer, name, newest)               \
+	(!(importer)->model->tables.name.table.index.used && \
+	 SLOT(importer, name, (importer)->newest) == (importer)->model->tables.name.count)
+
 frame_id import_frame(struct importer *importer, frame_id id)
 {
-	frame_id *slot = &SLOT(importer, frames, id);
+	if (likely(!id || SLOT(importer, frames, id)))
+		return SLOT(importer, frames, id);
 
-	if (id && !*slot) {
-		struct frame frame = importer->from->frames.rows[id];
+	struct model *model = importer->model;
+	struct frame frame = importer->from->frames.rows[id];
 
-		frame.location = import_location(importer, frame.location);
-		*slot = model_intern_frame(importer->model, frame);
-	}
-	return *slot;
+	frame.location = import_location(importer, frame.location);
+
+	frame_id imported = IS_SOLE_SOURCE(importer, frames, newest_frame) ?
+				    table_append(&model->tables.frames, &frame) :
+				    model_intern_frame(model, frame);
+
+	importer->newest_frame = id;
+	return SLOT(importer, frames, id) = imported;
 }
 
 stack_id import_stack(struct importer *importer, stack_id id)
@@ -117,10 +130,7 @@ stack_id import_stack(struct importer *importer, stack_id id)
 	if (likely(!importer->pending_stacks.count))
 		return imported;
 
-	/* While all of the model's stacks come from here they are distinct, and need no hashing. */
-	bool is_sole_source = !model->tables.stacks.table.index.used &&
-			      SLOT(importer, stacks, importer->newest_stack) ==
-				      model->tables.stacks.count;
+	bool is_sole_source = IS_SOLE_SOURCE(importer, stacks, newest_stack);
 
 	while (importer->pending_stacks.count) {
 		id = vector_pop(&importer->pending_stacks);

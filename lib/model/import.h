@@ -13,7 +13,8 @@ struct importer {
 
 	MEMO(uint32_t) strings, objects, functions, scopes, locations, frames, stacks;
 	VECTOR(uint32_t) pending_scopes, pending_stacks;
-	stack_id newest_stack; /* in `from` */
+	frame_id newest_frame; /* both in `from` */
+	stack_id newest_stack;
 };
 
 /* Also forgets every number, so the importer can go on once `from` has been emptied. */

@@ -20,6 +20,7 @@ struct model {
 	uint32_t epoch;
 	uint32_t table_cap; /* see model_is_full(); tests lower it */
 	bool postpones_chains; /* a command that drops most samples sets it: see chain_postpone() */
+	bool skips_user_spaces; /* one that never asks for them sets it; a perf reader clears it */
 
 	struct tables tables;
 	struct threads threads;
@@ -86,6 +87,9 @@ static inline location_id model_intern_location(struct model *model, struct loca
 
 static inline frame_id model_intern_frame(struct model *model, struct frame frame)
 {
+	/* An importer may have appended some: see import.c. */
+	if (unlikely(model->tables.frames.table.index.used != model->tables.frames.count))
+		table_index_rest(&model->tables.frames);
 	return table_intern(&model->tables.frames, &frame);
 }
 
@@ -93,7 +97,6 @@ static inline stack_id model_intern_stack(struct model *model, stack_id caller, 
 {
 	struct stack stack = { caller, frame };
 
-	/* An importer may have appended some: see import_stack(). */
 	if (unlikely(model->tables.stacks.table.index.used != model->tables.stacks.count))
 		table_index_rest(&model->tables.stacks);
 	return table_intern(&model->tables.stacks, &stack);

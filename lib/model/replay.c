@@ -42,7 +42,8 @@ static void apply_mmap(struct model *model, const struct record *record)
 	/* Without the right to see kernel addresses, perf writes an empty range. */
 	if (mmap->object->identity.kind == OBJECT_KERNEL && !mmap->start && !mmap->size)
 		mapping.end = UINT64_MAX;
-	space_map(space, &mapping);
+	if (!model->skips_user_spaces || mode_is_kernel(record_mode(record)))
+		space_map(space, &mapping);
 	restamp(model, space);
 	if (object_is_jitdump(mmap->object)) {
 		struct thread *leader = mmap->owner->leader;

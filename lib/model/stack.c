@@ -20,8 +20,8 @@ static ALWAYS_INLINE stack_id intern_callee(struct model *model, stack_id caller
 }
 
 /* All levels under a new one are new too, so their numbers and hash slots are known ahead. */
-static ALWAYS_INLINE void prefetch_new(const struct model *model, stack_id stack, const frame_id *frames,
-			 size_t count)
+static ALWAYS_INLINE void prefetch_new(const struct model *model, stack_id stack,
+				       const frame_id *frames, size_t count)
 {
 	const struct hash_index *index = &model->tables.stacks.table.index;
 

@@ -32,8 +32,8 @@ static void start_afresh(struct threads *threads, struct thread *thread)
 		snprintf(thread->comm, sizeof(thread->comm), ":%d", thread->tid);
 }
 
-struct thread *threads_get(struct threads *threads, struct machine *machine, int32_t pid,
-			   int32_t tid)
+struct thread *threads_look_up(struct threads *threads, struct machine *machine, int32_t pid,
+			       int32_t tid)
 {
 	struct thread_key key = { .machine = machine->id, .pid = pid, .tid = tid };
 	thread_id id = table_intern(&threads->all, &key);
@@ -90,6 +90,7 @@ void threads_sweep(struct threads *threads)
 		    threads->exits - thread->exit_number < RECENT_EXITS)
 			thread->kept = thread->leader->kept = true;
 	}
+	threads->latest = NULL;
 	threads->all.table = (struct table){};
 	for (thread_id id = 1; id <= old.count; id++) {
 		struct thread *thread = old.rows[id].thread;

@@ -40,15 +40,26 @@ struct thread_row {
 
 struct threads {
 	TABLE(struct thread_row) all;
+	struct thread *latest; /* that was asked for: records come in runs from one thread */
 	uint64_t serials, exits;
 	uint64_t exits_at_sweep;
 };
 
 void threads_deinit(struct threads *threads);
 
+struct thread *threads_look_up(struct threads *threads, struct machine *machine, int32_t pid,
+			       int32_t tid);
+
 /* Adds the thread if it is new. A pointer lasts until a reset after the thread's exit. */
-struct thread *threads_get(struct threads *threads, struct machine *machine, int32_t pid,
-			   int32_t tid);
+static inline struct thread *threads_get(struct threads *threads, struct machine *machine,
+					 int32_t pid, int32_t tid)
+{
+	const struct thread *latest = threads->latest;
+
+	if (!latest || latest->tid != tid || latest->pid != pid || latest->machine != machine)
+		threads->latest = threads_look_up(threads, machine, pid, tid);
+	return threads->latest;
+}
 
 void threads_set_comm(struct threads *threads, struct thread *thread, struct bytes comm);
 

@@ -35,11 +35,10 @@ static void add_line(struct kallsyms *kallsyms, struct bytes line)
 	if (kind != 't' && kind != 'w' && kind != 'd' && kind != 'b')
 		return;
 
-	size_t size = 0;
-
 	name[rest.size] = '\0';
-	while (name[size] && !isblank((uint8_t)name[size]))
-		size++;
+
+	size_t size = strcspn(name, " \t");
+
 	/* A mark before the name says whether a module's follows it. */
 	name[-1] = name[size] ? HAS_MODULE : ' ';
 	name[size] = '\0';
