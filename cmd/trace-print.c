@@ -197,6 +197,7 @@ int main(int argc, char **argv)
 
 	instructions_init(&extras.instructions, &stage.model, &stage.line.search);
 	print_all(&stage, printer, &extras);
+	binaries_check_unchanged(&extras.instructions.binaries, &stage.model.notices);
 	instructions_deinit(&extras.instructions);
 	call_depths_deinit(&extras.depths);
 	printer->destroy(printer);

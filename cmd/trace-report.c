@@ -145,6 +145,7 @@ int main(int argc, char **argv)
 	read_samples(&stage, &report);
 	if (stage_is_well(&stage))
 		stage_check(&stage, print_report(&stage, &report));
+	binaries_check_unchanged(&binaries, &stage.model.notices);
 
 	tally_deinit(&report.tally);
 	breakdown_deinit(&report.breakdown);

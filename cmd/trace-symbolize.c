@@ -37,6 +37,7 @@ int main(int argc, char **argv)
 			symbolizer_see_event(symbolizer, record.event);
 		stage_write(&stage, &record);
 	}
+	binaries_check_unchanged(&binaries, &stage.model.notices);
 
 	enum exit_status status = stage_finish(&stage);
 

@@ -60,6 +60,7 @@ int main(int argc, char **argv)
 		}
 		stage_write(&stage, &record);
 	}
+	binaries_check_unchanged(&binaries, &stage.model.notices);
 	stack_ends_report(&ends, message);
 	stack_ends_deinit(&ends);
 

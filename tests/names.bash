@@ -69,13 +69,3 @@ id_path() {
 put() {
 	mkdir -p "$(dirname "$2")" && mv "$1" "$2"
 }
-
-# wait_until COMMAND...
-wait_until() {
-	local try
-	for ((try = 0; try < 600; try++)); do
-		"$@" && return
-		sleep 0.05
-	done
-	false
-}

@@ -320,9 +320,8 @@ enum exit_status stage_finish(struct stage *stage)
 		stage_write(stage, &(struct record){ .type = RECORD_END });
 	else if (stage->writer && stage->signed_stream)
 		write_own_records(stage);
-	else if (stage->writer)
-		stage->output.sink.buffer.size =
-			0; /* a header alone would hide that nothing was read */
+	else if (stage->writer) /* a header alone would hide that nothing was read */
+		stage->output.sink.buffer.size = 0;
 	stage_check(stage, output_close(&stage->output, !stage->error && status == EXIT_DONE));
 
 	if (!stage->line.quiet && !stage->error)

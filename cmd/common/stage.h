@@ -55,8 +55,7 @@ void stage_open(struct stage *stage, enum command_output output);
 MUST_CHECK struct error *stage_open_beside(struct stage *stage, struct output *output,
 					   const char *path, bool binary);
 
-/* Opens the second stream, or exits. It gets the same notices as the first, and ends as that does.
- */
+/* Opens the second stream, or exits. It gets the notices of the first, and ends as that does. */
 void stage_open_rest(struct stage *stage, const char *path);
 void stage_write_rest(struct stage *stage, const struct record *record);
 

@@ -237,6 +237,8 @@ void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 			synth_finish(session->synth);
 		end_sessions(hwtrace);
 		hwtrace->outlet.time = 0;
+		binaries_check_unchanged(&hwtrace->code.binaries,
+					 &hwtrace->outlet.to.model->notices);
 	} else if (record->has_time && record->time) {
 		decode(hwtrace, record->time - 1, record);
 		hwtrace->outlet.time = max(hwtrace->outlet.time, record->time);

@@ -41,6 +41,10 @@ struct object {
 	char *label; /* the same, but a module with no build ID is "[name]", as in perf */
 	object_id id; /* changes at a reset */
 	size_t mappings; /* how many hold it, and so keep it across a reset */
+
+	/* Where its code was last mapped. Only a hint: the mapping or the number may have gone. */
+	uint32_t last_process; /* a thread_id */
+	uint64_t last_address;
 };
 
 /* The kind of what an mmap record names. */

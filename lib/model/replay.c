@@ -45,6 +45,10 @@ static void apply_mmap(struct model *model, const struct record *record)
 	if (!model->skips_user_spaces || mode_is_kernel(record_mode(record)))
 		space_map(space, &mapping);
 	restamp(model, space);
+	if (mapping.executable && mmap->owner) {
+		mmap->object->last_process = mmap->owner->leader->id;
+		mmap->object->last_address = mmap->start;
+	}
 	if (object_is_jitdump(mmap->object)) {
 		struct thread *leader = mmap->owner->leader;
 

@@ -152,6 +152,23 @@ struct binary *binaries_get(struct binaries *binaries, const struct object *obje
 	return *slot;
 }
 
+static void check_unchanged(const struct elf_file *file, struct notices *notices)
+{
+	if (file && elf_file_was_overwritten(file))
+		notices_raise(notices, NOTICE_WRONG_BUILD, file->path,
+			      "overwritten while it was being read, so what came from it may be "
+			      "wrong; run again on a copy of the recorded build");
+}
+
+void binaries_check_unchanged(const struct binaries *binaries, struct notices *notices)
+{
+	vector_for_each(binary, &binaries->all) {
+		check_unchanged((*binary)->file, notices);
+		check_unchanged((*binary)->debug_file, notices);
+		check_unchanged((*binary)->shared_dwarf, notices);
+	}
+}
+
 struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *binary)
 {
 	struct finder *finder = &binaries->finder;

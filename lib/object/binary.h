@@ -50,6 +50,12 @@ void binaries_deinit(struct binaries *binaries);
 /* Never NULL. The first time that a file is missing or wrong, this raises a notice. */
 struct binary *binaries_get(struct binaries *binaries, const struct object *object);
 
+/*
+ * Files are mapped, so one that is overwritten in place changes under whoever reads it. Call this
+ * after the last use, to raise a notice for each such file.
+ */
+void binaries_check_unchanged(const struct binaries *binaries, struct notices *notices);
+
 /* The separate debug file of a binary that was found, or NULL. */
 struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *binary);
 
@@ -64,8 +70,7 @@ static inline Dwarf *binary_dwarf(struct binaries *binaries, struct binary *bina
 /* The file that has the binary's DWARF, or NULL. */
 struct elf_file *binary_dwarf_file(struct binaries *binaries, struct binary *binary);
 
-/* From a location's offset, through the segment that holds it, to the address that objdump shows.
- */
+/* Between a location's offset and the address that objdump shows. */
 bool binary_vaddr(const struct binary *binary, uint64_t offset, uint64_t *vaddr);
 bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset);
 

@@ -2,7 +2,9 @@
 #include "lib/object/dwarf_view.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <zstd.h>
 
 #include "lib/base/file.h"
@@ -21,13 +23,13 @@ struct job {
 	struct bytes stored;
 	uint8_t *contents;
 	size_t size;
-	bool done, has_thread;
-	pthread_t thread;
+	bool done;
 };
 
 struct jobs {
 	struct job *items;
 	size_t count, capacity; /* as in a VECTOR */
+	atomic_size_t taken;
 };
 
 static bool is_wanted(const char *name, enum dwarf_part part)
@@ -105,12 +107,10 @@ static void plan(struct dwarf_view *view, enum dwarf_part part, bool is_module, 
 	}
 }
 
-static void *run_job(void *argument)
+static void run_job(struct job *job)
 {
-	struct job *job = argument;
-
 	if (!job->contents)
-		return NULL;
+		return;
 	if (job->compression == ELFCOMPRESS_ZLIB)
 		job->done = inflate_zlib(job->stored, job->contents, job->size);
 	else if (job->compression == COMPRESS_ZSTD)
@@ -118,7 +118,37 @@ static void *run_job(void *argument)
 					    job->stored.size) == job->size;
 	else if (!job->compression && job->size == job->stored.size)
 		job->done = memcpy(job->contents, job->stored.data, job->size);
+}
+
+static void *take_jobs(void *argument)
+{
+	struct jobs *jobs = argument;
+
+	for (size_t next; (next = jobs->taken++) < jobs->count;)
+		run_job(&jobs->items[next]);
 	return NULL;
+}
+
+static int by_falling_size(const void *a, const void *b)
+{
+	return compare(((const struct job *)b)->stored.size, ((const struct job *)a)->stored.size);
+}
+
+/* The largest section takes as long as all the others, so it starts first and shares no CPU. */
+static void run_jobs(struct jobs *jobs)
+{
+	VECTOR(pthread_t) helpers = {};
+	pthread_t helper;
+
+	vector_sort(jobs, by_falling_size);
+	for (size_t i = 1; i < min(jobs->count, (size_t)get_nprocs()); i++)
+		if (jobs->items[i].stored.size >= WORTH_A_THREAD &&
+		    !pthread_create(&helper, NULL, take_jobs, jobs))
+			vector_push(&helpers, helper);
+	take_jobs(jobs);
+	vector_for_each(started, &helpers)
+		pthread_join(*started, NULL);
+	vector_deinit(&helpers);
 }
 
 static bool install(struct dwarf_view *view, const struct job *job, bool is_module)
@@ -143,17 +173,9 @@ static bool prepare_sections(struct dwarf_view *view, enum dwarf_part part, bool
 	bool whole = true;
 
 	plan(view, part, is_module, &jobs);
+	run_jobs(&jobs);
 	vector_for_each(job, &jobs)
-		job->has_thread = job->stored.size >= WORTH_A_THREAD &&
-				  !pthread_create(&job->thread, NULL, run_job, job);
-	vector_for_each(job, &jobs)
-		if (!job->has_thread)
-			run_job(job);
-	vector_for_each(job, &jobs) {
-		if (job->has_thread)
-			pthread_join(job->thread, NULL);
 		whole &= install(view, job, is_module);
-	}
 	vector_deinit(&jobs);
 	return whole;
 }

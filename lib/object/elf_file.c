@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 #include "lib/base/cursor.h"
 #include "lib/base/file.h"
@@ -58,18 +57,31 @@ struct elf_file *elf_file_open(const char *path)
 
 	struct elf_file *file = wrap(path, elf, NULL);
 
-	if (file) {
-		file->device = status.st_dev;
-		file->inode = status.st_ino;
-	}
+	if (file)
+		file->status = status;
 	return file;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool elf_file_was_overwritten(const struct elf_file *file)
+{
+	const struct stat *then = &file->status;
+	struct stat now;
+
+	return !stat(file->path, &now) && is_same_file(&now, then) &&
+	       (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+		now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
 }
 
 Elf *elf_file_reopen(const struct elf_file *file, int fd)
 {
 	struct stat status;
 
-	if (fstat(fd, &status) || status.st_dev != file->device || status.st_ino != file->inode)
+	if (fstat(fd, &status) || !is_same_file(&status, &file->status))
 		return NULL;
 	return begin(file->path, fd, ELF_C_READ_MMAP_PRIVATE);
 }
@@ -101,7 +113,7 @@ void elf_file_make_module(struct elf_file *file)
 
 bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
 {
-	if (file->inode != inode)
+	if (file->status.st_ino != inode)
 		return false;
 
 	AUTO_CLOSE int fd = generation ? file_open_regular(file->path) : -1;

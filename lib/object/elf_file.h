@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
+#include <sys/stat.h>
 
 #include "lib/model/object.h"
 #include "lib/object/dwarf_view.h"
@@ -14,7 +15,7 @@ struct elf_file {
 	struct build_id build_id;
 
 	void *memory; /* the image, if it was not opened from a path */
-	uint64_t device, inode;
+	struct stat status; /* when it was opened */
 	bool is_module; /* see module.h */
 	struct dwarf_view views[DWARF_PART_COUNT];
 };
@@ -35,6 +36,9 @@ void elf_file_make_module(struct elf_file *file);
 
 /* A generation counts only if it is not 0 and the file system tells the file's. */
 bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation);
+
+/* Whether it has been written to since it was opened. A new file of its name does not count. */
+bool elf_file_was_overwritten(const struct elf_file *file);
 
 /* Whether its tables of segments or sections lie past its end. */
 bool elf_file_is_cut(const struct elf_file *file);

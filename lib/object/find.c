@@ -21,17 +21,31 @@ static void search_pack(struct search *search, const struct object *object)
 	search_path(search, "%s", path);
 }
 
-/* The first mapping of an object's code in any process, or in one that has not exited. */
+static bool maps_code_of(const struct mapping *mapping, const struct object *object)
+{
+	return mapping && mapping->object == object && mapping->executable;
+}
+
+/* A mapping of an object's code in any process, or in one that has not exited. */
 static const struct mapping *find_mapping(const struct model *model, const struct object *object,
 					  bool must_live, int32_t *pid)
 {
+	/* Without the hint, many missing files in one process would take quadratic time. */
+	if (object->last_process && object->last_process <= model->threads.all.count) {
+		const struct thread *thread = model->threads.all.rows[object->last_process].thread;
+		const struct mapping *mapping = space_find(&thread->space, object->last_address);
+
+		*pid = thread->pid;
+		if (!(must_live && thread->exit_number) && maps_code_of(mapping, object))
+			return mapping;
+	}
 	for (thread_id id = 1; id <= model->threads.all.count; id++) {
 		const struct thread *thread = model->threads.all.rows[id].thread;
 
 		if (must_live && thread->exit_number)
 			continue;
 		space_for_each(mapping, &thread->space) {
-			if (mapping->object == object && mapping->executable) {
+			if (maps_code_of(mapping, object)) {
 				*pid = thread->pid;
 				return mapping;
 			}
@@ -77,8 +91,7 @@ static bool fits_mapping(const struct elf_file *file, const struct mapping *mapp
 	return false;
 }
 
-/* What has replaced a deleted file cannot have its inode, so the layout is all there is to check.
- */
+/* What has replaced a deleted file cannot have its inode, so only the layout can be checked. */
 static void search_replacement(struct search *search, const struct model *model,
 			       const struct object *object, const char *root)
 {
