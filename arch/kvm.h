@@ -12,7 +12,8 @@ struct arch_kvm {
 	/* One number for each reason, from the values of those fields. */
 	uint64_t (*reason)(uint64_t first, uint64_t second);
 
-	/* As perf spells it. NULL if we do not know it; the low half is then the hardware's code.
+	/*
+	 * As perf spells it. NULL if we do not know it; the low half is then the hardware's code.
 	 */
 	const char *(*name)(uint64_t reason);
 

@@ -61,7 +61,8 @@ static struct error *keep_data(struct stage *stage, struct hwtrace *hwtrace, str
 	struct bytes data = record->aux_data.data;
 	uint64_t offset = (uintptr_t)data.data - (uintptr_t)source->mapping.data;
 
-	/* The kernel maps the neighbours of each page that is read, so even skipped bytes add up.
+	/*
+	 * The kernel maps the neighbours of each page that is read, so even skipped bytes add up.
 	 */
 	if ((spool->unreleased += data.size) >= RELEASE_SIZE) {
 		source_release(source);

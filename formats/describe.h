@@ -72,7 +72,8 @@ void describe_data_source(uint64_t source, struct buffer *out);
 /* By its bit in the attr's mask. NULL if we have no name for it. */
 const char *describe_register(const struct machine *machine, unsigned int bit);
 
-/* The parts of sample.weight. The latencies are 0 unless the event has PERF_SAMPLE_WEIGHT_STRUCT.
+/*
+ * The parts of sample.weight. The latencies are 0 unless the event has PERF_SAMPLE_WEIGHT_STRUCT.
  */
 struct weights {
 	uint64_t weight;

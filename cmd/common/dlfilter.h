@@ -6,7 +6,8 @@
 #include "cmd/common/stage.h"
 #include "lib/dlfilter/plugin.h"
 
-/* Zeroed, it runs no plugin. It is static, since `stdout` may refer to it until the process ends.
+/*
+ * Zeroed, it runs no plugin. It is static, since `stdout` may refer to it until the process ends.
  */
 struct dlfilter {
 	const char *name, *output_path;

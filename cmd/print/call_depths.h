@@ -15,7 +15,9 @@ struct call_depths {
 
 void call_depths_deinit(struct call_depths *depths);
 
-/* Takes each record in turn. For a sample, it gives the depth outside the function that is called
- * or left. */
+/*
+ * Takes each record in turn. For a sample, it gives the depth outside the function that is called
+ * or left.
+ */
 size_t call_depths_follow(struct call_depths *depths, const struct model *model,
 			  const struct record *record);

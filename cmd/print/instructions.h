@@ -21,6 +21,7 @@ void instructions_init(struct instructions *instructions, struct model *model,
 		       const struct search_paths *paths);
 void instructions_deinit(struct instructions *instructions);
 
-/* Gives a sample its `insn`, and returns that as text. Both are empty if the code is not to be had.
+/*
+ * Gives a sample its `insn`, and returns that as text. Both are empty if the code is not to be had.
  */
 struct bytes instructions_fetch(struct instructions *instructions, struct record *record);

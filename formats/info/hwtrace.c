@@ -67,8 +67,10 @@ static void put_options(struct outline *outline, const struct term *terms, uint6
 	outline_words(outline, "options", buffer_view(&words));
 }
 
-/* The kernel gets a hash of the sink's name. The name itself is only in the event's:
- * cs_etm/@tmc_etr0/. */
+/*
+ * The kernel gets a hash of the sink's name. The name itself is only in the event's:
+ * cs_etm/@tmc_etr0/.
+ */
 static void put_sink(struct outline *outline, const struct event *event)
 {
 	const char *name = strchr(event->name, '@');

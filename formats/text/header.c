@@ -1,4 +1,5 @@
-/* What trace-info says of a machine, as the "# key : value" lines that readers of perf's text know.
+/*
+ * What trace-info says of a machine, as the "# key : value" lines that readers of perf's text know.
  */
 #include "formats/text/header.h"
 

@@ -30,7 +30,8 @@ void loader_deinit(struct loader *loader);
 MUST_CHECK struct error *loader_set(struct loader *loader, const char *map, uint32_t key,
 				    const void *value);
 
-/* An event for bpf_perf_event_output(). The kernel adds thread, time, and whatever else is asked.
+/*
+ * An event for bpf_perf_event_output(). The kernel adds thread, time, and whatever else is asked.
  */
 struct counter_request loader_output_event(const char *name);
 

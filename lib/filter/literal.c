@@ -25,7 +25,8 @@ static bool take_sign(struct bytes *text, const char *sign)
 	return true;
 }
 
-/* Times are typed from perf script, in seconds, and from JSON, where they have ten digits or more.
+/*
+ * Times are typed from perf script, in seconds, and from JSON, where they have ten digits or more.
  */
 static bool parse_magnitude(struct bytes text, enum number_style style, uint64_t *value)
 {

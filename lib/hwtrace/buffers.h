@@ -1,5 +1,7 @@
-/* The bytes of AUX buffers. They stay in a file, the input or a temporary one, and are read by
- * place. */
+/*
+ * The bytes of AUX buffers. They stay in a file, the input or a temporary one, and are read by
+ * place.
+ */
 #pragma once
 
 #include "lib/model/record.h"

@@ -33,8 +33,10 @@ enum trouble {
 	TROUBLE_COUNT,
 };
 
-/* What a processor tells of beside control flow. A payload is laid out as perf's synthesized events
- * have it. */
+/*
+ * What a processor tells of beside control flow. A payload is laid out as perf's synthesized events
+ * have it.
+ */
 enum signal {
 	SIGNAL_PTWRITE,
 	SIGNAL_MWAIT,

@@ -1,4 +1,5 @@
-/* The jitdump format, in which a runtime logs its code with time stamps. It may still be growing.
+/*
+ * The jitdump format, in which a runtime logs its code with time stamps. It may still be growing.
  */
 #pragma once
 
@@ -31,7 +32,8 @@ struct jitdump {
 
 void jitdump_deinit(struct jitdump *dump);
 
-/* Both take the file from `offset` on, and advance that past what is whole. It must outlive this.
+/*
+ * Both take the file from `offset` on, and advance that past what is whole. It must outlive this.
  */
 MUST_CHECK struct error *jitdump_parse_header(struct jitdump *dump, struct bytes rest);
 MUST_CHECK struct error *jitdump_parse_records(struct jitdump *dump, struct bytes rest);

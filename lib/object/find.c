@@ -166,8 +166,10 @@ void search_kernel(struct search *search, const char *root, const char *release)
 	search_path(search, "%s/lib/modules/%s/build/vmlinux", root, release);
 }
 
-/* Only a build ID, or the user who gives a pack or a root, can tell that such a file is the right
- * one. */
+/*
+ * Only a build ID, or the user who gives a pack or a root, can tell that such a file is the right
+ * one.
+ */
 static void search_in_kernel(struct search *search, const struct object *object)
 {
 	const struct machine *machine = object->identity.machine;

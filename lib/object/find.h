@@ -1,4 +1,5 @@
-/* Looks for the file of an object: by build ID, then by path, and never for one of another build.
+/*
+ * Looks for the file of an object: by build ID, then by path, and never for one of another build.
  */
 #pragma once
 

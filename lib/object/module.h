@@ -4,7 +4,8 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-/* Where the first section goes. It is far from 0, so that the others' addresses fall short of it.
+/*
+ * Where the first section goes. It is far from 0, so that the others' addresses fall short of it.
  */
 #define MODULE_BASE 0x40000000
 

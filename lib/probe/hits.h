@@ -1,4 +1,5 @@
-/* What a running probe sends: the plan by which BPF fills a payload, and the fields that read it.
+/*
+ * What a running probe sends: the plan by which BPF fills a payload, and the fields that read it.
  */
 #pragma once
 

@@ -7,6 +7,8 @@
 
 MUST_CHECK struct error *rule_check(const char *rule);
 
-/* The rule has passed rule_check(). A glob holds if it matches `name` or `alias`, which may be
- * NULL. */
+/*
+ * The rule has passed rule_check(). A glob holds if it matches `name` or `alias`, which may be
+ * NULL.
+ */
 bool rule_matches(const char *rule, const char *name, const char *alias);

@@ -72,7 +72,8 @@ static bool site_is_inlined(const struct site *site)
 	return site->instance.addr != site->function.addr;
 }
 
-/* At one address, what the debug information says comes first, and a real function before a copy.
+/*
+ * At one address, what the debug information says comes first, and a real function before a copy.
  */
 static int by_address(const void *a, const void *b)
 {

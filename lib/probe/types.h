@@ -4,7 +4,8 @@
 #include "lib/probe/entries.h"
 #include "lib/probe/fetch.h"
 
-/* The type of a variable, member, pointer or array, less typedefs and qualifiers. False for void.
+/*
+ * The type of a variable, member, pointer or array, less typedefs and qualifiers. False for void.
  */
 bool type_of(Dwarf_Die *die, Dwarf_Die *type);
 

@@ -66,7 +66,8 @@ double comparison_guess_period(const struct calltree *tree)
 	return (double)weights[count];
 }
 
-/* Less what compilers add anew in each build: f.isra.0, f.cold, f.llvm.123, f::h0123456789abcdef.
+/*
+ * Less what compilers add anew in each build: f.isra.0, f.cold, f.llvm.123, f::h0123456789abcdef.
  */
 static struct bytes stable_name(struct bytes name)
 {

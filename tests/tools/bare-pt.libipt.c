@@ -1,4 +1,5 @@
-/* bare-pt FILE: libipt's block decoder alone on a recording of one thread, as a measure of speed.
+/*
+ * bare-pt FILE: libipt's block decoder alone on a recording of one thread, as a measure of speed.
  */
 #include <intel-pt.h>
 #include <stdio.h>

@@ -32,7 +32,8 @@ static void put_load(struct buffer *out, uint64_t time, const char *name)
 	buffer_printf(out, "%s%ccode", name, '\0');
 }
 
-/* A process that has announced a jitdump, on a machine whose counter ticks four times a nanosecond.
+/*
+ * A process that has announced a jitdump, on a machine whose counter ticks four times a nanosecond.
  */
 struct world {
 	struct model model;

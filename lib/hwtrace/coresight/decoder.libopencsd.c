@@ -5,7 +5,8 @@
 #define LAST_ADDRESS (UINT64_MAX - 4096) /* OpenCSD's cache overruns if a read wraps around */
 #define VERSION_WITH_AA64 0x44
 
-/* Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
+/*
+ * Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
  */
 #define DECODER_FLAGS (OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS)
 
@@ -27,8 +28,10 @@ struct state {
 	uint32_t source; /* that the tree was made for */
 	struct ranges ranges;
 
-	/* Frames are taken apart here, so that OpenCSD's place in the bytes is known after an
-	 * error. */
+	/*
+	 * Frames are taken apart here, so that OpenCSD's place in the bytes is known after an
+	 * error.
+	 */
 	uint8_t frame_id; /* whose bytes these are */
 	struct buffer bytes;
 	uint64_t fed;

@@ -10,8 +10,10 @@ struct error *tracers_configure(struct trace *trace, struct cursor *info, uint32
 	struct tracers *tracers = trace->settings;
 
 	TRY(tracers_read(tracers, info, pmu));
-	/* Newer kernels hand out IDs as tracing starts, and then those of the metadata mean
-	 * nothing. */
+	/*
+	 * Newer kernels hand out IDs as tracing starts, and then those of the metadata mean
+	 * nothing.
+	 */
 	vector_for_each(tracer, &tracers->all) {
 		if (trace->source_ids.count)
 			tracer->trace_id = 0;

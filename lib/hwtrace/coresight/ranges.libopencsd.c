@@ -163,8 +163,10 @@ static void take_context(struct ranges *ranges, const ocsd_pe_context *context)
 
 	if (!(at_el2 ? context->vmid_valid : context->ctxt_id_valid) || tid == ranges->context.tid)
 		return;
-	/* Without CONFIG_PID_IN_CONTEXTIDR the register stays 0, and the idle thread has no user
-	 * code. */
+	/*
+	 * Without CONFIG_PID_IN_CONTEXTIDR the register stays 0, and the idle thread has no user
+	 * code.
+	 */
 	if (tid || context->exception_level != ocsd_EL0)
 		set_context(ranges, tid, ranges->context.isa);
 }

@@ -30,7 +30,8 @@ struct tracer {
 	uint8_t trace_id;
 	bool has_kernel_clock; /* its time stamps count the kernel's ticks */
 
-	/* Its registers. The older two protocols have ETMCR, ETMIDR and ETMCCER in the first three.
+	/*
+	 * Its registers. The older two protocols have ETMCR, ETMIDR and ETMCCER in the first three.
 	 */
 	uint32_t config, id0, id1, id2, id8, architecture;
 };
@@ -47,6 +48,7 @@ struct error *tracers_configure(struct trace *trace, struct cursor *info, uint32
 void tracers_plan(struct trace *trace, const struct aux_buffer *buffer);
 void tracers_release(void *tracers);
 
-/* Whether samples take their time from a tracer's time stamps, and not from the kernel's records.
+/*
+ * Whether samples take their time from a tracer's time stamps, and not from the kernel's records.
  */
 bool tracer_is_timed(const struct trace *trace, const struct tracer *tracer);

@@ -330,8 +330,10 @@ static ALWAYS_INLINE void take_packet(struct flow *flow, const struct pt_packet 
 			walk_outcomes(&flow->walk, is->tnt.payload, is->tnt.bit_size);
 		break;
 	case ppt_tip: take_tip(flow, expand_ip(flow, &is->ip)); break;
-	/* Some processors state an address though tracing is off (BDM70, APL12). This sets them
-	 * right. */
+	/*
+	 * Some processors state an address though tracing is off (BDM70, APL12). This sets them
+	 * right.
+	 */
 	case ppt_tip_pge: begin_at(flow, expand_ip(flow, &is->ip), true); break;
 	case ppt_tip_pgd: take_disable(flow, expand_ip(flow, &is->ip)); break;
 	case ppt_fup: take_fup(flow, expand_ip(flow, &is->ip)); break;

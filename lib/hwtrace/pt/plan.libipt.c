@@ -1,5 +1,7 @@
-/* Cuts an Intel PT buffer into stretches. A PSB packet and those up to PSBEND restate all that a
- * decoder knows. */
+/*
+ * Cuts an Intel PT buffer into stretches. A PSB packet and those up to PSBEND restate all that a
+ * decoder knows.
+ */
 #include "lib/hwtrace/pt/settings.h"
 
 #define STRETCH_SIZE KIB(32)
@@ -64,7 +66,8 @@ static uint64_t count_equal(const struct aux_buffer *buffer, uint64_t first, uin
 	return count;
 }
 
-/* Where the older snapshot reaches the first PSB of the newer, if the newer has the rest of it too.
+/*
+ * Where the older snapshot reaches the first PSB of the newer, if the newer has the rest of it too.
  */
 static uint64_t find_overlap(const struct aux_buffer *buffer, const struct stretch *older,
 			     const struct stretch *newer)
@@ -87,8 +90,10 @@ static uint64_t find_overlap(const struct aux_buffer *buffer, const struct stret
 	return older->end;
 }
 
-/* Snapshots are copies of a ring, so their offsets say little, and each may repeat the end of the
- * last. */
+/*
+ * Snapshots are copies of a ring, so their offsets say little, and each may repeat the end of the
+ * last.
+ */
 static void cut_snapshots(const struct trace *trace, const struct aux_buffer *buffer,
 			  struct lane *cuts)
 {

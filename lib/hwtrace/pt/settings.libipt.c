@@ -51,7 +51,8 @@ static bool take_char(struct bytes *text, uint8_t wanted)
 	return true;
 }
 
-/* perf has resolved the names, leaving "filter 0x1130/0x2b@/bin/ls,stop 0xffffffff81000000/0x10".
+/*
+ * perf has resolved the names, leaving "filter 0x1130/0x2b@/bin/ls,stop 0xffffffff81000000/0x10".
  */
 static void read_filters(struct pt_settings *settings, struct bytes text)
 {

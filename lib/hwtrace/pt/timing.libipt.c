@@ -9,7 +9,8 @@ static uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator)
 	return value / denominator * numerator + value % denominator * numerator / denominator;
 }
 
-/* Cycles count from here. Estimates can run ahead of the next exact time, which must not undo them.
+/*
+ * Cycles count from here. Estimates can run ahead of the next exact time, which must not undo them.
  */
 static void set_exact(struct timing *timing, uint64_t tsc)
 {

@@ -23,8 +23,10 @@ static const uint16_t flags_of_flow[X86_SET_CR3 + 1] = {
 	[X86_VM_ENTRY] = CALL | SAMPLE_FLAG_VM_ENTRY,
 };
 
-/* Adds a branch that goes nowhere yet. It is filled in place, since a copy would stall the
- * processor. */
+/*
+ * Adds a branch that goes nowhere yet. It is filled in place, since a copy would stall the
+ * processor.
+ */
 static ALWAYS_INLINE struct step *add_step(struct walk *walk)
 {
 	struct batch *batch = walk->decoding->batch;
@@ -205,8 +207,10 @@ static bool needs_packet(const struct block *block)
 	return block->flags && (!block->is_direct || block->flow == X86_CONDITIONAL);
 }
 
-/* A walk that meets an address twice between packets would never end. The mark moves on at powers
- * of two. */
+/*
+ * A walk that meets an address twice between packets would never end. The mark moves on at powers
+ * of two.
+ */
 struct loop_check {
 	uint64_t mark;
 	unsigned int count;

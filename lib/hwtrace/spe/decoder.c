@@ -13,7 +13,8 @@
 #define LEVEL(name) PERF_MEM_S(LVL, name)
 #define HIT(name) (LEVEL(HIT) | LEVEL(name) | PERF_MEM_S(LVLNUM, name))
 
-/* Arm's cores that share one numbering of data sources: Neoverse N1, V1, N2 and V2, and their kin.
+/*
+ * Arm's cores that share one numbering of data sources: Neoverse N1, V1, N2 and V2, and their kin.
  */
 static const uint32_t common_cores[] = { 0x4100d0c0, 0x4100d400, 0x4100d490, 0x4100d4f0, 0x4100d4c0,
 					 0x4100d4e0, 0x4100d810, 0x4100d850, 0x4100d870 };

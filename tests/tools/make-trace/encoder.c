@@ -172,8 +172,10 @@ static void play(struct machine *machine, const struct run *run)
 	for (const struct executed *at = run->all.items; at <= last; at++, machine->executed++) {
 		uint64_t next = at->kind == SYSCALL ? 0 : at[1].address;
 
-		/* ETM has nothing to say of a thread that is interrupted before its first
-		 * instruction. */
+		/*
+		 * ETM has nothing to say of a thread that is interrupted before its first
+		 * instruction.
+		 */
 		bool has_run = at > run->all.items && at[-1].kind != SYSCALL;
 
 		if ((has_run && is_due(machine, machine->choices->interrupt)) ||

@@ -51,7 +51,9 @@ extern const struct encoder encoder_pt, encoder_etm;
 /* Both processors leave out the target of a return that goes where its call said. */
 void tracer_push_return(struct tracer *tracer, uint64_t address);
 
-/* Adds a run's records to a file. Lines of "TID FROM TO" go to `branches`, and addresses to
- * `instructions`. */
+/*
+ * Adds a run's records to a file. Lines of "TID FROM TO" go to `branches`, and addresses to
+ * `instructions`.
+ */
 void encode_run(const struct encoder *encoder, const struct choices *choices, const struct run *run,
 		struct file *file, struct buffer *branches, struct buffer *instructions);
