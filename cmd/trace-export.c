@@ -51,6 +51,8 @@ static void export(struct stage *stage, struct exporter *exporter)
 	}
 	if (stage_check(stage, event_choice_check(&choice, &stage->model)))
 		stage_check(stage, exporter->finish(exporter, &stage->output.sink));
+	if (!stage->samples_read)
+		notices_raise(&stage->model.notices, NOTICE_WARNING, "", "there are no samples");
 }
 
 int main(int argc, char **argv)

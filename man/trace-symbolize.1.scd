@@ -20,7 +20,8 @@ parameters. A stub is _NAME@plt_. Among aliases the choice is perf's: not weak,
 then global, then fewest leading underscores, then longest.
 
 A file that is missing, damaged or of another build costs its own names and one
-warning. With *--strict* it is also exit 1.
+warning. With *--strict* it is also exit 1. So is a file that is overwritten in
+place while it is being read; one that is replaced, as linkers do, does no harm.
 
 # OPTIONS
 
@@ -122,7 +123,7 @@ _./malloc/./malloc/malloc.c_.
 # LIMITS
 
 With no build ID in the recording, a file under *--symfs* is taken on trust, and
-a file that was overwritten in place goes unnoticed, as does a reused inode on a
+a file that was overwritten before we open it goes unnoticed, as does a reused inode on a
 file system that tells no generations. The successor of a deleted file is used,
 with a warning, if its code ends in the same page. *perf record --buildid-mmap*
 avoids all that.

@@ -128,8 +128,8 @@ A progress bar appears only on a terminal, after a second.
 
 A closed pipe ends a command quietly, by SIGPIPE. A stage that reads a pipe
 outlives the first SIGINT and drains it, so Ctrl-C on a live pipeline gives a
-result. Any other SIGINT, SIGTERM or SIGHUP removes the unfinished *-o* file.
-SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
+result. Any other SIGINT, SIGTERM or SIGHUP removes the unfinished *-o* file, and
+so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
 
 # ENVIRONMENT
 
@@ -156,9 +156,36 @@ SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same folder.
 
 A stage resets its tables at 2,097,152 distinct stack levels, 524,288 frames,
 32 MiB of names or 8,192 exited threads, so a streaming stage runs in flat memory.
-It keeps only what is still mapped, and the symbols of each distinct binary that it
-has looked for. A command that sums up needs memory for its result. *tracepipe-stream*(5) has the
-limits of a stream.
+It keeps only what is still mapped, and the symbols and debug information of each
+distinct binary that it has looked for. A command that sums up needs memory for
+its result. Memory that runs out, as under *ulimit -v*, is exit 2.
+
+Records
+	64 KiB in perf.data, by its format, and 256 MiB in a stream. A longer one
+	is exit 3. Memory is taken as the bytes come, never for a stated length.
+
+Tables of a stream
+	65,536 machines and as many events. Between two resets, 8,388,608
+	definitions of one type and 256 MiB of strings. More is exit 3.
+
+Stack depth
+	*trace-unwind* stops at 16,384 frames, or at *--max-stack*, and marks the
+	stack as cut. The stacks of an input are limited only by the tables.
+
+Expressions
+	200 levels of nesting, and 64 in a rule of *trace-probe*. More is exit 2.
+
+Folded text
+	64 MiB in a line. More is exit 2.
+
+Decompressed size
+	None for recordings and streams, which are decompressed piece by piece; a
+	zstd window of more than 128 MiB is exit 3. A file-mode perf.data that was
+	compressed as a whole needs its full size in *TMPDIR*. MiniDebugInfo of
+	more than 256 MiB counts as a damaged file.
+
+A debuginfod server that fails, or stalls for *DEBUGINFOD\_TIMEOUT* seconds (90 by
+default) on each of its retries, is not asked again in that run.
 
 # SEE ALSO
 

@@ -134,6 +134,14 @@ record_chain() {
 	done
 }
 
+@test "a plugin that crashes leaves no output and no temporary file" {
+	skip_if_sanitized
+	gcc -shared -fPIC -o crash.so -xc - <<<'int filter_event(void) { return *(volatile int *)0; }'
+	ulimit -c 0
+	run -139 trace-filter --dlfilter ./crash.so -o out "$NAMED"
+	same "" "$(find . -name out -o -name '.tracepipe.*')"
+}
+
 @test "a plugin that does not load gets the loader's reason" {
 	echo 'int absent(void); int filter_event(void) { return absent(); }' | gcc -shared -fPIC -o unmet.so -xc -
 	echo 'int other;' | gcc -shared -fPIC -o other.so -xc -

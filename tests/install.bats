@@ -8,7 +8,7 @@ setup() {
 	cp -r "$DEMO" demo
 }
 
-# works_from PREFIX: the commands there run the main job and have their manual.
+# works_from PREFIX: the commands there run the main job and have their manual and plugins.
 works_from() {
 	local command
 	PATH=$1/bin:/usr/bin:/bin TRACEPIPE_SYMFS=demo sh -c \
@@ -20,6 +20,8 @@ works_from() {
 		compgen -G "$1/share/man/man1/$command.1*"
 	done
 	compgen -G "$1/share/man/man7/tracepipe.7*"
+	same "$((($("$1/bin/trace-print" -q demo/perf.data.zst -F tid | wc -l) + 9) / 10))" \
+		"$("$1/bin/trace-print" -q demo/perf.data.zst -F tid --dlfilter dlfilter-one-in.so | wc -l)"
 }
 
 @test "install puts everything under DESTDIR and PREFIX, and uninstall takes it all away" {

@@ -60,3 +60,26 @@ stays_flat() {
 	same 'trace-fold: out of memory' "$output"
 	same "" "$(find . -name out -o -name '.tracepipe.*')"
 }
+
+@test "what decompresses to gigabytes is refused or passed on, and never held" {
+	skip_if_sanitized
+	head -c 1G /dev/zero | zstd -q >zeroes.zst
+	run -2 sh -c 'ulimit -v 65536; timeout 60 trace-cat zeroes.zst >/dev/null'
+	contains "$output" 'not a'
+	{ printf '\211TRPIPE\n\1\0\0\0' | zstd -q && cat zeroes.zst; } >stream.zst
+	run -3 sh -c 'ulimit -v 65536; timeout 60 trace-cat stream.zst >/dev/null'
+	contains "$output" 'does not exist'
+	make-load stacks 3000000 | zstd -q >stacks.zst
+	(ulimit -v 131072 && TRACEPIPE_TABLE_CAP=65536 trace-cat stacks.zst >/dev/null)
+}
+
+@test "a table or an expression past its limit is refused" {
+	skip_if_sanitized
+	# Empty strings, each of two bytes.
+	perl -e 'print "\211TRPIPE\n\1\0\0\0", "\20\0" x 9e6' >strings.trace
+	run -3 sh -c 'ulimit -v 524288; timeout 60 trace-cat strings.trace >/dev/null'
+	contains "$output" 'past the limit of its table'
+	perl -e 'print "(" x 1e6, "pid == 1", ")" x 1e6' >deep
+	run -2 sh -c 'ulimit -v 65536; timeout 60 trace-filter -f deep -o out </dev/null'
+	contains "$output" 'nested more than 200 deep'
+}

@@ -35,12 +35,13 @@ static void on_bus_error(int number)
 
 void signals_init(void)
 {
-	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU };
+	static const int fatal[] = { SIGHUP,  SIGINT, SIGQUIT, SIGTERM, SIGXCPU,
+				     SIGSEGV, SIGFPE, SIGILL,  SIGABRT };
 	struct sigaction action = { .sa_handler = on_fatal, .sa_flags = SA_RESTART }, before;
 
-	/* What nohup or a shell's & has set aside stays ignored. */
+	/* What nohup or a shell's & has set aside stays ignored, and a sanitizer keeps its own. */
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
-		if (!sigaction(fatal[i], NULL, &before) && before.sa_handler != SIG_IGN)
+		if (!sigaction(fatal[i], NULL, &before) && before.sa_handler == SIG_DFL)
 			sigaction(fatal[i], &action, NULL);
 	sigaction(SIGPIPE, &action, NULL);
 	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_bus_error }, NULL);
