@@ -64,7 +64,7 @@ static const struct option_row options[] = {
 	  "run the probes in these processes; --for TIME stops" },
 	{ "for", 0, "TIME", option_duration, &running.live.duration },
 	{ "all-cpus", 0, NULL, option_flag, &running.live.system_wide },
-	{ "children", 0, NULL, option_flag, &running.children,
+	{ "inherit", 0, NULL, option_flag, &running.children,
 	  "probe child processes too; --all-cpus: every process" },
 	{ "mmap-pages", 0, "SIZE", option_ring_size, &running.live.recorder.ring_size },
 	{ "call-chains", 'g', NULL, option_call_graph, &running.stacks },

@@ -103,7 +103,7 @@ from that sample.
 *-p*, *--pid* _PIDS_
 	Probe running processes, until they end, *--for* _TIME_ is over, or Ctrl-C.
 
-*--children*
+*--inherit*
 	Probe child processes too. This puts breakpoints in every process that maps
 	the file, which slows them, so by default only threads are followed and a
 	warning tells of children that were missed. Kernel probes always follow

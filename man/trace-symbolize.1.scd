@@ -128,6 +128,9 @@ file system that tells no generations. The successor of a deleted file is used,
 with a warning, if its code ends in the same page. *perf record --buildid-mmap*
 avoids all that.
 
+Compressed debug sections are inflated whole, so a very large binary takes about
+twice their inflated size in memory. *--names-only* takes none of that.
+
 A kallsyms that is given by an option, and a perf map, are taken on trust. DWARF
 packages (_.dwp_) are not read. A host's samples of a guest's user space have no
 names, since the recording has no mappings for them.

@@ -33,6 +33,12 @@ need_shared() {
 	[[ -e $SHARED/$1 ]] || skip "../shared/$1 is not here"
 }
 
+# rustup keeps its compilers under the real home.
+need_rustc() {
+	export RUSTUP_HOME=${RUSTUP_HOME:-$(getent passwd "$EUID" | cut -d: -f6)/.rustup}
+	rustc --version >/dev/null 2>&1 || skip "rustc is not installed"
+}
+
 need_root() {
 	((EUID == 0)) || skip "needs root${1:+ to $1}"
 }

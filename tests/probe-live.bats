@@ -75,14 +75,14 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 		"$(trace-probe -qx cc 'K::f this->inherited number text:string base=base.inherited' -- ./cc | hits)"
 }
 
-@test "threads are probed, children with --children, and else a warning says so" {
+@test "threads are probed, children with --inherit, and else a warning says so" {
 	need_running
 	built gcc -O2
 	same $'tick number=1\ntick number=2' \
 		"$(trace-probe -x probed 'tick number' -- ./probed family 2>stderr | hits)"
-	contains "$(cat stderr)" --children
+	contains "$(cat stderr)" --inherit
 	same $'tick number=1\ntick number=2\ntick number=3' \
-		"$(trace-probe -x probed --children 'tick number' -- sh -c './probed family; true' 2>stderr | hits)"
+		"$(trace-probe -x probed --inherit 'tick number' -- sh -c './probed family; true' 2>stderr | hits)"
 	same "" "$(cat stderr)"
 }
 

@@ -104,7 +104,7 @@ foreign() {
 }
 
 @test "Rust names may be qualified, also through a trait" {
-	rustc --version >/dev/null 2>&1 || skip "rustc does not run here"
+	need_rustc
 	need_library libiberty
 	echo 'mod m { pub struct S; pub trait T { fn go(&self, n: u32); }
 		impl T for S { fn go(&self, n: u32) { std::hint::black_box(n); } } }

@@ -296,8 +296,7 @@ stub_names() {
 }
 
 @test "Rust's names, inlined ones too, are demangled in both manglings" {
-	export RUSTUP_HOME=${RUSTUP_HOME:-$(getent passwd "$EUID" | cut -d: -f6)/.rustup}
-	rustc --version >/dev/null 2>&1 || skip "rustc is not installed"
+	need_rustc
 	need_library libiberty
 	local mangling
 	for mangling in '' -Csymbol-mangling-version=v0; do

@@ -59,7 +59,7 @@ static bool is_probed_file(const struct run *run, const struct object *object)
 static void warn_of_children(struct run *run)
 {
 	notices_raise(&run->live.stage->model.notices, NOTICE_WARNING, "child processes",
-		      "they ran the probed file, and were not probed; use --children");
+		      "they ran the probed file, and were not probed; use --inherit");
 	run->misses_children = false;
 }
 
