@@ -51,7 +51,10 @@ need_recording() {
 
 # record FILE PERF-RECORD-ARGUMENT...
 record() {
-	perf record --quiet --no-buildid-cache -o "$@"
+	# Newer kernels refuse their call chains to an ordinary user, even for an event in user mode.
+	local chains=()
+	[[ $* != *-clock:u* ]] || chains=(--user-callchains)
+	perf record --quiet --no-buildid-cache "${chains[@]}" -o "$@"
 }
 
 # same EXPECTED ACTUAL

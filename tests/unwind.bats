@@ -137,11 +137,11 @@ setup_file() {
 	build_32
 	run_case vdso
 	same no-file "$(json | jq -r "$ends" | sort -u)"
-	perf record -q --no-bpf-event -e cpu-clock:u --call-graph dwarf -o - ./stacks vdso >perf.data
+	perf record -q --no-bpf-event -e cpu-clock:u --user-callchains --call-graph dwarf -o - ./stacks vdso >perf.data
 	same no-file "$(json | jq -r "$ends" | sort -u)"
 
 	mkdir -p "$HOME"
-	perf record -q --no-bpf-event -e cpu-clock:u --call-graph dwarf -o perf.data ./stacks vdso
+	perf record -q --no-bpf-event -e cpu-clock:u --user-callchains --call-graph dwarf -o perf.data ./stacks vdso
 	[[ -d "$HOME/.debug/[vdso]" ]] || skip "this perf does not save the 32-bit vDSO"
 	(($(json | jq -r "$ends"' + " 1"' | share_matching '^root$') >= 80))
 }
@@ -230,6 +230,7 @@ setup_file() {
 
 @test "Java's compiled frames lead on to the native ones under them" {
 	need_command java javac
+	need_library libiberty
 	need_recording
 	javac -d . "$TESTS/programs/Stacks.java"
 	record_dumps 8192 java -XX:+PreserveFramePointer -XX:-Inline -XX:-UsePerfData Stacks
