@@ -3,9 +3,13 @@
 load common
 load perf
 
-setup_file() {
-	need_command jq
+setup() {
 	need_recording
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup_file() {
+	can_record || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	build_busy
 	record_busy fp.data -e cpu-clock:u,task-clock:u -c 100000 -g

@@ -43,10 +43,14 @@ need_root() {
 	((EUID == 0)) || skip "needs root${1:+ to $1}"
 }
 
+# For setup_file, where bats takes a skip for a failure.
+can_record() {
+	perf record -q -N --no-bpf-event -e cpu-clock:u -o /dev/null true 2>/dev/null
+}
+
 need_recording() {
 	need_command perf
-	perf record -q -N --no-bpf-event -e cpu-clock:u -o /dev/null true 2>/dev/null ||
-		skip "perf may not record here: see kernel.perf_event_paranoid"
+	can_record || skip "perf may not record here: see kernel.perf_event_paranoid"
 }
 
 # record FILE PERF-RECORD-ARGUMENT...

@@ -9,7 +9,6 @@ setup_file() {
 	export RAW=$DEMO/perf.data.zst OURS=$BUILD/lib/tracepipe/dlfilters
 	export DUMP=$BATS_FILE_TMPDIR/dump.so MISFIT=$BATS_FILE_TMPDIR/misfit.so
 	export NAMED=$BATS_FILE_TMPDIR/named.trace TRACEPIPE_SYMFS=$DEMO
-	need_command gcc
 	build_plugin "$DUMP" dump
 	build_plugin "$MISFIT" misfit
 	trace-unwind "$RAW" | trace-symbolize >"$NAMED"

@@ -7,7 +7,6 @@ setup_file() {
 	export TRACEPIPE_SYMFS=$DEMO RAW=$DEMO/perf.data.zst WORDCOUNT=/opt/wordcount
 	export NAMED=$BATS_FILE_TMPDIR/named.trace ALL=$BATS_FILE_TMPDIR/all.json
 	export FOLDED=$BATS_FILE_TMPDIR/all.folded
-	need_command jq
 	trace-unwind "$RAW" | trace-symbolize >"$NAMED"
 	samples "$NAMED" >"$ALL"
 	trace-fold "$NAMED" >"$FOLDED"

@@ -4,7 +4,6 @@ load common
 load perf
 
 setup_file() {
-	need_command jq
 	build_busy
 }
 

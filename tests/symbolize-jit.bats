@@ -3,8 +3,9 @@
 load common
 load names
 
-setup_file() {
+setup() {
 	need_recording
+	cd "$BATS_TEST_TMPDIR" || return
 }
 
 teardown() {

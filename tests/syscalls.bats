@@ -4,7 +4,6 @@ load common
 load live
 
 setup_file() {
-	need_command jq
 	gcc -O2 -static -pthread -o "$BATS_FILE_TMPDIR/calls" "$TESTS/programs/calls.c"
 }
 
