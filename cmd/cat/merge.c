@@ -2,28 +2,13 @@
 #include "cmd/cat/merge.h"
 
 #include "cmd/common/signals.h"
+#include "lib/base/heap.h"
 
 #define RESIDENT_MAX MIB(64)
 
-static bool precedes(const struct merge_lane *a, const struct merge_lane *b)
+static bool precedes(struct merge_lane *const *a, struct merge_lane *const *b)
 {
-	return a->time != b->time ? a->time < b->time : a < b;
-}
-
-static void sift_down(struct merge *merge)
-{
-	struct merge_lane **heap = merge->heap.items;
-
-	for (size_t at = 0, child; (child = 2 * at + 1) < merge->heap.count; at = child) {
-		child += child + 1 < merge->heap.count && precedes(heap[child + 1], heap[child]);
-		if (!precedes(heap[child], heap[at]))
-			break;
-
-		struct merge_lane *parent = heap[at];
-
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
+	return (*a)->time != (*b)->time ? (*a)->time < (*b)->time : *a < *b;
 }
 
 /* When the machine's clock was 0, by the wall clock. */
@@ -191,7 +176,7 @@ static void refill(struct merge *merge)
 
 		*top = successor ? successor : vector_pop(&merge->heap);
 	}
-	sift_down(merge);
+	heap_sift_down(&merge->heap, precedes);
 }
 
 bool merge_read(struct merge *merge, struct record *record)

@@ -94,14 +94,14 @@ static bool find_site(struct last_image *last, const struct installed_probe *pro
 	if (!image)
 		return false;
 	if (probe->is_user) {
-		if (!scan_unsigned(&at, &offset) || !image_address_of(image, offset, &address))
+		if (!text_scan_integer(&at, &offset) || !image_address_of(image, offset, &address))
 			return false;
 	} else {
 		const struct symbol *symbol =
 			image_symbol(image, scan_name(&at, ".", arena) ?: "").first;
 
 		if (scan_literal(&at, "+"))
-			scan_unsigned(&at, &offset);
+			text_scan_integer(&at, &offset);
 		if (!symbol || (image->hides_addresses && offset))
 			return false;
 		address = symbol->start + offset;

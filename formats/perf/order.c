@@ -1,6 +1,8 @@
 /* Puts perf's records in time order. */
 #include "formats/perf/order.h"
 
+#include "lib/base/heap.h"
+
 void perf_order_deinit(struct perf_order *order)
 {
 	vector_for_each(run, &order->heap)
@@ -18,35 +20,10 @@ static bool precedes(const struct perf_run *a, const struct perf_run *b)
 
 static void close_run(struct perf_order *order)
 {
-	struct perf_run run = order->growing;
-
-	if (!run.at)
+	if (!order->growing.at)
 		return;
+	heap_push(&order->heap, order->growing, precedes);
 	order->growing = (struct perf_run){};
-	vector_push(&order->heap, run);
-
-	struct perf_run *heap = order->heap.items;
-	size_t at = order->heap.count - 1;
-
-	for (; at && precedes(&run, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = run;
-}
-
-static void sift_down(struct perf_order *order)
-{
-	struct perf_run *heap = order->heap.items;
-
-	for (size_t at = 0, child; (child = 2 * at + 1) < order->heap.count; at = child) {
-		child += child + 1 < order->heap.count && precedes(&heap[child + 1], &heap[child]);
-		if (!precedes(&heap[child], &heap[at]))
-			break;
-
-		struct perf_run parent = heap[at];
-
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
 }
 
 struct error *perf_order_add(struct perf_order *order, struct perf_raw raw, uint64_t time,
@@ -116,6 +93,6 @@ struct perf_raw perf_order_take(struct perf_order *order)
 		order->lent = run->chunk;
 		*run = vector_pop(&order->heap);
 	}
-	sift_down(order);
+	heap_sift_down(&order->heap, precedes);
 	return raw;
 }

@@ -2,6 +2,7 @@
 #include "lib/base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 size_t text_utf8_length(struct bytes text)
 {
@@ -92,6 +93,20 @@ bool text_next_line(struct bytes *text, struct bytes *line)
 
 	*line = bytes_of(text->data, size - (size && text->data[size - 1] == '\r'));
 	*text = bytes_of(text->data + taken, text->size - taken);
+	return true;
+}
+
+bool text_scan_integer(const char **at, uint64_t *value)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**at))
+		return false;
+	errno = 0;
+	*value = strtoull(*at, &end, strncasecmp(*at, "0x", 2) ? 10 : 16);
+	if (errno)
+		return false;
+	*at = end;
 	return true;
 }
 

@@ -24,5 +24,11 @@ bool text_next_line(struct bytes *text, struct bytes *line);
 /* Takes blanks and a hexadecimal number, with or without 0x, off the start of `text`. */
 bool text_take_hex(struct bytes *text, uint64_t *value);
 
+/*
+ * Moves `*at` past a decimal number, or a hexadecimal one after 0x. False, and unmoved, if there is
+ * none or it is too large. A leading zero is not octal: perf pads CPU numbers with it.
+ */
+bool text_scan_integer(const char **at, uint64_t *value);
+
 /* The candidate that a typo most likely meant, or NULL if none is close. */
 const char *text_nearest(const char *typed, const char *const *candidates, size_t count);

@@ -1,20 +1,15 @@
 /* The values in an expression. */
 #include "lib/filter/literal.h"
 
-#include <ctype.h>
-#include <errno.h>
-
 #include "lib/base/duration.h"
+#include "lib/base/text.h"
 
-/* Decimal or hexadecimal. A leading zero is not octal: perf pads CPU numbers with it. */
 static bool parse_integer(struct bytes text, uint64_t *value)
 {
 	AUTO_FREE char *digits = bytes_to_string(text);
-	char *end;
+	const char *at = digits;
 
-	errno = 0;
-	*value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
-	return isdigit((unsigned char)*digits) && !*end && !errno;
+	return text_scan_integer(&at, value) && !*at;
 }
 
 static bool take_sign(struct bytes *text, const char *sign)

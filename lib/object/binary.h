@@ -62,11 +62,6 @@ struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *bin
 /* The binary's own DWARF, or else its debug file's, or NULL. */
 Dwarf *binary_dwarf_part(struct binaries *binaries, struct binary *binary, enum dwarf_part part);
 
-static inline Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary)
-{
-	return binary_dwarf_part(binaries, binary, DWARF_WHOLE);
-}
-
 /* The file that has the binary's DWARF, or NULL. */
 struct elf_file *binary_dwarf_file(struct binaries *binaries, struct binary *binary);
 

@@ -19,7 +19,7 @@ static struct error *parse_memory(const char **at, struct strings *arena, struct
 	int64_t offset = 0;
 
 	fetch->base = scan_literal(at, "+") ? FETCH_IN_FILE : FETCH_CONSTANT;
-	if (!scan_unsigned(at, &fetch->value)) {
+	if (!text_scan_integer(at, &fetch->value)) {
 		if (fetch->base == FETCH_IN_FILE || !(fetch->name = scan_name(at, ".", arena)))
 			return error_new("@ needs an address or a symbol");
 		fetch->base = FETCH_SYMBOL;
@@ -50,9 +50,10 @@ static struct error *parse_base(const char **at, struct strings *arena, struct f
 		fetch->base = FETCH_COMM;
 	} else if (scan_literal(at, "$stack")) {
 		fetch->base = FETCH_STACK;
-		if (scan_unsigned(at, &fetch->value))
+		if (text_scan_integer(at, &fetch->value))
 			return fetch_add_load(fetch, 0);
-	} else if (scan_literal(at, "$arg") && scan_unsigned(at, &fetch->value) && fetch->value) {
+	} else if (scan_literal(at, "$arg") && text_scan_integer(at, &fetch->value) &&
+		   fetch->value) {
 		fetch->base = FETCH_ARGUMENT;
 	} else {
 		return error_new("expected a variable, %%REGISTER, @SYMBOL, \\NUMBER, $params, "
@@ -72,7 +73,7 @@ struct error *fetch_parse(const char **at, struct strings *arena, struct fetch *
 
 		bool in_user = scan_literal(at, "u");
 
-		if (!scan_unsigned(at, &offset) || !scan_literal(at, "("))
+		if (!text_scan_integer(at, &offset) || !scan_literal(at, "("))
 			return error_new("a load is written +OFFSET(ADDRESS)");
 		TRY(fetch_add_load(&outer, (int64_t)(sign == '-' ? -offset : offset)));
 		outer.loads[outer.load_count - 1].in_user = in_user;
@@ -99,9 +100,10 @@ static struct error *parse_bit_field(const char **at, struct value_type *type)
 {
 	uint64_t width, offset, bits;
 
-	if (!scan_unsigned(at, &width) || !scan_literal(at, "@") || !scan_unsigned(at, &offset) ||
-	    !scan_literal(at, "/") || !scan_unsigned(at, &bits) || !is_width(bits) || !width ||
-	    width > bits || offset > bits - width)
+	if (!text_scan_integer(at, &width) || !scan_literal(at, "@") ||
+	    !text_scan_integer(at, &offset) || !scan_literal(at, "/") ||
+	    !text_scan_integer(at, &bits) || !is_width(bits) || !width || width > bits ||
+	    offset > bits - width)
 		return error_new("a bit field is written bWIDTH@OFFSET/SIZE, and lies within a "
 				 "SIZE of 8, 16, 32 or 64 bits");
 	*type = (struct value_type){ VALUE_UNSIGNED, bits / 8, width, offset };
@@ -121,14 +123,14 @@ struct error *value_type_parse(const char **at, struct value_type *type)
 		     scan_literal(at, "s") ? VALUE_SIGNED :
 		     scan_literal(at, "x") ? VALUE_HEX :
 					     VALUE_ANY;
-	if (!type->kind || (scan_unsigned(at, &bits) && !is_width(bits)) ||
+	if (!type->kind || (text_scan_integer(at, &bits) && !is_width(bits)) ||
 	    (**at && !strchr("[@", **at)))
 		return error_new("a type is string, ustring, a bit field, or u, s or x with 8, 16, "
 				 "32 or 64 after it");
 	type->size = bits / 8;
 	if (!scan_literal(at, "["))
 		return NULL;
-	if (!scan_unsigned(at, &items) || !scan_literal(at, "]") || !items ||
+	if (!text_scan_integer(at, &items) || !scan_literal(at, "]") || !items ||
 	    items > FETCH_ITEMS_MAX)
 		return error_new("an array has 1 to %d items", FETCH_ITEMS_MAX);
 	type->items = items;

@@ -177,7 +177,7 @@ static uint8_t bits_kept(struct expression *expression, const Dwarf_Op *at, cons
 	/* Only LLVM's name for the type tells of a single bit. */
 	const char *name = dwarf_diename(&type) ?: "";
 
-	return scan_literal(&name, "DW_ATE_unsigned_") && scan_unsigned(&name, &number) ?
+	return scan_literal(&name, "DW_ATE_unsigned_") && text_scan_integer(&name, &number) ?
 		       (uint8_t)min(number, 64) :
 		       0;
 }

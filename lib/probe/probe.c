@@ -169,7 +169,7 @@ static const char *operand_of(const struct site *site, const struct argument *ar
 {
 	const char *operands = site->operands, *operand = NULL, *name = argument->variable;
 	uint64_t number = argument->fetch.value;
-	bool is_operand = name ? scan_literal(&name, "arg") && scan_unsigned(&name, &number) &&
+	bool is_operand = name ? scan_literal(&name, "arg") && text_scan_integer(&name, &number) &&
 					  !*name :
 				 argument->fetch.base == FETCH_ARGUMENT;
 

@@ -2,7 +2,6 @@
 #include "lib/probe/scan.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 bool scan_literal(const char **at, const char *literal)
 {
@@ -12,27 +11,13 @@ bool scan_literal(const char **at, const char *literal)
 	return true;
 }
 
-bool scan_unsigned(const char **at, uint64_t *value)
-{
-	char *end;
-
-	if (!isdigit((unsigned char)**at))
-		return false;
-	errno = 0;
-	*value = strtoull(*at, &end, strncasecmp(*at, "0x", 2) ? 10 : 16);
-	if (errno)
-		return false;
-	*at = end;
-	return true;
-}
-
 bool scan_signed(const char **at, int64_t *value)
 {
 	bool negative = **at == '-';
 	const char *digits = *at + (negative || **at == '+');
 	uint64_t magnitude;
 
-	if (!scan_unsigned(&digits, &magnitude))
+	if (!text_scan_integer(&digits, &magnitude))
 		return false;
 	*value = (int64_t)(negative ? -magnitude : magnitude);
 	*at = digits;

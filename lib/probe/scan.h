@@ -5,15 +5,13 @@
 #include <stdint.h>
 
 #include "lib/base/strings.h"
+#include "lib/base/text.h"
 
 /* Each of these moves `*at` past what it took, and leaves it alone if it gives false or NULL. */
 
 bool scan_literal(const char **at, const char *literal);
 
-/* Decimal, or hexadecimal after 0x. */
-bool scan_unsigned(const char **at, uint64_t *value);
-
-/* The same with an optional sign. */
+/* As text_scan_integer(), with an optional sign. */
 bool scan_signed(const char **at, int64_t *value);
 
 /* Letters, digits and underscores, and whatever is in `also`. `arena` keeps the copy. */

@@ -40,7 +40,7 @@ static bool scan_line(const char **at, uint32_t *line)
 {
 	uint64_t number;
 
-	if (!scan_unsigned(at, &number) || number > INT32_MAX)
+	if (!text_scan_integer(at, &number) || number > INT32_MAX)
 		return false;
 	*line = (uint32_t)number;
 	return true;
@@ -116,7 +116,7 @@ static struct error *parse_point(struct spec *spec, const char **at)
 		return parse_marker(spec, at);
 	if (!strncasecmp(*at, "0x", 2)) {
 		point->kind = POINT_ADDRESS;
-		if (!scan_unsigned(at, &point->address))
+		if (!text_scan_integer(at, &point->address))
 			return error_new("the address does not fit in 64 bits");
 		point->is_return = scan_literal(at, "%return");
 		return NULL;
@@ -128,7 +128,7 @@ static struct error *parse_point(struct spec *spec, const char **at)
 			return error_new("a line number must follow the colon");
 		point->last_line = point->line;
 	} else if (scan_literal(at, "+")) {
-		if (!scan_unsigned(at, &point->offset))
+		if (!text_scan_integer(at, &point->offset))
 			return error_new("an offset in bytes must follow the +");
 	} else if (scan_literal(at, ";")) {
 		point->pattern = take_part(at, BLANKS, &spec->arena);

@@ -1,8 +1,6 @@
 /* A PMU as sysfs describes it. */
 #include "lib/record/pmu.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -129,14 +127,11 @@ static struct error *apply_term(const struct pmu *pmu, struct perf_event_attr *a
 				const char *text)
 {
 	AUTO_FREE char *copy = xstrdup(text);
-	char *number = copy, *end = NULL;
-	const char *term = strsep(&number, "=");
+	char *number = copy;
+	const char *term = strsep(&number, "="), *at = number;
+	uint64_t value = 1;
 
-	errno = 0;
-
-	uint64_t value = number ? strtoull(number, &end, strncmp(number, "0x", 2) ? 10 : 16) : 1;
-
-	if (number && (!isdigit((uint8_t)*number) || *end || errno))
+	if (number && (!text_scan_integer(&at, &value) || *at))
 		return error_new("%s needs a number, and not '%s'", term, number);
 	if (strcmp(term, "period") != 0 && strcmp(term, "freq") != 0)
 		return pmu_set(pmu, attr, term, value);

@@ -28,7 +28,7 @@ if ((SCALE == 10)); then
 fi
 
 # These tables outgrow the CPU's caches, so the bound only tells linear from quadratic, at 100.
-for row in processes:10000 mappings:10000; do
+for row in processes:10000 mappings:10000 stacks:100000; do
 	name=${row%:*} count=${row#*:}
 	make-load "$name" "$count" >small.load
 	make-load "$name" $((10 * count)) >large.load
