@@ -6,6 +6,7 @@
 #define UNPACK_SIZE KIB(256)
 #define MESSAGE_START "[ perf r"
 #define MESSAGE_SIZE_MAX 8192
+#define PREFETCH_DISTANCE KIB(2)
 
 void perf_part_deinit(struct perf_part *part)
 {
@@ -47,6 +48,15 @@ static struct error *skip_message(struct perf_part *part)
 	return NULL;
 }
 
+/* Only a record's size tells where the next is, so each would wait for memory in turn. */
+static ALWAYS_INLINE void prefetch_later_records(struct bytes window, size_t size)
+{
+	if (size > KIB(1) || window.size < PREFETCH_DISTANCE + size)
+		return;
+	for (size_t at = 0; at < size; at += 64)
+		__builtin_prefetch(window.data + PREFETCH_DISTANCE + at);
+}
+
 static ALWAYS_INLINE struct error *read_stored(struct perf_part *part, struct perf_raw *raw)
 {
 	struct source *source = part->source;
@@ -68,6 +78,7 @@ static ALWAYS_INLINE struct error *read_stored(struct perf_part *part, struct pe
 	if (size < PERF_RECORD_HEADER_SIZE)
 		return error_damaged(raw->offset,
 				     "a record is shorter than its header " PERF_SALVAGE_HINT);
+	prefetch_later_records(source_window(source), size);
 	return take(part, size, &raw->bytes);
 }
 

@@ -346,7 +346,7 @@ static struct error *enter_file(struct perf_reader *reader, struct perf_origin o
 {
 	struct perf_session *session = &reader->session;
 	struct source *source = reader->source;
-	struct perf_data_section data;
+	struct perf_data_section data = {};
 
 	/* What describes the records comes after them, so a pipe has to be kept. */
 	TRY(source_spool(source));
