@@ -99,14 +99,19 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 /* Unsigned LEB128. */
 static inline uint64_t cursor_varint(struct cursor *cursor)
 {
+	const uint8_t *at = cursor->at, *end = cursor->end;
 	uint64_t value = 0;
 
-	for (unsigned int shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
-		uint8_t byte = *cursor->at++;
+	if (likely(at < end && *at < 0x80))
+		return *cursor->at++;
+	for (unsigned int shift = 0; shift < 64 && at < end; shift += 7) {
+		uint8_t byte = *at++;
 
 		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
+		if (byte < 0x80) {
+			cursor->at = at;
 			return value;
+		}
 	}
 	cursor_fail(cursor);
 	return 0;

@@ -457,7 +457,9 @@ struct error *expression_test(struct expression *expression, const struct record
 {
 	expression->record = sample;
 	expression->start = start;
-	*holds = node_holds(expression, &expression->root);
+	*holds = true;
+	for (size_t i = 0; *holds && i < expression->root.operands.count; i++)
+		*holds = node_holds(expression, expression->root.operands.items[i]);
 	return TAKE(expression->error);
 }
 

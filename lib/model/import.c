@@ -117,7 +117,7 @@ frame_id import_frame(struct importer *importer, frame_id id)
 	return SLOT(importer, frames, id) = imported;
 }
 
-stack_id import_stack(struct importer *importer, stack_id id)
+stack_id import_new_stack(struct importer *importer, stack_id id)
 {
 	struct model *model = importer->model;
 	const struct stack *rows = importer->from->stacks.rows;
@@ -126,10 +126,6 @@ stack_id import_stack(struct importer *importer, stack_id id)
 		vector_push(&importer->pending_stacks, id);
 
 	stack_id imported = SLOT(importer, stacks, id);
-
-	if (likely(!importer->pending_stacks.count))
-		return imported;
-
 	bool is_sole_source = IS_SOLE_SOURCE(importer, stacks, newest_stack);
 
 	while (importer->pending_stacks.count) {
