@@ -96,7 +96,7 @@ remembered ones in all three, and every call from there to the root has only eve
 been seen under one chain of callers. Borrowed frames have _"via":"stitched"_.
 
 On a program with known stacks of up to 20 KiB and dumps of 8 KiB, it completes
-nearly all cut stacks, and about one in six if two callers with frames of one size
+nearly all cut stacks, and about one in seven if two callers with frames of one size
 take turns; none wrongly. *make bench ROWS=unwind* measures this.
 
 It borrows only from earlier samples, so a thread that is never sampled near its
