@@ -138,11 +138,13 @@ static int by_falling_size(const void *a, const void *b)
 static void run_jobs(struct jobs *jobs)
 {
 	VECTOR(pthread_t) helpers = {};
+	int cpus = get_nprocs();
 	pthread_t helper;
 
 	vector_sort(jobs, by_falling_size);
-	for (size_t i = 1; i < min(jobs->count, (size_t)get_nprocs()); i++)
-		if (jobs->items[i].stored.size >= WORTH_A_THREAD &&
+	vector_for_each(job, jobs)
+		if (job > jobs->items && job - jobs->items < cpus &&
+		    job->stored.size >= WORTH_A_THREAD &&
 		    !pthread_create(&helper, NULL, take_jobs, jobs))
 			vector_push(&helpers, helper);
 	take_jobs(jobs);
