@@ -30,7 +30,8 @@ stays_flat() {
 @test "a live stream of ever new stacks and processes runs in flat memory" {
 	need_command /usr/bin/time
 	skip_if_sanitized
-	export TRACEPIPE_TABLE_CAP=65536
+	# How much of this machine's kallsyms a short run reads ahead is a matter of luck.
+	export TRACEPIPE_TABLE_CAP=65536 TRACEPIPE_KALLSYMS=/dev/null
 	stays_flat stacks 200000 trace-symbolize
 	stays_flat processes 10000 trace-unwind
 }
