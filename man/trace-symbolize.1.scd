@@ -123,10 +123,10 @@ _./malloc/./malloc/malloc.c_.
 # LIMITS
 
 With no build ID in the recording, a file under *--symfs* is taken on trust, and
-a file that was overwritten before we open it goes unnoticed, as does a reused inode on a
-file system that tells no generations. The successor of a deleted file is used,
-with a warning, if its code ends in the same page. *perf record --buildid-mmap*
-avoids all that.
+a file that was overwritten before we open it goes unnoticed, as does a reused
+inode on a file system that tells no generations. The successor of a deleted file
+is used, with a warning, if its code ends in the same page.
+*perf record --buildid-mmap* avoids all that.
 
 Compressed debug sections are inflated whole, so a very large binary takes about
 twice their inflated size in memory. *--names-only* takes none of that.

@@ -176,7 +176,8 @@ Expressions
 	200 levels of nesting, and 64 in a rule of *trace-probe*. More is exit 2.
 
 Folded text
-	64 MiB in a line. More is exit 2.
+	64 MiB in a line. A longer one is reported as a bad line: exit 3, or exit 2
+	if no stack came before it.
 
 Decompressed size
 	None for recordings and streams, which are decompressed piece by piece; a
