@@ -37,7 +37,7 @@ struct check {
 
 struct expression {
 	struct model *model;
-	struct node root;
+	VECTOR(struct node *) conditions; /* that must all hold */
 	VECTOR(struct check) checks;
 	MEMO(uint32_t) depths;
 	VECTOR(stack_id) path;
@@ -54,15 +54,14 @@ struct expression *expression_create(struct model *model)
 	struct expression *expression = xnew(struct expression);
 
 	expression->model = model;
-	expression->root.kind = NODE_ALL;
 	return expression;
 }
 
 void expression_destroy(struct expression *expression)
 {
-	vector_for_each(condition, &expression->root.operands)
+	vector_for_each(condition, &expression->conditions)
 		node_destroy(*condition);
-	vector_deinit(&expression->root.operands);
+	vector_deinit(&expression->conditions);
 	vector_for_each(check, &expression->checks) {
 		memo_deinit(&check->by_key);
 		memo_deinit(&check->by_name);
@@ -89,7 +88,7 @@ static void add_checks(struct expression *expression, struct node *node)
 
 void expression_require(struct expression *expression, struct node *condition)
 {
-	vector_push(&expression->root.operands, condition);
+	vector_push(&expression->conditions, condition);
 	add_checks(expression, condition);
 }
 
@@ -458,8 +457,8 @@ struct error *expression_test(struct expression *expression, const struct record
 	expression->record = sample;
 	expression->start = start;
 	*holds = true;
-	for (size_t i = 0; *holds && i < expression->root.operands.count; i++)
-		*holds = node_holds(expression, expression->root.operands.items[i]);
+	for (size_t i = 0; *holds && i < expression->conditions.count; i++)
+		*holds = node_holds(expression, expression->conditions.items[i]);
 	return TAKE(expression->error);
 }
 

@@ -23,7 +23,7 @@ void importer_deinit(struct importer *importer);
 /* Each takes a number in `from` and gives the model's. 0 stays 0. */
 object_id import_object(struct importer *importer, object_id id);
 frame_id import_frame(struct importer *importer, frame_id id);
-stack_id import_new_stack(struct importer *importer, stack_id id);
+stack_id import_new_stack(struct importer *importer, stack_id id); /* import_stack()'s slow path */
 
 static inline stack_id import_stack(struct importer *importer, stack_id id)
 {

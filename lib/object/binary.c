@@ -194,7 +194,7 @@ struct elf_file *binary_dwarf_file(struct binaries *binaries, struct binary *bin
 
 /* Left to itself, libdw would open whichever file has the name, of any build. */
 static bool attach_shared_dwarf(struct binaries *binaries, struct binary *binary,
-				const struct elf_file *file, Dwarf *dwarf, enum dwarf_part part)
+				const struct elf_file *file, Dwarf *dwarf)
 {
 	const char *name;
 	const void *id;
@@ -207,8 +207,9 @@ static bool attach_shared_dwarf(struct binaries *binaries, struct binary *binary
 			&binaries->finder, file, name, build_id_from(bytes_of(id, (size_t)size)));
 	binary->shared_dwarf_tried = true;
 
-	Dwarf *shared = binary->shared_dwarf ? elf_file_dwarf_part(binary->shared_dwarf, part) :
-					       NULL;
+	Dwarf *shared = binary->shared_dwarf ?
+				elf_file_dwarf_part(binary->shared_dwarf, DWARF_LINES) :
+				NULL;
 
 	if (shared)
 		dwarf_setalt(dwarf, shared);
@@ -220,15 +221,15 @@ static bool attach_shared_dwarf(struct binaries *binaries, struct binary *binary
 	return shared;
 }
 
-Dwarf *binary_dwarf_part(struct binaries *binaries, struct binary *binary, enum dwarf_part part)
+Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary)
 {
 	struct elf_file *file = binary_dwarf_file(binaries, binary);
-	Dwarf *dwarf = file ? elf_file_dwarf_part(file, part) : NULL;
+	Dwarf *dwarf = file ? elf_file_dwarf_part(file, DWARF_LINES) : NULL;
 
 	if (file && !dwarf)
 		notices_raise(&binaries->model->notices, NOTICE_DAMAGED_BINARY, file->path,
 			      "its DWARF is damaged, so lines and inlined calls are missing");
-	return dwarf && attach_shared_dwarf(binaries, binary, file, dwarf, part) ? dwarf : NULL;
+	return dwarf && attach_shared_dwarf(binaries, binary, file, dwarf) ? dwarf : NULL;
 }
 
 bool binary_vaddr(const struct binary *binary, uint64_t offset, uint64_t *vaddr)

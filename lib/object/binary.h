@@ -59,8 +59,8 @@ void binaries_check_unchanged(const struct binaries *binaries, struct notices *n
 /* The separate debug file of a binary that was found, or NULL. */
 struct elf_file *binary_debug_file(struct binaries *binaries, struct binary *binary);
 
-/* The binary's own DWARF, or else its debug file's, or NULL. */
-Dwarf *binary_dwarf_part(struct binaries *binaries, struct binary *binary, enum dwarf_part part);
+/* The DWARF_LINES part of the binary's own DWARF, or else of its debug file's, or NULL. */
+Dwarf *binary_dwarf(struct binaries *binaries, struct binary *binary);
 
 /* The file that has the binary's DWARF, or NULL. */
 struct elf_file *binary_dwarf_file(struct binaries *binaries, struct binary *binary);

@@ -113,7 +113,7 @@ char *pack_binary(struct pack *pack, struct binaries *binaries, const struct obj
 	write_elf(pack, path, binary->file);
 	if (debug_file && !debug_file->memory)
 		write_elf(pack, debug, debug_file);
-	if (!binary_dwarf_part(binaries, binary, DWARF_LINES))
+	if (!binary_dwarf(binaries, binary))
 		return NULL;
 	if (binary->shared_dwarf) {
 		AUTO_FREE char *shared = debug_path(pack, binary->shared_dwarf);

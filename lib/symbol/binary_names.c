@@ -48,7 +48,7 @@ void binary_names_frames(struct binary_names *names, struct binaries *binaries,
 	struct notices *notices = &binaries->model->notices;
 
 	if (!names->has_debuginfo) {
-		Dwarf *dwarf = binary_dwarf_part(binaries, binary, DWARF_LINES);
+		Dwarf *dwarf = binary_dwarf(binaries, binary);
 
 		names->debuginfo = dwarf ? debuginfo_create(dwarf) : NULL;
 		names->has_debuginfo = true;

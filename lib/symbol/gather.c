@@ -81,8 +81,7 @@ static void add_binary(struct gatherer *gatherer, const struct object *object)
 	struct binary *binary = binaries_get(gatherer->binaries, object);
 	AUTO_FREE char *from =
 		locate_real_folder(binary_dwarf_file(gatherer->binaries, binary)->path);
-	struct debuginfo *info =
-		debuginfo_create(binary_dwarf_part(gatherer->binaries, binary, DWARF_LINES));
+	struct debuginfo *info = debuginfo_create(binary_dwarf(gatherer->binaries, binary));
 
 	debuginfo_for_each_split_file(info, add_split_file,
 				      &(struct split_files){ gatherer, from, to });
