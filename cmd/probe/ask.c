@@ -18,10 +18,8 @@ void put_line(struct buffer *out, const char *format, ...)
 	AUTO_FREE char *line = xvasprintf(format, arguments);
 	va_end(arguments);
 
-	for (char *rest = line; rest;) {
-		text_escape(out, bytes_of_string(strsep(&rest, "\t")), NULL);
-		buffer_put_byte(out, rest ? '\t' : '\n');
-	}
+	text_escape_with_tabs(out, bytes_of_string(line));
+	buffer_put_byte(out, '\n');
 }
 
 void ask_definitions(struct probes *probes, struct buffer *out)

@@ -65,13 +65,13 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 			      comparator);                                                        \
 	} while (0)
 
-/* In a vector that is sorted by `member`, how many items have it at most `limit`. */
+/* In a vector sorted by `member` (.start or ->start), how many items have it at most `limit`. */
 #define vector_count_up_to(vector, member, limit)                       \
 	({                                                              \
 		size_t low_ = 0, high_ = (vector)->count;               \
 		while (low_ < high_) {                                  \
 			size_t middle_ = low_ + (high_ - low_) / 2;     \
-			if ((vector)->items[middle_].member <= (limit)) \
+			if ((vector)->items[middle_] member <= (limit)) \
 				low_ = middle_ + 1;                     \
 			else                                            \
 				high_ = middle_;                        \

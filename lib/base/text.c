@@ -67,6 +67,16 @@ void text_escape(struct buffer *out, struct bytes text, const char *also)
 	}
 }
 
+void text_escape_with_tabs(struct buffer *out, struct bytes text)
+{
+	for (const uint8_t *tab; text.size && (tab = memchr(text.data, '\t', text.size));) {
+		text_escape(out, bytes_of(text.data, (size_t)(tab - text.data)), NULL);
+		buffer_put_byte(out, '\t');
+		text = bytes_of(tab + 1, text.size - (size_t)(tab + 1 - text.data));
+	}
+	text_escape(out, text, NULL);
+}
+
 struct bytes text_skip_bom(struct bytes text)
 {
 	return bytes_start_with(text, "\xef\xbb\xbf") ? bytes_of(text.data + 3, text.size - 3) :

@@ -12,6 +12,9 @@ size_t text_utf8_length(struct bytes text);
  */
 void text_escape(struct buffer *out, struct bytes text, const char *also);
 
+/* The same, but tabs stay, since they break no line. */
+void text_escape_with_tabs(struct buffer *out, struct bytes text);
+
 /* Without a byte-order mark at its start. */
 struct bytes text_skip_bom(struct bytes text);
 

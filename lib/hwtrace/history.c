@@ -10,20 +10,6 @@
 
 static const struct view nowhere;
 
-/* How many of the items, which are in order, have a `since` of at most `time`. */
-#define count_until(vector, member, time)                              \
-	({                                                             \
-		size_t low_ = 0;                                       \
-		for (size_t high_ = (vector)->count; low_ < high_;) {  \
-			size_t middle_ = (low_ + high_) / 2;           \
-			if ((vector)->items[middle_] member <= (time)) \
-				low_ = middle_ + 1;                    \
-			else                                           \
-				high_ = middle_;                       \
-		}                                                      \
-		low_;                                                  \
-	})
-
 void history_deinit(struct history *history)
 {
 	for (uint32_t row = 1; row <= history->owners.count; row++) {
@@ -256,7 +242,8 @@ static const struct view *view_at(const struct history *history, struct owner_ke
 		return &nowhere;
 
 	const struct owner *owner = &history->owners.rows[row];
-	const struct view *view = owner->views.items[count_until(&owner->views, ->since, time) - 1];
+	const struct view *view =
+		owner->views.items[vector_count_up_to(&owner->views, ->since, time) - 1];
 
 	if (view->later)
 		*until = min(*until, view->later->since);
@@ -271,7 +258,7 @@ static int32_t tid_at(const struct history *history, int32_t cpu, uint64_t time,
 		return TID_UNKNOWN;
 
 	const struct schedule *schedule = &history->schedules.rows[row];
-	size_t count = count_until(&schedule->turns, .since, time);
+	size_t count = vector_count_up_to(&schedule->turns, .since, time);
 
 	if (count < schedule->turns.count)
 		*until = schedule->turns.items[count].since;

@@ -50,7 +50,7 @@ struct jit_match jit_codes_find(struct jit_codes *codes, uint64_t address, uint6
 
 	if (!codes->sorted)
 		sort(codes);
-	for (size_t i = vector_count_up_to(&codes->entries, start, address);
+	for (size_t i = vector_count_up_to(&codes->entries, .start, address);
 	     i-- && codes->entries.items[i].reach > address;) {
 		const struct jit_code *code = codes->entries.items[i].code;
 

@@ -4,6 +4,8 @@
 #include "lib/model/machine.h"
 #include "lib/object/elf_file.h"
 
+#define HOST_KALLSYMS "/proc/kallsyms"
+
 /* Whether a machine's kernel release and architecture are ours. */
 bool host_runs_kernel_of(const struct machine *machine);
 

@@ -16,11 +16,6 @@ bool unit_next(Dwarf *dwarf, struct unit_cursor *cursor, Dwarf_Die *unit)
 	return false;
 }
 
-bool die_is_scope(int tag)
-{
-	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
 bool die_entry(Dwarf_Die *die, uint64_t *address)
 {
 	Dwarf_Addr base, end;

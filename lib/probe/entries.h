@@ -36,5 +36,3 @@ uint32_t die_declared_line(Dwarf_Die *die);
 
 /* Whether an inlined call is only the rest of a function, which gcc split off and inlined again. */
 bool die_is_split_part(Dwarf_Die *die);
-
-bool die_is_scope(int tag);

@@ -46,7 +46,7 @@ static void add_kallsyms_line(struct image *image, struct bytes line, const char
 
 static struct error *read_kallsyms(struct image *image)
 {
-	const char *path = image->finder.paths->kallsyms ?: "/proc/kallsyms";
+	const char *path = image->finder.paths->kallsyms ?: HOST_KALLSYMS;
 	const char *tag = image->kind == IMAGE_MODULE ?
 				  keep_printf(&image->arena, "\t[%s]", image->name) :
 				  "";

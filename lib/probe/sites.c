@@ -284,9 +284,9 @@ static bool unit_has_file(Dwarf_Die *unit, const char *pattern)
 
 static struct error *find_in_file(struct site_search *search)
 {
-	dwarf_for_each_unit(
-		unit, image_dwarf(search->image)) if (unit_has_file(&unit, search->point->file))
-		unit_visit_instances(&unit, visit_function, search);
+	dwarf_for_each_unit(unit, image_dwarf(search->image))
+		if (unit_has_file(&unit, search->point->file))
+			unit_visit_instances(&unit, visit_function, search);
 	if (!search->sites->count)
 		return error_new("%s has no code from a file '%s'", search->image->name,
 				 search->point->file);
@@ -363,10 +363,10 @@ static struct error *find_absolute(struct image *image, const struct site_query 
 {
 	uint64_t address = query->point->address;
 	struct site site = { image, address };
-	size_t size = 0;
 
 	if (image->kind == IMAGE_USER) {
-		elf_rawfile(image->file->elf, &size);
+		size_t size = elf_file_image(image->file).size;
+
 		if (address >= size)
 			return error_new(
 				"an address is an offset in the file, and %s has only %#zx "

@@ -155,9 +155,9 @@ static bool search_members(struct member_search *search, Dwarf_Die record, uint6
 	Dwarf_Die type;
 
 	if (dwarf_hasattr(&record, DW_AT_declaration) && record_name)
-		dwarf_for_each_unit(unit,
-				    search->image->dwarf) if (find_definition(&unit, record_name,
-									      &record, 0)) break;
+		dwarf_for_each_unit(unit, search->image->dwarf)
+			if (find_definition(&unit, record_name, &record, 0))
+				break;
 	die_for_each_child(die, &record) {
 		const char *name = dwarf_diename(&die);
 

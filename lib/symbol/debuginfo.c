@@ -121,8 +121,7 @@ static void index_calls(struct subprogram *subprogram, Dwarf_Die *parent, int de
 		size_t index = subprogram->calls.count;
 		uint32_t first_range = (uint32_t)subprogram->call_ranges.count;
 
-		if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
-		    tag == DW_TAG_catch_block)
+		if (die_is_scope(tag))
 			index_calls(subprogram, &die, depth + 1);
 		if (tag != DW_TAG_inlined_subroutine ||
 		    !ranges_add_die(&subprogram->call_ranges, &die, 0))

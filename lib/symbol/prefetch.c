@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
+#include "lib/object/host.h"
 
 struct prefetch {
 	pthread_t thread;

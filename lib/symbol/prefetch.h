@@ -3,8 +3,6 @@
 
 #include "lib/symbol/kallsyms.h"
 
-#define HOST_KALLSYMS "/proc/kallsyms"
-
 struct prefetch;
 
 /* NULL if no thread can be had. */

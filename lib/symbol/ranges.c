@@ -31,7 +31,7 @@ void ranges_sort(struct ranges *ranges)
 
 const struct range *ranges_find(const struct ranges *ranges, uint64_t address)
 {
-	size_t end = vector_count_up_to(ranges, start, address);
+	size_t end = vector_count_up_to(ranges, .start, address);
 
 	for (size_t i = end; i-- && end - i <= NESTED_MAX;)
 		if (address < ranges->items[i].end)

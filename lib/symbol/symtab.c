@@ -145,7 +145,7 @@ static bool is_better(const struct symbol *later, const struct symbol *earlier)
 bool symtab_find(const struct symtab *table, uint64_t address, struct symbol *found)
 {
 	const struct symbol *symbols = table->symbols.items, *best = NULL;
-	size_t end = vector_count_up_to(&table->symbols, start, address);
+	size_t end = vector_count_up_to(&table->symbols, .start, address);
 
 	for (size_t i = end;
 	     i-- && (end - i <= NESTED_MAX || symbols[i].start == symbols[end - 1].start);) {

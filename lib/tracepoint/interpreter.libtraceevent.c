@@ -128,11 +128,5 @@ void print_interpreter_put(struct print_interpreter *interpreter, struct bytes p
 
 	if (bytes_end_with(line, "\n"))
 		line.size--;
-	/* Some formats have tabs, which break no line. */
-	for (const uint8_t *tab; line.size && (tab = memchr(line.data, '\t', line.size));) {
-		text_escape(out, bytes_of(line.data, (size_t)(tab - line.data)), NULL);
-		buffer_put_byte(out, '\t');
-		line = bytes_of(tab + 1, line.size - (size_t)(tab + 1 - line.data));
-	}
-	text_escape(out, line, NULL);
+	text_escape_with_tabs(out, line);
 }
