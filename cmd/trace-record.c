@@ -151,7 +151,7 @@ static struct error *add_events(struct live *live)
 		struct event *event;
 
 		TRY(event_spec_request(spec, &sampling, &request));
-		TRY(recorder_add_event(&live->recorder, &request, &event));
+		TRY(live_reader_add_event(&live->reader, &request, &event));
 		if (spec->format)
 			tracepoint_set_format(event, bytes_of_string(spec->format));
 		if (spec->aux)

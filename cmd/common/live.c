@@ -146,8 +146,9 @@ void live_init(struct live *live, struct stage *stage, const struct live_options
 	catch_stop_signals();
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-	recorder_init(&live->recorder, &stage->model, &live->target, options->recorder,
-		      buffer_view(&stage->line.history));
+	recorder_init(&live->recorder, &live->target, options->recorder, &stage->model.notices);
+	live_reader_init(&live->reader, &stage->model, &live->recorder,
+			 buffer_view(&stage->line.history));
 }
 
 static bool has_ended(int pidfd, int milliseconds)
@@ -201,16 +202,16 @@ static struct error *run_round(struct live *live)
 	TRY(take_step(live, is_last ? LIVE_STEP_STOP : LIVE_STEP_ROUND));
 	if (is_last) {
 		live->state = LIVE_DRAINING;
-		return recorder_stop(&live->recorder);
+		return live_reader_stop(&live->reader);
 	}
 	sink_flush(&live->stage->output.sink);
-	return recorder_round(&live->recorder,
-			      live->awaited.count ? vector_last(&live->awaited) : -1);
+	return live_reader_round(&live->reader,
+				 live->awaited.count ? vector_last(&live->awaited) : -1);
 }
 
 static struct error *start(struct live *live)
 {
-	TRY(recorder_start(&live->recorder));
+	TRY(live_reader_start(&live->reader));
 	TRY(take_step(live, LIVE_STEP_START));
 	live->state = LIVE_RUNNING;
 	if (!live->duration ||
@@ -228,7 +229,8 @@ bool live_read(struct live *live, struct record *record)
 		stage_check(stage, start(live));
 	if (unlikely(model_is_full(&stage->model)))
 		model_reset(&stage->model);
-	while (stage_is_well(stage) && stage_check(stage, recorder_next(&live->recorder, record))) {
+	while (stage_is_well(stage) &&
+	       stage_check(stage, live_reader_next(&live->reader, record))) {
 		if (likely(record->type != RECORD_END)) {
 			model_apply(&stage->model, record);
 			if (unlikely(record->type == RECORD_LOST))
@@ -243,7 +245,7 @@ bool live_read(struct live *live, struct record *record)
 		if (live->state == LIVE_RUNNING) {
 			stage_check(stage, run_round(live));
 		} else {
-			recorder_settle_losses(&live->recorder);
+			live_reader_settle_losses(&live->reader);
 			live->state = LIVE_DONE;
 		}
 	}
@@ -273,6 +275,7 @@ enum exit_status live_finish(struct live *live)
 		     (stage->line.strict && notices_are_serious(&stage->model.notices));
 
 	stage->line.strict = false;
+	live_reader_deinit(&live->reader);
 	recorder_deinit(&live->recorder);
 
 	enum exit_status status = stage_finish(stage);

@@ -3,7 +3,7 @@
  *
  *	stage_init(&stage, &command, argc, argv);
  *	live_init(&live, &stage, &options);
- *	stage_check(&stage, recorder_add_event(&live.recorder, &request, &event));
+ *	stage_check(&stage, live_reader_add_event(&live.reader, &request, &event));
  *	while (live_read(&live, &record))
  *		stage_write(&stage, &record);
  *	return live_finish(&live);
@@ -11,7 +11,7 @@
 #pragma once
 
 #include "cmd/common/stage.h"
-#include "formats/live/recorder.h"
+#include "formats/live/reader.h"
 #include "lib/record/child.h"
 
 struct live_options {
@@ -34,6 +34,7 @@ struct live {
 	struct stage *stage;
 	struct target target; /* -a, else -p, else the command */
 	struct recorder recorder;
+	struct live_reader reader;
 
 	struct error *(*on_step)(struct live *live, enum live_step step); /* may be NULL */
 	void *context;

@@ -85,12 +85,12 @@ static struct error *on_step(struct live *live, enum live_step step)
 	struct run *run = live->context;
 
 	if (step != LIVE_STEP_START) {
-		recorder_queue_lost(&live->recorder, runner_take_lost(run->runner));
+		live_reader_queue_lost(&live->reader, runner_take_lost(run->runner));
 		return NULL;
 	}
 	TRY(runner_start(&run->runner, run->probes,
 			 &(struct runner_options){ &live->target,
-						   recorder_counter(&live->recorder, run->output),
+						   live_reader_counter(&live->reader, run->output),
 						   run->follows_children }));
 	print_warnings(live->stage, run->probes);
 	return NULL;
@@ -102,7 +102,7 @@ static struct error *open_output(struct run *run, const struct run_options *opti
 
 	TRY(runner_output_event(run->probes, &request));
 	TRY(sampling_add_stacks(&options->stacks, &request.attr));
-	return recorder_add_event(&run->live.recorder, &request, &run->output);
+	return live_reader_add_event(&run->live.reader, &request, &run->output);
 }
 
 static void pass_on(struct run *run, struct record *record)

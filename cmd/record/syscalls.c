@@ -25,7 +25,7 @@ static struct error *on_step(struct live *live, enum live_step step)
 		return syscall_tracer_attach(recording->tracer);
 	}
 	if (step == LIVE_STEP_STOP) {
-		recorder_queue_lost(&live->recorder, syscall_tracer_detach(recording->tracer));
+		live_reader_queue_lost(&live->reader, syscall_tracer_detach(recording->tracer));
 		return NULL;
 	}
 	/* The shell may still have been starting the later stages. */
@@ -38,7 +38,7 @@ static struct error *on_step(struct live *live, enum live_step step)
 struct error *syscall_recording_start(struct syscall_recording *recording, struct live *live,
 				      const struct sampling *sampling)
 {
-	TRY(syscall_tracer_create(&recording->tracer, live->recorder.session.machine->arch,
+	TRY(syscall_tracer_create(&recording->tracer, live->reader.session.machine->arch,
 				  &recording->selection, &live->target, recording->buffer_size));
 	TRY(syscall_tracer_hide(recording->tracer, &recording->hidden));
 	for (enum syscall_side side = SYSCALL_ENTRY; side <= SYSCALL_EXIT; side++) {
@@ -47,9 +47,9 @@ struct error *syscall_recording_start(struct syscall_recording *recording, struc
 
 		if (side == SYSCALL_ENTRY)
 			TRY(sampling_add_stacks(sampling, &request.attr));
-		TRY(recorder_add_event(&live->recorder, &request, &event));
+		TRY(live_reader_add_event(&live->reader, &request, &event));
 		TRY(syscall_tracer_connect(recording->tracer, side, event,
-					   recorder_counter(&live->recorder, event)));
+					   live_reader_counter(&live->reader, event)));
 	}
 	live->on_step = on_step;
 	live->context = recording;

@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "formats/live/recorder.h"
+#include "formats/live/reader.h"
 #include "lib/base/file.h"
 #include "tests/support/test.h"
 
@@ -51,17 +51,18 @@ TEST(aux_bytes_become_records_with_their_cpu_and_offset)
 	struct recorder_cpu cpu = { .number = 5, .ring = { &control, data, aux, SIZE, SIZE } };
 	AUTO_BUFFER struct buffer taken = {};
 	struct recorder recorder;
+	struct live_reader reader;
 	struct model model;
 	struct record record;
 
 	model_init(&model);
-	recorder_init(&recorder, &model, &(struct target){}, (struct recorder_options){},
-		      bytes_of("", 0));
+	recorder_init(&recorder, &(struct target){}, (struct recorder_options){}, &model.notices);
+	live_reader_init(&reader, &model, &recorder, bytes_of("", 0));
 	vector_push(&recorder.cpus, cpu);
 	for (int round = 0; round < 100; round++) {
 		produce(aux, &control.aux_head, control.aux_tail);
-		CHECK_OK(recorder_stop(&recorder));
-		CHECK_OK(recorder_next(&recorder, &record));
+		CHECK_OK(live_reader_stop(&reader));
+		CHECK_OK(live_reader_next(&reader, &record));
 		if (record.type == RECORD_END)
 			continue;
 		CHECK(record.type == RECORD_AUX_DATA && record.cpu == 5);
@@ -71,6 +72,7 @@ TEST(aux_bytes_become_records_with_their_cpu_and_offset)
 	CHECK(control.aux_head > 10 * SIZE);
 	check_contents(&taken, control.aux_head);
 	recorder.cpus.items[0].ring = (struct ring){};
+	live_reader_deinit(&reader);
 	recorder_deinit(&recorder);
 	model_deinit(&model);
 }
