@@ -43,7 +43,7 @@ agrees_with_perf() {
 
 errors() {
 	trace-decode-aux -q "$@" t.data | trace-info -q --json |
-		jq -r '[.notices[] | select(.kind == "decode-error") | "\(.subject) \(.count)"] | join(", ")'
+		jq -r '[.notices[] | select(.kind == "decode-error") | "\(.subject) \(.count)"] | join(", ") | select(. != "")'
 }
 
 @test "PT: branches are those of the run, whatever the tracer's options" {
@@ -51,7 +51,7 @@ errors() {
 		# shellcheck disable=SC2086 # a list of words
 		trace pt $choices
 		branches_are_true
-		same '' "$(errors)"
+		errors | diff /dev/null -
 	done
 }
 
@@ -77,7 +77,7 @@ errors() {
 	trace pt
 	ours i500ns time,period,ip | tr -d .: >samples
 	(($(wc -l <samples) >= 5))
-	same '' "$(awk '{ print int($1 / 500) }' samples | uniq -d)"
+	awk '{ print int($1 / 500) }' samples | uniq -d | diff /dev/null -
 	same "$(awk '{ print $3 }' samples)" \
 		"$(awk 'NR == FNR { due[at += $2]; next } FNR in due' samples true-instructions)"
 	ours i500t time,period,ip | tr -d .: | cmp - samples
@@ -103,7 +103,7 @@ errors() {
 		trace-decode-aux --itrace=i1ig t.data | trace-symbolize | trace-fold >folded
 		same "$(wc -l <true-instructions)" "$(awk '{ all += $NF } END { print all }' folded)"
 		same 'traced;_start;outer;middle;leaf' "$(grep leaf folded | cut -d ' ' -f 1)"
-		same 0 "$(grep -c -v '^traced;_start' folded)"
+		run -1 grep -v '^traced;_start' folded
 	done
 }
 
@@ -113,7 +113,7 @@ errors() {
 	local count
 	count=$(grep -A1 -v ' 0$' true-branches | awk '$2 == 0 && last != 0 { n++ } { last = $3 } END { print n }')
 	same "overflow $count" "$(errors)"
-	same '' "$(errors --itrace=be-o)"
+	errors --itrace=be-o | diff /dev/null -
 	contains "$(errors --itrace=b)" "Intel PT $count"
 	trace-decode-aux -q --itrace=i1ig t.data | trace-symbolize -q | trace-fold -q | grep -q '^traced;leaf '
 	run -1 trace-decode-aux --strict -o out t.data
@@ -137,7 +137,7 @@ errors() {
 @test "PT: what snapshots repeat is decoded once" {
 	trace pt snapshots=1000 sync=200 repeat=10
 	branches_are_true
-	same '' "$(errors)"
+	errors | diff /dev/null -
 }
 
 @test "CoreSight: branches are those of the run, formatted or raw, with IDs from either source" {
@@ -146,7 +146,7 @@ errors() {
 		# shellcheck disable=SC2086 # a list of words
 		trace etm $choices
 		branches_are_true
-		same '' "$(errors)"
+		errors | diff /dev/null -
 	done
 	ours i1i ip | cmp - true-instructions
 }
@@ -246,7 +246,9 @@ errors() {
 	need_command objdump
 	trace pt
 	objdump -d --insn-width=15 "$BATS_FILE_TMPDIR/pt" | awk -F '\t' 'NF > 2 { sub(/:/, " insn:", $1); $0 = $1 " " $2; gsub(/ +/, " "); gsub(/^ | $/, ""); print }' >listed
-	same '' "$(ours i1i ip,insn | sort -u | grep -vxFf listed)"
+	ours i1i ip,insn | sort -u >shown
+	(($(wc -l <shown) > 50))
+	sort -u listed | comm -23 shown - | diff /dev/null -
 	contains "$(ours c ip,disasm)" "call 0x$(nm "$BATS_FILE_TMPDIR/pt" | awk '$3 == "leaf" { sub(/^0+/, ""); print $1 }')"
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-export, read back by pprof, by protoc and by jq.
 load common
+load recordings
 
 setup_file() {
 	demo_trace >"$BATS_FILE_TMPDIR/demo.trace"
@@ -98,9 +99,9 @@ timeline() {
 
 @test "Perfetto gets a program's known system calls as slices" {
 	need_command protoc
-	need_shared recordings/arm64-dwarf/syscalls.data
+	lab_recordings
 	need_library libtraceevent
-	timeline <"$SHARED/recordings/arm64-dwarf/syscalls.data" >result
+	timeline <arm64/syscalls.data >result
 	same 5 "$(grep -c 'chain/system calls begin write fd=3 .*=3 ret=3$' result)"
 	same "$(grep -c ' begin ' result)" "$(grep -c ' end$' result)"
 	grep 'instant exit_group' result

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-filter's expressions, options and stack trimming. Expected results come from jq and awk.
 load common
+load recordings
 load filter
 
 setup_file() {
@@ -160,7 +161,7 @@ refuses() {
 @test "a field that was not recorded matches nothing, with a warning" {
 	run -0 trace-filter -e 'phys_addr != 1' -o out "$NAMED"
 	contains "$output" 'phys_addr: not recorded'
-	same "" "$(samples out)"
+	samples out | diff /dev/null -
 }
 
 @test "perf script's selection flags choose the samples that they do in perf" {
@@ -188,9 +189,9 @@ refuses() {
 }
 
 @test "tracepoint fields are numbers, arrays and text" {
-	need_shared recordings/i386-dwarf/syscalls.data
+	lab_recordings
 	need_library libtraceevent
-	local calls=$SHARED/recordings/i386-dwarf/syscalls.data
+	local calls=i386/syscalls.data
 	# chain.c writes three bytes five times, and write is call 4 on i386.
 	same 5 "$(trace-filter -q -e 'fields.id == 4 && fields.args[2] == 3' "$calls" | samples | wc -l)"
 	same "$(grep -c ' = -2$' "${calls%.data}.script.txt")" \

@@ -66,7 +66,7 @@ load common
 	run -2 trace-fold story
 	same 'trace-fold: several events have samples; choose one with --event NAME: cpu-clock, faults' "$output"
 	trace-fold --event faults story | lines_are 'app;main 7'
-	same "" "$(trace-fold --event idle story)"
+	trace-fold --event idle story | diff /dev/null -
 	run -2 trace-fold --event cycles story
 	contains "$output" "no event is named 'cycles'"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-info, against perf's own account of the same files.
 load common
+load recordings
 
 setup_file() {
 	zstd -qd "$DEMO/perf.data.zst" -o "$BATS_FILE_TMPDIR/perf.data"
@@ -30,10 +31,11 @@ header_agrees() {
 
 @test "the facts of old, foreign and big-endian files are perf's" {
 	need_command perf
+	lab_recordings
+	header_agrees s390x/file.data
 	need_shared corpus
 	header_agrees "$SHARED/corpus/quipper/perf.data.i686-3.4"
 	header_agrees "$SHARED/corpus/quipper/perf.data.hybrid_topology"
-	header_agrees "$SHARED/recordings/s390x/file.data"
 }
 
 @test "-I gives the topology that perf does" {

@@ -52,11 +52,14 @@ works_from() {
 		NO_LIB{IBERTY,TRACEEVENT,DEBUGINFOD,LZMA,UNWIND,DW_DWARF_UNWIND,IPT,OPENCSD,ZYDIS,BPF,DEFLATE}=1 >log
 	grep -x 'Libraries: libelf libdw libzstd zlib' log
 	grep -x 'Unwinders: cached' log
+	one_line 2 NO_LIBDW root/bin/trace-unwind --unwinder=libdw demo/perf.data.zst
+	one_line 2 NO_LIBUNWIND root/bin/trace-unwind --unwinder=libunwind demo/perf.data.zst
 	rm -r tracepipe-*
 	works_from "$PWD/root"
 }
 
 @test "a command links only the libraries that it uses" {
 	readelf -d "$BUILD/bin/trace-unwind" | grep libdw
-	same "" "$(readelf -d "$BUILD/bin/trace-fold" | grep -E 'libdw|libelf|libbpf|libipt|Zydis|curl')"
+	readelf -d "$BUILD/bin/trace-fold" >needed
+	run -1 grep -E 'libdw|libelf|libbpf|libipt|Zydis|curl' needed
 }

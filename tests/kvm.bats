@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
 # trace-kvm, on real recordings that have perf's reports beside them.
 load common
+load recordings
 
 setup() {
-	need_shared recordings/x86_64-kvm
 	need_command jq
-	cd "$SHARED/recordings" || return
+	cd "$BATS_TEST_TMPDIR" && lab_recordings
 }
 
 # rows <REPORT: reason, count, both shares, and the least, greatest and mean time.
@@ -45,8 +45,8 @@ column() {
 @test "--vcpu and --pid choose among guests" {
 	same "15 11 8 7 2" "$(column count --vcpu 0 --pid 118 x86_64-kvm/stat.data)"
 	same "10 8 2 1" "$(column count --vcpu 0 arm64-kvm/stat.data)"
-	same "" "$(column count --vcpu 1 x86_64-kvm/stat.data)"
-	same "" "$(column count --pid 119 x86_64-kvm/stat.data)"
+	trace-kvm --json --vcpu 1 x86_64-kvm/stat.data | diff /dev/null -
+	trace-kvm --json --pid 119 x86_64-kvm/stat.data | diff /dev/null -
 }
 
 @test "two recordings add up, through streams and frequent resets" {
@@ -55,7 +55,6 @@ column() {
 }
 
 @test "a missing event is named" {
-	cd "$BATS_TEST_TMPDIR"
-	one_line 2 "lacks the event kvm:kvm_pio" trace-kvm --event ioport "$SHARED/recordings/arm64-kvm/stat.data"
+	one_line 2 "lacks the event kvm:kvm_pio" trace-kvm --event ioport arm64-kvm/stat.data
 	one_line 2 "lacks the event kvm:kvm_entry" trace-kvm "$DEMO/perf.data.zst"
 }

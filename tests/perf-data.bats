@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Reading every variant of perf.data.
 load common
+load recordings
 load perf
 
 setup_file() {
@@ -26,11 +27,11 @@ two_cpus() {
 
 @test "the text of old, foreign and big-endian recordings is perf's" {
 	need_shared corpus
-	need_shared recordings
+	lab_recordings
 	need_perf_6_1
 	need_library libtraceevent
 	local file
-	for file in "$SHARED"/corpus/quipper/* "$SHARED"/recordings/{s390x/file,*/syscalls,*/probes,x86_64-kvm/stat}.data; do
+	for file in "$SHARED"/corpus/quipper/* {s390x/file,*/syscalls,*/probes,x86_64-kvm/stat}.data; do
 		[[ $file != *LICENSE* && $file != *intel_pt* ]] || continue
 		echo "$file"
 		# Names would come from this machine's binaries.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-print: perf's text, JSON and CSV.
 load common
+load recordings
 load perf
 
 setup() {
@@ -109,10 +110,10 @@ hostile() {
 }
 
 @test "probes with strings and arrays give the text that perf gave" {
-	need_shared recordings/x86_64-probes
+	lab_recordings
 	need_library libtraceevent
-	trace-print "$SHARED/recordings/x86_64-probes/probes.data" | diff "$SHARED/recordings/x86_64-probes/probes.script.txt" -
-	contains "$(pick '.fields.buf // empty' "$SHARED/recordings/x86_64-probes/probes.data")" '[97,98,99]'
+	trace-print x86_64-probes/probes.data | diff x86_64-probes/probes.script.txt -
+	contains "$(pick '.fields.buf // empty' x86_64-probes/probes.data)" '[97,98,99]'
 }
 
 @test "--header has perf's facts, in comments before the samples" {
@@ -120,7 +121,7 @@ hostile() {
 		grep -E '^# (hostname|os release|arch|nrcpus|perf version|total memory)' | sort >expected
 	trace-print --header "$BATS_FILE_TMPDIR/fp.trace" >all
 	trace-print --header-only "$BATS_FILE_TMPDIR/fp.trace" >header
-	same '' "$(sort header | comm -23 expected -)"
+	sort header | comm -23 expected - | diff /dev/null -
 	grep -q '^# event : name = cpu-clock:u' header
 	trace-print "$BATS_FILE_TMPDIR/fp.trace" | cat header - | cmp all -
 }

@@ -103,7 +103,7 @@ offers() {
 	done
 	same 'pprof perfetto' "$(offers trace-export --to p)"
 	same samples "$(offers trace-fold --weight = s)"
-	same "" "$(offers trace-record -- ls --)"
+	offers trace-record -- ls -- | lines_are ""
 }
 
 @test "zsh completes options and choices at its prompt" {

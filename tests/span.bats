@@ -90,7 +90,7 @@ weight_of() {
 }
 
 @test "a recording with nothing to pair says what to record" {
-	same "" "$(spans <<<$'event cs\n1 10 cs 1 a\n2 10 cs 1 a')"
+	spans <<<$'event cs\n1 10 cs 1 a\n2 10 cs 1 a' | diff /dev/null -
 	grep -e '2 unpaired.*--switch-events' stderr
 	demo_trace | trace-span 2>stderr >/dev/null
 	grep 'nothing to pair' stderr

@@ -2,6 +2,7 @@
 # trace-record --syscalls and trace-syscalls, on tests/programs/calls.c and on perf's recordings.
 load common
 load live
+load recordings
 
 setup_file() {
 	gcc -O2 -static -pthread -o "$BATS_FILE_TMPDIR/calls" "$TESTS/programs/calls.c"
@@ -84,7 +85,7 @@ pick() {
 @test "an interrupted call says so, and --duration finds it" {
 	trace signal
 	contains "$(calls -e read --duration 1us)" "= ? ERESTARTSYS (interrupted)"
-	same "" "$(calls --duration 1h)"
+	calls --duration 1h | diff /dev/null -
 }
 
 @test "an exec by another thread is one call" {
@@ -102,7 +103,7 @@ pick() {
 	start ./calls forever
 	trace-record --syscalls='getppid,un*' -o out.trace -- sh -c './calls many 3; ./calls files; :'
 	same "getppid getppid getppid unlink unlink" "$(pick 'select(.comm == "calls").name')"
-	same "" "$(pick 'select(.comm != "calls" and .comm != "sh")')"
+	pick 'select(.comm != "calls" and .comm != "sh")' | lines_are ""
 }
 
 @test "without close among the calls, descriptors get no paths" {
@@ -149,7 +150,7 @@ pick() {
 	same "mkdir rmdir" "$(pick .name -e '*dir')"
 	same "execve exit_group" "$(pick .name -e %process)"
 	same "exit_group" "$(pick .name -e 'process,!execve')"
-	same "" "$(pick 'select(.name == "close" or .name == "brk")' -e '!close,brk')"
+	pick 'select(.name == "close" or .name == "brk")' -e '!close,brk' | lines_are ""
 	one_line 2 "did you mean openat" trace-syscalls -e opneat out.trace
 	one_line 2 "there are: %file" trace-syscalls -e %files out.trace
 	one_line 2 "did you mean openat" trace-record --syscalls=opneat -- true
@@ -177,16 +178,16 @@ pick() {
 }
 
 @test "an arm64 recording has the calls and durations that perf trace printed there" {
-	need_shared recordings/arm64-dwarf
-	local folder=$SHARED/recordings/arm64-dwarf pattern='s/.*\( *([0-9.]+) ms\):? [^ ]+ ([a-z_0-9]+)\(.*/\1 \2/p'
-	sed -nE "$pattern" "$folder/syscalls.trace.txt" >expected
+	lab_recordings
+	local pattern='s/.*\( *([0-9.]+) ms\):? [^ ]+ ([a-z_0-9]+)\(.*/\1 \2/p'
+	sed -nE "$pattern" arm64/syscalls.trace.txt >expected
 	(($(wc -l <expected) > 15))
-	trace-syscalls "$folder/syscalls.data" | sed -nE "$pattern" | diff expected -
+	trace-syscalls arm64/syscalls.data | sed -nE "$pattern" | diff expected -
 }
 
 @test "a 32-bit program in an x86-64 recording has i386's numbers" {
-	need_shared recordings/i386-dwarf
-	cp "$SHARED/recordings/i386-dwarf/syscalls.data" out.trace
+	lab_recordings
+	cp i386/syscalls.data out.trace
 	same "3 3 3 3 3" "$(pick .ret -e write)"
 	same "O_WRONLY null O_RDONLY ENOENT" "$(pick '.args.flags, .errno' -e openat)"
 }
@@ -199,7 +200,7 @@ pick() {
 	[[ $(uname -m) == x86_64 ]] || skip "not on x86-64"
 	gcc -E -dM -include asm/unistd.h - </dev/null | sed -nE 's/^#define __NR_(\w+) ([0-9]+)$/\2 \1/p' | sort >expected
 	(($(wc -l <expected) > 300))
-	same "" "$(sort "$TOP/arch/x86_64/syscalls.tbl" | comm -13 - expected)"
+	sort "$TOP/arch/x86_64/syscalls.tbl" | comm -13 - expected | diff /dev/null -
 }
 
 @test "the update script adds a kernel tree's calls, by ABI, and keeps the others" {

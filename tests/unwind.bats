@@ -370,13 +370,7 @@ $name;_start;run;victim;restorer;handler;inner;spin" "$(folded | sed -n 's/;spin
 	[[ ! -e out.trace ]]
 }
 
-@test "an unwinder that is unknown or was left out is refused" {
-	local name
+@test "an unwinder that is unknown is refused" {
 	run -2 trace-unwind --unwinder=magic
 	contains "$output" libunwind
-	for name in libdw libunwind; do
-		! grep -q "^Unwinders:.* $name" "$BUILD/config" || continue
-		run -2 trace-unwind --unwinder=$name
-		contains "$output" "NO_${name^^}"
-	done
 }
