@@ -208,7 +208,7 @@ installed() {
 	need_tracefs
 	run -2 with_tracefs trace-probe -x probed -a "$GROUP:a=add" "$GROUP:b=tick common_pid=number"
 	contains "$output" 'nothing was added'
-	same "" "$(installed)"
+	installed | lines_are ""
 }
 
 @test "in a guest, probes in the kernel and a module run, and are added for perf record" {

@@ -226,7 +226,7 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 @test "Intel PT gets the defaults that its capabilities allow, which terms override" {
 	same 0x300e601 "$(member config -e intel_pt//u)"
 	same 0x300e403 "$(member config -e intel_pt/cyc,mtc=0/)"
-	same "" "$(member use_clockid -e intel_pt//)"
+	member use_clockid -e intel_pt// | lines_are ""
 }
 
 @test "Arm SPE gets its least interval, and CoreSight its sink in config2" {
@@ -265,7 +265,7 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	cd out
 	(($(fold all.trace 2>/dev/null | grep -c '^chain;.*spin') > 0))
 	same "calls" "$(jq -r 'select(.name == "getppid").comm' calls.json | grep calls | sort -u)"
-	same "" "$(jq -r .comm calls.json | grep -E '^(trace-cat|trace-syscalls|cat)$' | sort -u)"
+	jq -r '.comm | select(test("^(trace-cat|trace-syscalls|cat)$"))' calls.json | diff /dev/null -
 	contains "$(cat late.txt)" "CPU 1: came online"
 	same "1 2" "$(info late.trace 'nrcpus online') $(info late.trace 'nrcpus avail')"
 	same 1 "$(trace-print -q --json followed.trace | jq 'select(.comm == "chain").cpu' | sort -u)"
