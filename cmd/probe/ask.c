@@ -60,14 +60,15 @@ struct error *ask_functions(struct image *image, const struct ask_options *optio
 	AUTO_BUFFER struct buffer name = {};
 	struct strings names = {};
 
-	if (!image->symbols.symbols.count)
+	if (!image->symbols->symbols.count)
 		return error_new("%s has no symbols", image->name);
-	vector_for_each(symbol, &image->symbols.symbols) {
+	vector_for_each(symbol, &image->symbols->symbols) {
 		name.size = 0;
 		if (options->no_demangle)
 			buffer_put_string(&name, symbol->name);
 		else
 			demangle(symbol->name, &name);
+		name.size = strcspn(buffer_string(&name), "@"); /* without its version */
 		if (image_has_code_at(image, symbol->start) &&
 		    rule_matches(rule, buffer_string(&name), NULL))
 			strings_intern(&names, buffer_view(&name));

@@ -94,7 +94,8 @@ static bool find_site(struct last_image *last, const struct installed_probe *pro
 	if (!image)
 		return false;
 	if (probe->is_user) {
-		if (!text_scan_integer(&at, &offset) || !image_address_of(image, offset, &address))
+		if (!text_scan_integer(&at, &offset) ||
+		    !binary_vaddr(image->binary, offset, &address))
 			return false;
 	} else {
 		const struct symbol *symbol =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/info/outline.h"
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 
 struct need {
 	struct build_id build_id;

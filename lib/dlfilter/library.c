@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/text.h"
-#include "lib/symbol/symtab.h"
+#include "lib/binary/symtab.h"
 
 #define NAME_WIDTH 36
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "filters/perf_dlfilter.h"
+#include "lib/binary/search.h"
 #include "lib/model/model.h"
-#include "lib/object/search.h"
 
 struct places;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/binary/search.h"
 #include "lib/model/model.h"
-#include "lib/object/search.h"
 
 struct plugin;
 

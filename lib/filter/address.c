@@ -29,8 +29,8 @@ void address_filters_deinit(struct address_filters *filters)
 		free(filter->real_path);
 	}
 	vector_deinit(&filters->all);
-	kallsyms_deinit(&filters->kernel);
-	elf_file_close(filters->vmlinux);
+	binary_close(filters->kernel);
+	finder_deinit(&filters->finder);
 }
 
 static bool take_mark(const char **at, char mark)

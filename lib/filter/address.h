@@ -9,9 +9,7 @@
 #pragma once
 
 #include "lib/base/error.h"
-#include "lib/model/object.h"
-#include "lib/object/search.h"
-#include "lib/symbol/kallsyms.h"
+#include "lib/binary/binary.h"
 
 enum address_action {
 	ADDRESS_FILTER, /* trace only inside the range */
@@ -42,8 +40,8 @@ struct address_filter {
 /* Zeroed, it is empty. */
 struct address_filters {
 	VECTOR(struct address_filter) all;
-	struct kallsyms kernel; /* the symbols that kernel names were looked up in */
-	struct elf_file *vmlinux;
+	struct finder finder;
+	struct binary *kernel; /* in which kernel names were looked up, or NULL */
 };
 
 void address_filters_deinit(struct address_filters *filters);

@@ -29,7 +29,7 @@ struct traced_thread {
 struct address_gate {
 	struct model *model;
 	const struct search_paths *paths;
-	const struct kallsyms *kernel;
+	struct binary *kernel;
 	VECTOR(struct gate_filter) filters;
 	uint64_t actions; /* a bit for each that some filter has */
 	TABLE(struct traced_thread) threads;
@@ -40,7 +40,7 @@ struct address_gate *address_gate_create(struct model *model, const struct addre
 {
 	struct address_gate *gate = xnew(struct address_gate);
 
-	*gate = (struct address_gate){ .model = model, .paths = paths, .kernel = &filters->kernel };
+	*gate = (struct address_gate){ .model = model, .paths = paths, .kernel = filters->kernel };
 	vector_for_each(filter, &filters->all) {
 		vector_push(&gate->filters, (struct gate_filter){ .filter = filter });
 		gate->actions |= BIT(filter->action);
@@ -91,13 +91,13 @@ static bool kernel_slide(struct address_gate *gate, const struct object *object,
 	uint64_t anchor;
 
 	if (!gate->paths->kallsyms && !gate->paths->vmlinux &&
-	    !host_runs_kernel_of(object->identity.machine)) {
+	    !host_origin(object->identity.machine).has_our_kernel) {
 		notices_raise(&gate->model->notices, NOTICE_MISSING_BINARY, object->name,
 			      "not the kernel that runs here; give its symbols with --kallsyms");
 		return false;
 	}
 	if (object->identity.kind == OBJECT_KERNEL &&
-	    kallsyms_address_of(gate->kernel, object_kernel_anchor(object), &anchor))
+	    symtab_address_of(binary_symbols(gate->kernel), object_kernel_anchor(object), &anchor))
 		*slide = object->identity.base - anchor;
 	return true;
 }

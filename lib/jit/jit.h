@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "lib/binary/search.h"
 #include "lib/jit/code.h"
 #include "lib/model/model.h"
-#include "lib/object/search.h"
 
 struct jit;
 

@@ -1,19 +1,24 @@
-/* What the machine that we run on can supply. */
+/* Whether the machine that we run on is the one that was recorded. */
 #include "lib/object/host.h"
 
-#include <errno.h>
-#include <link.h>
-#include <sys/auxv.h>
 #include <sys/utsname.h>
 
 #include "lib/base/file.h"
 
-bool host_runs_kernel_of(const struct machine *machine)
+struct origin host_origin(const struct machine *machine)
 {
+	struct origin origin = { .release = machine->release,
+				 .is_guest = machine->host,
+				 .hypervisor = machine->pid };
 	struct utsname host;
 
-	return !uname(&host) && machine->release && !strcmp(machine->release, host.release) &&
-	       machine->arch_name && !strcmp(machine->arch_name, host.machine);
+	origin.has_our_kernel = !uname(&host) && machine->release &&
+				!strcmp(machine->release, host.release) && machine->arch_name &&
+				!strcmp(machine->arch_name, host.machine);
+	origin.is_here = origin.has_our_kernel && machine->hostname &&
+			 !strcmp(machine->hostname, host.nodename);
+	origin.is_elsewhere = machine->hostname && !origin.is_here;
+	return origin;
 }
 
 const struct arch *host_arch(void)
@@ -21,14 +26,6 @@ const struct arch *host_arch(void)
 	struct utsname host;
 
 	return uname(&host) ? NULL : arch_by_name(host.machine);
-}
-
-bool host_is(const struct machine *machine)
-{
-	struct utsname host;
-
-	return host_runs_kernel_of(machine) && machine->hostname && !uname(&host) &&
-	       !strcmp(machine->hostname, host.nodename);
 }
 
 int32_t host_innermost_pid(int32_t pid)
@@ -44,27 +41,4 @@ int32_t host_innermost_pid(int32_t pid)
 		return pid;
 	line[1 + strcspn(line + 1, "\n")] = '\0';
 	return (int32_t)strtol(strrchr(line, '\t'), NULL, 10);
-}
-
-struct build_id host_kernel_build_id(void)
-{
-	AUTO_BUFFER struct buffer notes = {};
-
-	error_free(file_read("/sys/kernel/notes", &notes));
-	return elf_notes_build_id(buffer_view(&notes));
-}
-
-struct elf_file *host_vdso(void)
-{
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	if (!header) {
-		errno = ENOENT;
-		return NULL;
-	}
-
-	/* The section headers come last. */
-	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-
-	return elf_file_adopt("[vdso]", memcpy(xmalloc(size), header, size), size);
 }

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
-#include "lib/object/locate.h"
 
 struct error *pack_finish(struct pack *pack)
 {
@@ -83,20 +82,20 @@ static void write_elf(struct pack *pack, const char *path, const struct elf_file
 	pack_write(pack, path, elf_file_image(file), file->memory ? 0644 : mode_of(file->path));
 }
 
-/* Where finder_debug_file() and finder_shared_dwarf() look. */
+/* Where find_debug_file() and find_shared_dwarf() look. */
 static char *debug_path(const struct pack *pack, const struct elf_file *binary)
 {
 	GElf_Word crc = 0;
 
 	if (binary->build_id.size) {
-		AUTO_FREE char *entry = locate_build_id(pack->folder, &binary->build_id);
+		AUTO_FREE char *entry = path_of_build_id(pack->folder, &binary->build_id);
 
 		return xasprintf("%s/debug", entry);
 	}
 
 	const char *link = dwelf_elf_gnu_debuglink(binary->elf, &crc);
 
-	return locate_in_pack(pack->folder, link ? link : "", crc);
+	return path_in_pack(pack->folder, link ? link : "", crc);
 }
 
 char *pack_binary(struct pack *pack, struct binaries *binaries, const struct object *object)
@@ -106,14 +105,15 @@ char *pack_binary(struct pack *pack, struct binaries *binaries, const struct obj
 	if (!binary->file)
 		return NULL;
 
-	const struct elf_file *debug_file = binary_debug_file(binaries, binary);
-	AUTO_FREE char *path = locate_object_in_pack(pack->folder, object, locate_role(object));
+	const struct elf_file *debug_file = binary_debug_file(binary);
+	struct binary_identity identity = object_binary_identity(object);
+	AUTO_FREE char *path = path_of_binary_in_pack(pack->folder, &identity, NULL);
 	AUTO_FREE char *debug = debug_path(pack, binary->file);
 
 	write_elf(pack, path, binary->file);
 	if (debug_file && !debug_file->memory)
 		write_elf(pack, debug, debug_file);
-	if (!binary_dwarf(binaries, binary))
+	if (!binary_dwarf(binary, DWARF_LINES))
 		return NULL;
 	if (binary->shared_dwarf) {
 		AUTO_FREE char *shared = debug_path(pack, binary->shared_dwarf);

@@ -3,8 +3,8 @@
 
 #include <dwarf.h>
 
+#include "lib/binary/die.h"
 #include "lib/probe/image.h"
-#include "lib/symbol/die.h"
 
 #define DIE_NESTING_MAX 128
 

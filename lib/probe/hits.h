@@ -3,10 +3,10 @@
  */
 #pragma once
 
+#include "lib/binary/kallsyms.h"
 #include "lib/model/event.h"
 #include "lib/probe/plan.h"
 #include "lib/probe/probe.h"
-#include "lib/symbol/kallsyms.h"
 
 /* `host` is the running kernel's. `kallsyms` starts zeroed, and is read if a global needs it. */
 MUST_CHECK struct error *probe_plan(const struct probe *probe, const struct arch_probing *host,

@@ -2,12 +2,10 @@
 #include "lib/probe/image.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <glob.h>
 
 #include "lib/disasm/disasm.h"
-#include "lib/object/find_debug.h"
 
 #define LIBRARY_FOLDERS "/usr/local/lib:/usr/lib/*-linux-*:/usr/lib64:/usr/lib:/lib64:/lib"
 
@@ -42,26 +40,17 @@ static char *find_path(const char *path)
 	return found;
 }
 
-struct error *image_read_file(struct image *image)
+struct error *image_read_binary(struct image *image)
 {
-	const struct elf_file *file = image->file;
+	const struct elf_file *file = image->binary->file;
 	GElf_Shdr header;
 
-	image->probing = arch_probing(arch_by_elf(file->header.e_machine));
+	image->probing = arch_probing(image->binary->arch);
 	if (!image->probing)
 		return error_new("%s: probes work on x86-64, i386 and arm64, and this is for ELF "
 				 "machine %u",
 				 file->path, file->header.e_machine);
-	if (!elf_file_has_dwarf(file))
-		image->debug_file = finder_debug_file(&image->finder, file, file->path) ?:
-					    finder_mini_debug_info(&image->finder, file,
-								   file->path);
-	if (file->header.e_type == ET_REL)
-		return NULL;
-	if (!symtab_add_elf(&image->symbols, file, SHT_SYMTAB))
-		symtab_add_elf(&image->symbols, image->debug_file, SHT_SYMTAB);
-	symtab_add_elf(&image->symbols, file, SHT_DYNSYM);
-	symtab_sort(&image->symbols);
+	image->symbols = binary_symbols(image->binary);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
 			vector_push(&image->code,
@@ -75,24 +64,22 @@ struct error *image_open_user(struct image *image, const char *path)
 {
 	AUTO_FREE char *found = find_path(path);
 
-	if (!found || !(image->file = elf_file_open(found)))
-		return errno == ENOEXEC ? error_new("%s: not an ELF file", path) :
-					  error_errno("%s", path);
-	if (image->file->header.e_type == ET_REL)
+	if (!found)
+		return error_errno("%s", path);
+	TRY(binary_open(&image->finder, BINARY_PROGRAM, found, &image->binary));
+	if (image->binary->file->header.e_type == ET_REL)
 		return error_new("%s: not a program or a shared library; for a module, use -m",
 				 path);
-	if (elf_file_is_cut(image->file))
-		return error_new("%s: the ELF file is cut or damaged", path);
 	image->kind = IMAGE_USER;
-	image->name = image->file->path;
-	return image_read_file(image);
+	image->name = image->binary->name;
+	return image_read_binary(image);
 }
 
 struct image *image_create(const struct search_paths *paths)
 {
 	struct image *image = xnew(struct image);
 
-	image->finder = (struct finder){ paths, &image->notices };
+	finder_init(&image->finder, paths);
 	return image;
 }
 
@@ -100,45 +87,18 @@ void image_destroy(struct image *image)
 {
 	if (!image)
 		return;
-	debuginfo_destroy(image->debuginfo);
-	dwarf_cfi_end(image->eh_frame);
-	dwfl_end(image->relocated);
-	elf_file_close(image->debug_file);
-	elf_file_close(image->file);
-	symtab_deinit(&image->symbols);
+	binary_close(image->binary);
 	vector_deinit(&image->code);
 	strings_deinit(&image->names);
 	vector_deinit(&image->by_name);
 	strings_deinit(&image->arena);
 	finder_deinit(&image->finder);
-	notices_deinit(&image->notices);
-	elf_file_close(image->shared_dwarf);
 	free(image);
-}
-
-static Dwarf *open_dwarf(struct image *image, struct elf_file *file)
-{
-	Dwarf *dwarf = elf_file_has_dwarf(file) ? elf_file_dwarf(file) : NULL;
-	const char *name;
-	const void *id;
-	ssize_t size = dwarf ? dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
-
-	if (size <= 0)
-		return dwarf;
-	image->shared_dwarf = finder_shared_dwarf(&image->finder, file, name,
-						  build_id_from(bytes_of(id, (size_t)size)));
-	if (!image->shared_dwarf || !elf_file_dwarf(image->shared_dwarf))
-		return NULL;
-	dwarf_setalt(dwarf, elf_file_dwarf(image->shared_dwarf));
-	return dwarf;
 }
 
 Dwarf *image_dwarf(struct image *image)
 {
-	if (!image->dwarf_tried && image->file)
-		image->dwarf = open_dwarf(image, image->debug_file ?: image->file);
-	image->dwarf_tried = true;
-	return image->dwarf;
+	return binary_dwarf(image->binary, DWARF_WHOLE);
 }
 
 struct error *image_need_dwarf(struct image *image)
@@ -154,34 +114,27 @@ struct error *image_need_dwarf(struct image *image)
 		return NULL;
 
 	/* The search for a debug file has noted what it found and could not use. */
-	struct notice notice;
+	struct fault fault;
 
-	if (notices_take(&image->notices, &notice))
-		return error_new("%s%.*s: %.*s",
-				 notice.kind == NOTICE_WRONG_BUILD ? "mismatching build ID: " : "",
-				 BYTES_ARG(notice.subject), BYTES_ARG(notice.detail));
+	if (binary_take_fault(image->binary, &fault))
+		return error_new("%s%s: %s",
+				 fault.kind == FAULT_WRONG_BUILD ? "mismatching build ID: " : "",
+				 fault.subject, fault.detail);
 	return error_new("%s has no debug information: %s", image->name, advice[image->kind]);
 }
 
 struct debuginfo *image_debuginfo(struct image *image)
 {
-	if (!image->debuginfo && image_dwarf(image))
-		image->debuginfo = debuginfo_create(image->dwarf);
-	return image->debuginfo;
+	return image_dwarf(image) ? binary_debuginfo(image->binary) : NULL;
 }
 
 bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, int64_t *offset)
 {
-	AUTO_FREE Dwarf_Frame *frame = NULL;
+	AUTO_FREE Dwarf_Frame *frame = binary_frame_row(image->binary, address);
 	Dwarf_Op *operations;
 	size_t count;
 
-	if (!image->eh_frame && !image->relocated)
-		image->eh_frame = dwarf_getcfi_elf(image->file->elf);
-	if (dwarf_cfi_addrframe(image->eh_frame, address, &frame) &&
-	    dwarf_cfi_addrframe(dwarf_getcfi(image->dwarf), address, &frame))
-		return false;
-	if (dwarf_frame_cfa(frame, &operations, &count) || count != 1 ||
+	if (!frame || dwarf_frame_cfa(frame, &operations, &count) || count != 1 ||
 	    operations->atom != DW_OP_bregx)
 		return false;
 	*number = operations->number;
@@ -189,35 +142,10 @@ bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, i
 	return true;
 }
 
-static bool translate(const struct image *image, uint64_t from, bool to_offset, uint64_t *to)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(image->file->elf, i, &header); i++) {
-		uint64_t within = from - (to_offset ? header.p_vaddr : header.p_offset);
-
-		if (header.p_type == PT_LOAD && within < header.p_filesz) {
-			*to = within + (to_offset ? header.p_offset : header.p_vaddr);
-			return true;
-		}
-	}
-	return false;
-}
-
-bool image_offset_of(const struct image *image, uint64_t address, uint64_t *offset)
-{
-	return translate(image, address, true, offset);
-}
-
-bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address)
-{
-	return translate(image, offset, false, address);
-}
-
 static void index_names(struct image *image)
 {
-	vector_for_each(symbol, &image->symbols.symbols) {
-		string_id id = strings_intern(&image->names, bytes_of_string(symbol->name));
+	vector_for_each(symbol, &image->symbols->symbols) {
+		string_id id = strings_intern(&image->names, symbol_unversioned_name(symbol));
 
 		if (id > image->by_name.count)
 			vector_push(&image->by_name, (struct named_symbol){ symbol, true });
@@ -239,14 +167,14 @@ struct named_symbol image_symbol(struct image *image, const char *name)
 bool image_splits_instruction(const struct image *image, uint64_t offset)
 {
 	const struct arch *arch = image->probing->arch;
-	struct bytes file = elf_file_image(image->file);
+	struct bytes file = binary_bytes(image->binary, 0);
 	struct x86_instruction instruction;
 	struct symbol symbol;
 	uint64_t address, at;
 
-	if (!image_address_of(image, offset, &address) ||
-	    !symtab_find(&image->symbols, address, &symbol) ||
-	    !image_offset_of(image, symbol.start, &at))
+	if (!binary_vaddr(image->binary, offset, &address) ||
+	    !symtab_find(image->symbols, address, &symbol) ||
+	    !binary_offset(image->binary, symbol.start, &at))
 		return false;
 	if (arch == &arch_arm64)
 		return offset % 4;
@@ -259,12 +187,11 @@ bool image_splits_instruction(const struct image *image, uint64_t offset)
 
 bool image_is_indirect(const struct image *image, uint64_t address)
 {
-	Elf_Scn *section = image->file ? elf_file_section_of_type(image->file, SHT_DYNSYM) : NULL;
-	Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Sym entry;
+	const struct symtab *table = image->symbols;
 
-	for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++)
-		if (entry.st_value == address && GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC)
+	for (size_t i = vector_count_up_to(&table->symbols, .start, address);
+	     i-- && table->symbols.items[i].start == address;)
+		if (table->symbols.items[i].is_indirect)
 			return true;
 	return false;
 }

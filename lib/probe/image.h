@@ -4,15 +4,11 @@
  */
 #pragma once
 
-#include <elfutils/libdwfl.h>
-
 #include "arch/probing.h"
 #include "lib/base/error.h"
 #include "lib/base/strings.h"
-#include "lib/object/finder.h"
-#include "lib/symbol/debuginfo.h"
-#include "lib/symbol/ranges.h"
-#include "lib/symbol/symtab.h"
+#include "lib/binary/binary.h"
+#include "lib/binary/ranges.h"
 
 enum image_kind {
 	IMAGE_USER,
@@ -30,21 +26,14 @@ struct image {
 	const char *name; /* an absolute path, "kernel", or the module's name */
 	const struct arch_probing *probing;
 	struct finder finder;
-	struct notices notices; /* the finder's */
 	const char *source_dir; /* where else to look for source files, or NULL */
 
-	struct elf_file *file, *debug_file, *shared_dwarf; /* a kernel or module may have none */
-	struct symtab symbols;
+	struct binary *binary; /* a kernel or module may have no file */
+	const struct symtab *symbols;
 	struct strings names; /* of the symbols, once one is asked for */
 	VECTOR(struct named_symbol) by_name;
 	struct ranges code;
 	bool hides_addresses; /* kallsyms did, so those of the symbols are made up */
-
-	Dwfl *relocated; /* of a module */
-	Dwarf *dwarf;
-	bool dwarf_tried;
-	Dwarf_CFI *eh_frame;
-	struct debuginfo *debuginfo;
 
 	struct strings arena; /* keeps texts for as long as the image */
 };
@@ -65,8 +54,8 @@ MUST_CHECK struct error *image_open_module(struct image *image, const char *modu
 /* Fails unless a kernel or module is the build that is running. */
 MUST_CHECK struct error *image_check_running(const struct image *image);
 
-/* For the functions above: takes the architecture and the symbols from `file`. */
-MUST_CHECK struct error *image_read_file(struct image *image);
+/* For the functions above: takes the architecture, the symbols and the code from `binary`. */
+MUST_CHECK struct error *image_read_binary(struct image *image);
 
 /* Read on first use. NULL if there is none, for which the second gives the error. */
 Dwarf *image_dwarf(struct image *image);
@@ -75,9 +64,6 @@ struct debuginfo *image_debuginfo(struct image *image);
 
 /* The DWARF register and the offset that give the canonical frame address at an address. */
 bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, int64_t *offset);
-
-bool image_offset_of(const struct image *image, uint64_t address, uint64_t *offset);
-bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
 
 /* Zeroed if there is none. */
 struct named_symbol image_symbol(struct image *image, const char *name);

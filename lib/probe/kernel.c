@@ -1,15 +1,11 @@
 /* The kernel and its modules as images: from their files if we have those, else from kallsyms. */
-#include <errno.h>
 #include <sys/utsname.h>
 
 #include "lib/base/file.h"
 #include "lib/base/text.h"
-#include "lib/object/find.h"
 #include "lib/object/host.h"
 #include "lib/probe/image.h"
 #include "lib/probe/scan.h"
-
-#define FUNCTION_SIZE_MAX MIB(1)
 
 static struct utsname host(void)
 {
@@ -19,78 +15,47 @@ static struct utsname host(void)
 	return names;
 }
 
-/* Unlike lib/symbol, this wants only one module's functions, and those even with no address. */
-static void add_kallsyms_line(struct image *image, struct bytes line, const char *tag)
-{
-	uint64_t address;
-
-	if (!text_take_hex(&line, &address) || line.size < 4 || !strchr("tTwW", line.data[1]))
-		return;
-
-	const uint8_t *name = line.data + 3, *end = line.data + line.size;
-	const uint8_t *tab = memchr(name, '\t', (size_t)(end - name)) ?: end;
-
-	if (!bytes_equal(bytes_of(tab, (size_t)(end - tab)), bytes_of_string(tag)))
-		return;
-	image->hides_addresses |= !address;
-
-	string_id kept = strings_append(&image->arena, bytes_of(name, (size_t)(tab - name)));
-
-	vector_push(&image->symbols.symbols,
-		    (struct symbol){ .start = address ?: kept * (uint64_t)FUNCTION_SIZE_MAX,
-				     .name = strings_text(&image->arena, kept),
-				     .size = FUNCTION_SIZE_MAX,
-				     .open_ended = true,
-				     .last_alias_wins = true });
-}
-
 static struct error *read_kallsyms(struct image *image)
 {
-	const char *path = image->finder.paths->kallsyms ?: HOST_KALLSYMS;
-	const char *tag = image->kind == IMAGE_MODULE ?
-				  keep_printf(&image->arena, "\t[%s]", image->name) :
-				  "";
-	AUTO_BUFFER struct buffer contents = {};
+	const char *path = image->finder.paths->kallsyms ?: RUNNING_KALLSYMS;
+	CLEANUP(kallsyms_deinit) struct kallsyms kallsyms = {};
 
 	image->probing = arch_probing(host_arch());
 	if (!image->probing)
 		return error_new("probes work on x86-64, i386 and arm64, not %s", host().machine);
-	TRY(file_read(path, &contents));
-
-	struct bytes text = text_skip_bom(buffer_view(&contents)), line;
-
-	while (text_next_line(&text, &line))
-		add_kallsyms_line(image, line, tag);
-	symtab_sort(&image->symbols);
+	TRY(kallsyms_read(&kallsyms, path));
+	kallsyms_keep_functions(&kallsyms, image->kind == IMAGE_MODULE ? image->name : NULL);
+	image->hides_addresses = kallsyms.hides_addresses;
+	image->binary = binary_of_kallsyms(path, &kallsyms);
+	image->symbols = binary_symbols(image->binary);
 	vector_push(&image->code, (struct range){ 0, UINT64_MAX });
-	if (!image->symbols.symbols.count && image->kind == IMAGE_MODULE)
+	if (!image->symbols->symbols.count && image->kind == IMAGE_MODULE)
 		return error_new("no module '%s' is loaded or installed", image->name);
 	return NULL;
 }
 
-static struct elf_file *find_vmlinux(struct image *image)
+static struct binary *find_running_kernel(struct image *image)
 {
-	AUTO_SEARCH struct search search = { &image->finder, .build_id = host_kernel_build_id() };
+	struct utsname names = host();
+	struct binary_identity kernel = { BINARY_KERNEL, "kernel", running_kernel_build_id(),
+					  .origin.release = names.release };
 
-	search_build_id_links(&search, ".debug");
-	if (search.build_id.size)
-		search_kernel(&search, "", host().release);
-	return search.found;
+	return binary_find(&image->finder, &kernel);
 }
 
 struct error *image_open_kernel(struct image *image, const char *vmlinux)
 {
 	image->kind = IMAGE_KERNEL;
 	image->name = "kernel";
-	image->file = vmlinux ? elf_file_open(vmlinux) : find_vmlinux(image);
-	if (vmlinux && !image->file)
-		return errno == ENOEXEC ? error_new("%s: not an ELF file: give a vmlinux, which is "
-						    "not compressed",
-						    vmlinux) :
-					  error_errno("%s", vmlinux);
-	if (!image->file)
+	if (vmlinux)
+		TRY(binary_open(&image->finder, BINARY_KERNEL, vmlinux, &image->binary));
+	else
+		image->binary = find_running_kernel(image);
+	if (!image->binary->file) {
+		binary_close(TAKE(image->binary));
 		return read_kallsyms(image);
-	TRY(image_read_file(image));
+	}
+	TRY(image_read_binary(image));
 
 	/* What lies outside these is freed after booting. */
 	const struct symbol *start = image_symbol(image, "_stext").first;
@@ -115,7 +80,7 @@ static const char *module_name(struct strings *arena, struct bytes path)
 	return keep_text(arena, bytes_of_string(name));
 }
 
-static struct elf_file *find_module(struct image *image)
+static const char *installed_module_path(struct image *image)
 {
 	struct strings *arena = &image->arena;
 	const char *folder = keep_printf(arena, "/lib/modules/%s", host().release);
@@ -130,57 +95,8 @@ static struct elf_file *find_module(struct image *image)
 
 		line.size = colon ? (size_t)(colon - line.data) : 0;
 		if (!strcmp(module_name(arena, line), image->name))
-			return elf_file_open(
-				keep_printf(arena, "%s/%.*s", folder, BYTES_ARG(line)));
+			return keep_printf(arena, "%s/%.*s", folder, BYTES_ARG(line));
 	}
-	return NULL;
-}
-
-static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			const char *file, const char *link, GElf_Word checksum, char **found)
-{
-	return -1;
-}
-
-static void add_module_symbols(struct image *image, Dwfl_Module *module)
-{
-	for (int i = 1; i < dwfl_module_getsymtab(module); i++) {
-		GElf_Sym entry;
-		GElf_Addr address;
-		const char *name = dwfl_module_getsym_info(module, i, &entry, &address, NULL, NULL,
-							   NULL);
-		int type = name ? GELF_ST_TYPE(entry.st_info) : STT_NOTYPE;
-
-		if ((type != STT_FUNC && type != STT_OBJECT) || !entry.st_size)
-			continue;
-		vector_push(&image->symbols.symbols,
-			    (struct symbol){ address, name, (uint32_t)entry.st_size,
-					     GELF_ST_BIND(entry.st_info) });
-		if (type == STT_FUNC)
-			vector_push(&image->code,
-				    (struct range){ address, address + entry.st_size });
-	}
-	symtab_sort(&image->symbols);
-	ranges_sort(&image->code);
-}
-
-/* A module is not linked yet. lib/object places only its code, and libdwfl its variables too. */
-static struct error *relocate(struct image *image)
-{
-	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_nothing,
-						  .section_address = dwfl_offline_section_address };
-	const char *path = (image->debug_file ?: image->file)->path;
-	Dwarf_Addr bias;
-
-	image->relocated = dwfl_begin(&callbacks);
-
-	Dwfl_Module *module = dwfl_report_offline(image->relocated, image->name, path, -1);
-
-	if (!module || dwfl_report_end(image->relocated, NULL, NULL))
-		return error_new("%s: %s", path, dwfl_errmsg(-1));
-	image->dwarf = dwfl_module_getdwarf(module, &bias);
-	image->dwarf_tried = true;
-	add_module_symbols(image, module);
 	return NULL;
 }
 
@@ -190,34 +106,35 @@ struct error *image_open_module(struct image *image, const char *module)
 
 	image->kind = IMAGE_MODULE;
 	image->name = module_name(&image->arena, bytes_of_string(module));
-	image->file = is_path ? elf_file_open(module) : find_module(image);
-	if (is_path && !image->file && errno != ENOEXEC)
-		return error_errno("%s", module);
-	if (is_path && (!image->file || image->file->header.e_type != ET_REL))
-		return error_new("%s: not a kernel module", module);
-	if (!image->file)
+
+	const char *path = is_path ? module : installed_module_path(image);
+
+	if (is_path)
+		TRY(binary_open(&image->finder, BINARY_MODULE, path, &image->binary));
+	else if (path)
+		error_free(binary_open(&image->finder, BINARY_MODULE, path, &image->binary));
+	if (!image->binary)
 		return read_kallsyms(image);
-	TRY(image_read_file(image));
-	return relocate(image);
+	if (!image->binary->file->is_module)
+		return error_new("%s: not a kernel module", path);
+	return image_read_binary(image);
 }
 
 struct error *image_check_running(const struct image *image)
 {
-	struct build_id running = host_kernel_build_id();
-	AUTO_BUFFER struct buffer notes = {};
+	const struct elf_file *file = image->binary->file;
 
-	if (image->kind == IMAGE_USER || !image->file)
+	if (image->kind == IMAGE_USER || !file)
 		return NULL;
-	if (image->kind == IMAGE_MODULE) {
-		AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id",
-						 image->name);
 
-		error_free(file_read(path, &notes)); /* it need not be loaded yet */
-		running = elf_notes_build_id(buffer_view(&notes));
-	}
-	if (!running.size || build_id_matches(&running, &image->file->build_id))
+	/* A module need not be loaded yet. */
+	struct build_id running = image->kind == IMAGE_MODULE ?
+					  running_module_build_id(image->name) :
+					  running_kernel_build_id();
+
+	if (!running.size || build_id_matches(&running, &file->build_id))
 		return NULL;
 	return error_new("mismatching build ID: %s is not the build that is running; only -D, -F, "
 			 "-L and -V work with another",
-			 image->file->path);
+			 file->path);
 }

@@ -14,7 +14,7 @@ struct expression {
 };
 
 static struct error *evaluate(const struct site *site, struct expression *expression,
-			      bool is_frame_base, struct place *place);
+			      bool is_frame_base, struct storage *storage);
 
 static struct error *optimized_out(void)
 {
@@ -44,60 +44,61 @@ static bool is_at_entry(const struct site *site)
 }
 
 static struct error *start_at_register(const struct site *site, uint64_t number, uint64_t addend,
-				       struct place *place)
+				       struct storage *storage)
 {
 	const struct arch *arch = site->image->probing->arch;
 
 	if (number >= arch->register_count || !arch->registers[number].name)
 		return error_new(
 			"in a floating-point or vector register, which probes cannot read");
-	*place = (struct place){ { FETCH_REGISTER, arch->registers[number].name },
-				 (int64_t)addend };
+	*storage = (struct storage){ { FETCH_REGISTER, arch->registers[number].name },
+				     (int64_t)addend };
 	return NULL;
 }
 
-static struct place constant(uint64_t value)
+static struct storage constant(uint64_t value)
 {
-	return (struct place){ .fetch = { FETCH_CONSTANT, .value = value } };
+	return (struct storage){ .fetch = { FETCH_CONSTANT, .value = value } };
 }
 
-struct error *place_of_address(const struct site *site, uint64_t address, struct place *place)
+struct error *storage_at_address(const struct site *site, uint64_t address, struct storage *storage)
 {
 	struct symbol symbol;
 	uint64_t offset;
 
 	/* The kernel adds it to where the probed code's segment would have the file start. */
-	if (site->image->kind == IMAGE_USER && image_offset_of(site->image, site->address, &offset))
-		*place = (struct place){ { FETCH_IN_FILE,
-					   .value = address - site->address + offset } };
-	else if (symtab_find(&site->image->symbols, address, &symbol))
-		*place = (struct place){ { FETCH_SYMBOL, symbol.name },
-					 (int64_t)(address - symbol.start) };
+	if (site->image->kind == IMAGE_USER &&
+	    binary_offset(site->image->binary, site->address, &offset))
+		*storage = (struct storage){ { FETCH_IN_FILE,
+					       .value = address - site->address + offset } };
+	else if (symtab_find(site->image->symbols, address, &symbol))
+		*storage = (struct storage){ { FETCH_SYMBOL, symbol.name },
+					     (int64_t)(address - symbol.start) };
 	else
 		return error_new("at an address that has no symbol");
-	place->in_memory = true;
+	storage->in_memory = true;
 	return NULL;
 }
 
-static struct error *start_at_frame(const struct site *site, struct place *place)
+static struct error *start_at_frame(const struct site *site, struct storage *storage)
 {
 	uint64_t number;
 	int64_t offset;
 
 	if (!image_frame_rule(site->image, site->address, &number, &offset))
 		return error_new("on the stack, and the call-frame information does not say where");
-	return start_at_register(site, number, (uint64_t)offset, place);
+	return start_at_register(site, number, (uint64_t)offset, storage);
 }
 
 static struct error *start_at_frame_base(const struct site *site, uint64_t offset,
-					 struct place *place)
+					 struct storage *storage)
 {
 	struct expression base;
 
 	if (!expression_at(site->function, DW_AT_frame_base, site->address, &base))
 		return error_new("on the stack, and the function has no frame base here");
-	TRY(evaluate(site, &base, true, place));
-	place->addend = (int64_t)((uint64_t)place->addend + offset);
+	TRY(evaluate(site, &base, true, storage));
+	storage->addend = (int64_t)((uint64_t)storage->addend + offset);
 	return NULL;
 }
 
@@ -110,20 +111,20 @@ static bool read_constant(const Dwarf_Op *operation, uint64_t *value)
 	return is_literal || (atom >= DW_OP_const1u && atom <= DW_OP_consts);
 }
 
-static struct error *constant_from_block(const Dwarf_Block *block, struct place *place)
+static struct error *constant_from_block(const Dwarf_Block *block, struct storage *storage)
 {
 	uint8_t bytes[8] = {};
 
 	if (block->length > sizeof(bytes))
 		return computed();
 	memcpy(bytes, block->data, block->length);
-	*place = constant(load_le64(bytes));
+	*storage = constant(load_le64(bytes));
 	return NULL;
 }
 
 /* The first operation, which puts something on the stack or names a register. */
 static struct error *start(const struct site *site, struct expression *expression,
-			   bool is_frame_base, struct place *place)
+			   bool is_frame_base, struct storage *storage)
 {
 	const Dwarf_Op *first = expression->operations;
 	Dwarf_Attribute nested;
@@ -131,32 +132,33 @@ static struct error *start(const struct site *site, struct expression *expressio
 	uint64_t value;
 
 	if (read_constant(first, &value)) {
-		*place = constant(value);
+		*storage = constant(value);
 		return NULL;
 	}
 	switch (first->atom) {
 	case DW_OP_reg0 ... DW_OP_reg31:
-		return start_at_register(site, first->atom - DW_OP_reg0, 0, place);
+		return start_at_register(site, first->atom - DW_OP_reg0, 0, storage);
 	case DW_OP_breg0 ... DW_OP_breg31:
-		return start_at_register(site, first->atom - DW_OP_breg0, first->number, place);
+		return start_at_register(site, first->atom - DW_OP_breg0, first->number, storage);
 	case DW_OP_regx:
-	case DW_OP_bregx: return start_at_register(site, first->number, first->number2, place);
+	case DW_OP_bregx: return start_at_register(site, first->number, first->number2, storage);
 	case DW_OP_fbreg:
-		return is_frame_base ? computed() : start_at_frame_base(site, first->number, place);
-	case DW_OP_call_frame_cfa: return start_at_frame(site, place);
+		return is_frame_base ? computed() :
+				       start_at_frame_base(site, first->number, storage);
+	case DW_OP_call_frame_cfa: return start_at_frame(site, storage);
 	case DW_OP_addr:
-		return first->number ? place_of_address(site, first->number, place) :
+		return first->number ? storage_at_address(site, first->number, storage) :
 				       optimized_out();
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
 		if (dwarf_getlocation_attr(&expression->attribute, first, &nested) ||
 		    dwarf_formaddr(&nested, &value))
 			return computed();
-		return place_of_address(site, value, place);
+		return storage_at_address(site, value, storage);
 	case DW_OP_implicit_value:
 		if (dwarf_getlocation_implicit_value(&expression->attribute, first, &block))
 			return computed();
-		return constant_from_block(&block, place);
+		return constant_from_block(&block, storage);
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value: return optimized_out();
 	default: return computed();
@@ -193,14 +195,14 @@ static uint8_t bytes_shifted_out(const Dwarf_Op *at, const Dwarf_Op *end)
 }
 
 /* A load or an addition. `*at` ends at its last operation. */
-static struct error *apply(const Dwarf_Op **at, const Dwarf_Op *end, struct place *place)
+static struct error *apply(const Dwarf_Op **at, const Dwarf_Op *end, struct storage *storage)
 {
 	const Dwarf_Op *first = *at;
 	uint64_t term = first->number;
 
 	if (first->atom == DW_OP_deref) {
-		TRY(fetch_add_load(&place->fetch, place->addend));
-		place->addend = 0;
+		TRY(fetch_add_load(&storage->fetch, storage->addend));
+		storage->addend = 0;
 		return NULL;
 	}
 	if (first->atom != DW_OP_plus_uconst) {
@@ -209,34 +211,35 @@ static struct error *apply(const Dwarf_Op **at, const Dwarf_Op *end, struct plac
 			return computed();
 		term = first[1].atom == DW_OP_plus ? term : -term;
 	}
-	place->addend = (int64_t)((uint64_t)place->addend + term);
+	storage->addend = (int64_t)((uint64_t)storage->addend + term);
 	return NULL;
 }
 
 static struct error *evaluate(const struct site *site, struct expression *expression,
-			      bool is_frame_base, struct place *place)
+			      bool is_frame_base, struct storage *storage)
 {
 	const Dwarf_Op *at = expression->operations, *end = at + expression->count;
 
 	if (end[-1].atom == DW_OP_form_tls_address || end[-1].atom == DW_OP_GNU_push_tls_address)
 		return error_new("thread-local, which probes cannot read");
-	TRY(start(site, expression, is_frame_base, place));
-	place->in_memory = (at->atom < DW_OP_reg0 || at->atom > DW_OP_reg31) &&
-			   at->atom != DW_OP_regx && at->atom != DW_OP_implicit_value;
+	TRY(start(site, expression, is_frame_base, storage));
+	storage->in_memory = (at->atom < DW_OP_reg0 || at->atom > DW_OP_reg31) &&
+			     at->atom != DW_OP_regx && at->atom != DW_OP_implicit_value;
 	while (++at < end) {
 		uint8_t bits = bits_kept(expression, at, end), bytes = bytes_shifted_out(at, end);
 		bool is_value = end[-1].atom == DW_OP_stack_value;
 
-		if (bits && !place->addend && is_value) {
-			place->bits = min(place->bits ?: bits, bits);
+		if (bits && !storage->addend && is_value) {
+			storage->bits = min(storage->bits ?: bits, bits);
 			at += at->atom != DW_OP_convert;
-		} else if (bytes && !place->addend && !place->bits && !place->byte && is_value) {
-			place->byte = bytes;
+		} else if (bytes && !storage->addend && !storage->bits && !storage->byte &&
+			   is_value) {
+			storage->byte = bytes;
 			at++;
 		} else if (at->atom == DW_OP_stack_value) {
-			place->in_memory = false;
+			storage->in_memory = false;
 		} else if (at->atom != DW_OP_GNU_uninit) {
-			TRY(place->bits || place->byte ? computed() : apply(&at, end, place));
+			TRY(storage->bits || storage->byte ? computed() : apply(&at, end, storage));
 		}
 	}
 	return NULL;
@@ -276,7 +279,7 @@ static const char *passing_register(const struct site *site, const struct variab
 	/* The compiler is free to call clones and static functions in other ways. */
 	if (site->instance.addr != function.addr ||
 	    !dwarf_hasattr_integrate(&function, DW_AT_external) ||
-	    !symtab_find(&site->image->symbols, site->address, &symbol) ||
+	    !symtab_find(site->image->symbols, site->address, &symbol) ||
 	    strchr(symbol.name, '.') || (type_of(&function, &type) && type_is_record(&type)))
 		return NULL;
 	die_follow(&function, DW_AT_abstract_origin, &function); /* which has them all, in order */
@@ -292,10 +295,11 @@ static const char *passing_register(const struct site *site, const struct variab
 	return NULL;
 }
 
-static bool as_passed(const struct site *site, const struct variable *variable, struct place *place)
+static bool as_passed(const struct site *site, const struct variable *variable,
+		      struct storage *storage)
 {
-	*place = (struct place){ { FETCH_REGISTER, passing_register(site, variable) } };
-	return place->fetch.name;
+	*storage = (struct storage){ { FETCH_REGISTER, passing_register(site, variable) } };
+	return storage->fetch.name;
 }
 
 /*
@@ -303,36 +307,36 @@ static bool as_passed(const struct site *site, const struct variable *variable, 
  * what the caller put on the stack is there, and the other parameters are still in registers.
  */
 static struct error *locate_at_entry(const struct site *site, const struct variable *variable,
-				     struct expression *expression, struct place *place)
+				     struct expression *expression, struct storage *storage)
 {
 	struct site body = *site;
-	struct place frame = {};
+	struct storage frame = {};
 
 	body.address = function_body(&body.function);
-	TRY(evaluate(&body, expression, false, place));
+	TRY(evaluate(&body, expression, false, storage));
 	TRY(start_at_frame(&body, &frame));
 
-	int64_t above = place->addend - frame.addend;
+	int64_t above = storage->addend - frame.addend;
 
-	if (place->fetch.name == frame.fetch.name && !place->fetch.load_count && above >= 0) {
-		TRY(start_at_frame(site, place));
-		place->addend += above;
-		place->in_memory = true;
+	if (storage->fetch.name == frame.fetch.name && !storage->fetch.load_count && above >= 0) {
+		TRY(start_at_frame(site, storage));
+		storage->addend += above;
+		storage->in_memory = true;
 		return NULL;
 	}
-	return as_passed(site, variable, place) ? NULL : error_new("not stored yet");
+	return as_passed(site, variable, storage) ? NULL : error_new("not stored yet");
 }
 
-static struct error *locate_constant(Dwarf_Attribute *attribute, struct place *place)
+static struct error *locate_constant(Dwarf_Attribute *attribute, struct storage *storage)
 {
 	Dwarf_Block block;
 	Dwarf_Word value;
 
 	if (!dwarf_formblock(attribute, &block))
-		return constant_from_block(&block, place);
+		return constant_from_block(&block, storage);
 	if (dwarf_formudata(attribute, &value))
 		return computed();
-	*place = constant(value);
+	*storage = constant(value);
 	return NULL;
 }
 
@@ -363,61 +367,61 @@ static bool is_in_frame(const struct expression *expression)
 
 /* A list may start only after the prologue, or in the kernel after the call for ftrace. */
 static struct error *locate_before_list(const struct site *site, const struct variable *variable,
-					uint64_t *offset, uint64_t size, struct place *place)
+					uint64_t *offset, uint64_t size, struct storage *storage)
 {
 	struct expression expression;
 
 	if (!variable->is_parameter || !is_at_entry(site) ||
 	    site->instance.addr != site->function.addr)
 		return optimized_out();
-	if (as_passed(site, variable, place))
+	if (as_passed(site, variable, storage))
 		return NULL;
 	if (!first_of_list(variable->die, &expression))
 		return optimized_out();
 	TRY(choose_piece(&expression, offset, size));
 	return expression.operations->atom == DW_OP_fbreg ?
-		       locate_at_entry(site, variable, &expression, place) :
+		       locate_at_entry(site, variable, &expression, storage) :
 		       optimized_out();
 }
 
 static struct error *locate_piece(const struct site *site, const struct variable *variable,
-				  uint64_t *offset, uint64_t size, struct place *place)
+				  uint64_t *offset, uint64_t size, struct storage *storage)
 {
 	Dwarf_Die die = variable->die;
 	struct expression expression;
 
 	if (!expression_at(die, DW_AT_location, site->address, &expression))
 		return dwarf_attr_integrate(&die, DW_AT_const_value, &expression.attribute) ?
-			       locate_constant(&expression.attribute, place) :
-			       locate_before_list(site, variable, offset, size, place);
+			       locate_constant(&expression.attribute, storage) :
+			       locate_before_list(site, variable, offset, size, storage);
 	TRY(choose_piece(&expression, offset, size));
 	if (is_in_frame(&expression) && !is_list(&expression.attribute) && is_at_entry(site))
-		return locate_at_entry(site, variable, &expression, place);
-	return evaluate(site, &expression, false, place);
+		return locate_at_entry(site, variable, &expression, storage);
+	return evaluate(site, &expression, false, storage);
 }
 
 struct error *variable_locate(const struct site *site, const struct variable *variable,
-			      uint64_t offset, uint64_t size, struct place *place)
+			      uint64_t offset, uint64_t size, struct storage *storage)
 {
-	TRY(locate_piece(site, variable, &offset, size, place));
-	if (place->in_memory) {
-		place->addend = (int64_t)((uint64_t)place->addend + offset);
+	TRY(locate_piece(site, variable, &offset, size, storage));
+	if (storage->in_memory) {
+		storage->addend = (int64_t)((uint64_t)storage->addend + offset);
 		return NULL;
 	}
-	if (offset >= 8 || place->byte + offset + size > 8)
+	if (offset >= 8 || storage->byte + offset + size > 8)
 		return optimized_out();
-	place->byte += (uint8_t)offset;
+	storage->byte += (uint8_t)offset;
 	return NULL;
 }
 
 bool variable_is_readable(const struct site *site, const struct variable *variable, uint64_t offset)
 {
-	struct place place = {};
-	struct error *error = variable_locate(site, variable, offset, 1, &place);
+	struct storage storage = {};
+	struct error *error = variable_locate(site, variable, offset, 1, &storage);
 	bool is_found = !error;
 
 	error_free(error);
-	return is_found && (place.in_memory || !place.addend);
+	return is_found && (storage.in_memory || !storage.addend);
 }
 
 static bool can_read_at(struct site site, const struct variable *variable, uint64_t offset,

@@ -4,7 +4,7 @@
 #include "lib/probe/variables.h"
 
 /* What `fetch` gives, plus `addend`, is a value or its address. */
-struct place {
+struct storage {
 	struct fetch fetch; /* with no type; every load is of a pointer */
 	int64_t addend;
 	bool in_memory;
@@ -14,11 +14,11 @@ struct place {
 
 /* Finds `size` bytes at `offset` in a variable, which the compiler may have taken apart. */
 MUST_CHECK struct error *variable_locate(const struct site *site, const struct variable *variable,
-					 uint64_t offset, uint64_t size, struct place *place);
+					 uint64_t offset, uint64_t size, struct storage *storage);
 
-/* The place of the memory at an address of the site's image. */
-MUST_CHECK struct error *place_of_address(const struct site *site, uint64_t address,
-					  struct place *place);
+/* The storage that is the memory at an address of the site's image. */
+MUST_CHECK struct error *storage_at_address(const struct site *site, uint64_t address,
+					    struct storage *storage);
 
 /* Whether the byte at that offset in it can be read. */
 bool variable_is_readable(const struct site *site, const struct variable *variable,

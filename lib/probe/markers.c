@@ -19,7 +19,7 @@ static bool parse_note(struct image *image, struct bytes note, struct site *site
 	struct cursor cursor = cursor_over(note, 0, false);
 	uint64_t address = take_word(&cursor, image), base = take_word(&cursor, image);
 	uint64_t semaphore = take_word(&cursor, image);
-	Elf_Scn *section = elf_file_section(image->file, ".stapsdt.base");
+	Elf_Scn *section = elf_file_section(image->binary->file, ".stapsdt.base");
 	GElf_Shdr header;
 	/* Prelinking moves sections, and leaves notes as they are. */
 	uint64_t shift = section && gelf_getshdr(section, &header) ? header.sh_addr - base : 0;
@@ -36,7 +36,7 @@ struct error *markers_find(struct image *image, const struct point *point, bool 
 			   struct sites *sites)
 {
 	Elf_Scn *section = image->kind == IMAGE_USER ?
-				   elf_file_section(image->file, ".note.stapsdt") :
+				   elf_file_section(image->binary->file, ".note.stapsdt") :
 				   NULL;
 	Elf_Data *notes = section ? elf_getdata(section, NULL) : NULL;
 	size_t name, body;

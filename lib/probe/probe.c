@@ -313,7 +313,7 @@ static struct error *place_in_kernel(const struct site *site, struct probe *prob
 	const struct symbol *text = image_symbol(image, "_text").first;
 	struct symbol symbol;
 
-	if (!symtab_find(&image->symbols, site->address, &symbol))
+	if (!symtab_find(image->symbols, site->address, &symbol))
 		return error_new("no symbol covers %#" PRIx64, site->address);
 
 	bool is_unique = image_symbol(image, symbol.name).is_unique;
@@ -340,8 +340,9 @@ static struct error *place_probe(const struct resolver *resolver, const struct s
 	}
 	if (site->image->kind != IMAGE_USER)
 		return place_in_kernel(site, probe);
-	if (!image_offset_of(site->image, site->address, &probe->offset) ||
-	    (site->semaphore && !image_offset_of(site->image, site->semaphore, &probe->semaphore)))
+	if (!binary_offset(site->image->binary, site->address, &probe->offset) ||
+	    (site->semaphore &&
+	     !binary_offset(site->image->binary, site->semaphore, &probe->semaphore)))
 		return error_new("%s does not hold the code: is it only a debug file?",
 				 site->image->name);
 	if (!probe->is_one_of_many && image_is_indirect(site->image, site->address))
@@ -406,7 +407,7 @@ struct error *probes_check_harmless(const struct probes *probes)
 					 " is inside an instruction, which a probe "
 					 "would corrupt",
 					 probe->event, probe->offset);
-		if (probe->is_return && elf_file_section(image->file, ".go.buildinfo"))
+		if (probe->is_return && elf_file_section(image->binary->file, ".go.buildinfo"))
 			return error_new(
 				"%s: a return probe crashes a Go program when its stack moves",
 				probe->event);

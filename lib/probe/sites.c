@@ -51,7 +51,7 @@ const char *site_function(const struct site *site, uint64_t *entry)
 	*entry = site->address;
 	if (site->has_dwarf && die_entry(&function, entry) && dwarf_diename(&function))
 		return dwarf_diename(&function);
-	if (!symtab_find(&site->image->symbols, site->address, &symbol))
+	if (!symtab_find(site->image->symbols, site->address, &symbol))
 		return "?";
 	*entry = symbol.start;
 	demangle(symbol.name, &name);
@@ -146,7 +146,7 @@ static void add_symbols(const struct site_search *search)
 	vector_for_each(site, sites)
 		vector_push(&known, (struct range){ site->address, site->address + 1 });
 	ranges_sort(&known);
-	vector_for_each(symbol, &image->symbols.symbols) {
+	vector_for_each(symbol, &image->symbols->symbols) {
 		const char *name = name_match_symbol(point->function, symbol->name, &image->arena);
 
 		if (!name || !image_has_code_at(image, symbol->start) ||
@@ -170,7 +170,7 @@ static struct error *no_such_function(struct image *image, const struct point *p
 
 	if (point->file)
 		return error_new("no function '%s' is defined in %s", point->function, point->file);
-	vector_for_each(symbol, &image->symbols.symbols)
+	vector_for_each(symbol, &image->symbols->symbols)
 		if (image_has_code_at(image, symbol->start))
 			vector_push(&names, symbol->name);
 
@@ -213,7 +213,7 @@ static struct error *add_offset(struct site *site, uint64_t offset)
 {
 	struct symbol symbol;
 
-	if (!symtab_find(&site->image->symbols, site->address, &symbol))
+	if (!symtab_find(site->image->symbols, site->address, &symbol))
 		symbol = (struct symbol){ .start = site->address, .size = UINT32_MAX };
 
 	uint64_t room = symbol.start + symbol.size - site->address;
@@ -365,14 +365,14 @@ static struct error *find_absolute(struct image *image, const struct site_query 
 	struct site site = { image, address };
 
 	if (image->kind == IMAGE_USER) {
-		size_t size = elf_file_image(image->file).size;
+		size_t size = elf_file_image(image->binary->file).size;
 
 		if (address >= size)
 			return error_new(
 				"an address is an offset in the file, and %s has only %#zx "
 				"bytes",
 				image->name, size);
-		if (image_address_of(image, address, &site.address) && query->wants_variables)
+		if (binary_vaddr(image->binary, address, &site.address) && query->wants_variables)
 			site = site_at(image, site.address);
 	} else if (query->wants_variables) {
 		return error_new(

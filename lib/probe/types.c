@@ -155,7 +155,7 @@ static bool search_members(struct member_search *search, Dwarf_Die record, uint6
 	Dwarf_Die type;
 
 	if (dwarf_hasattr(&record, DW_AT_declaration) && record_name)
-		dwarf_for_each_unit(unit, search->image->dwarf)
+		dwarf_for_each_unit(unit, image_dwarf(search->image))
 			if (find_definition(&unit, record_name, &record, 0))
 				break;
 	die_for_each_child(die, &record) {

@@ -12,8 +12,8 @@
  */
 struct path {
 	const struct site *site;
-	const struct variable *variable; /* NULL once `place` is known */
-	struct place place;
+	const struct variable *variable; /* NULL once `storage` is known */
+	struct storage storage;
 	uint64_t offset;
 
 	Dwarf_Die type;
@@ -50,21 +50,21 @@ static struct error *with_ranges(const struct path *path, struct error *cause)
 	return error;
 }
 
-/* Moves `offset` into the place, for a value of that size. */
+/* Moves `offset` into the storage, for a value of that size. */
 static struct error *settle(struct path *path, uint64_t size)
 {
 	if (path->variable) {
 		struct error *error = variable_locate(path->site, path->variable, path->offset,
-						      size, &path->place);
+						      size, &path->storage);
 
 		if (error)
 			return with_ranges(path, error);
-	} else if (path->place.in_memory) {
-		path->place.addend = (int64_t)((uint64_t)path->place.addend + path->offset);
+	} else if (path->storage.in_memory) {
+		path->storage.addend = (int64_t)((uint64_t)path->storage.addend + path->offset);
 	} else if (path->offset >= 8) {
 		return error_new("it is not in the register");
 	} else {
-		path->place.byte = (uint8_t)path->offset;
+		path->storage.byte = (uint8_t)path->offset;
 	}
 	path->offset = 0;
 	return NULL;
@@ -73,12 +73,12 @@ static struct error *settle(struct path *path, uint64_t size)
 static struct error *follow_pointer(struct path *path)
 {
 	TRY(settle(path, word_size(path->site)));
-	if (path->place.in_memory) {
-		TRY(fetch_add_load(&path->place.fetch, path->place.addend));
-		path->place.addend = 0;
+	if (path->storage.in_memory) {
+		TRY(fetch_add_load(&path->storage.fetch, path->storage.addend));
+		path->storage.addend = 0;
 	}
 	path->variable = NULL;
-	path->place.in_memory = true;
+	path->storage.in_memory = true;
 	path->is_void = !type_of(&path->type, &path->type);
 	return NULL;
 }
@@ -216,7 +216,7 @@ static bool needs_memory(const struct value_type *type)
 /* The value is in a register or is a constant, perhaps as one of several. */
 static struct error *finish_value(const struct path *path, struct fetch *fetch)
 {
-	const struct place *place = &path->place;
+	const struct storage *storage = &path->storage;
 	struct value_type *type = &fetch->type;
 	bool is_constant = fetch->base == FETCH_CONSTANT && !fetch->load_count;
 	bool is_address = (fetch->base == FETCH_IN_FILE || fetch->base == FETCH_SYMBOL) &&
@@ -225,18 +225,18 @@ static struct error *finish_value(const struct path *path, struct fetch *fetch)
 	if (needs_memory(type))
 		return error_new("it is not in memory at %s", site_label(path->site));
 	if (is_constant) {
-		fetch->value = (fetch->value + (uint64_t)place->addend) >> place->byte * 8;
-	} else if (place->addend || is_address) {
+		fetch->value = (fetch->value + (uint64_t)storage->addend) >> storage->byte * 8;
+	} else if (storage->addend || is_address) {
 		return with_ranges(path, error_new("optimized out, being computed and not stored"));
-	} else if (place->byte || (place->bits && place->bits < type->size * 8)) {
-		if (place->bits && place->bits < type->size * 8 && type->kind == VALUE_SIGNED)
+	} else if (storage->byte || (storage->bits && storage->bits < type->size * 8)) {
+		if (storage->bits && storage->bits < type->size * 8 && type->kind == VALUE_SIGNED)
 			type->kind = VALUE_UNSIGNED; /* the mask has cleared the sign */
 		if (!type->bit_width)
-			type->bit_width = min(type->size * 8, place->bits ?: 64);
-		if (place->byte * 8 + type->bit_offset + type->bit_width > 64)
+			type->bit_width = min(type->size * 8, storage->bits ?: 64);
+		if (storage->byte * 8 + type->bit_offset + type->bit_width > 64)
 			return error_new("the cast is wider than the value");
-		type->bit_offset += place->byte * 8;
-		type->size = place->byte ? 8 : type->size;
+		type->bit_offset += storage->byte * 8;
+		type->size = storage->byte ? 8 : type->size;
 	}
 	return NULL;
 }
@@ -250,11 +250,11 @@ static struct error *finish(struct path *path, const struct value_type *cast, st
 	else if (type.kind == VALUE_STRING && !is_array(path))
 		return error_new("a string needs a pointer or an array");
 	TRY(settle(path, own.size ?: 1));
-	*fetch = path->place.fetch;
+	*fetch = path->storage.fetch;
 	fetch->type = type;
-	if (!path->place.in_memory)
+	if (!path->storage.in_memory)
 		return finish_value(path, fetch);
-	TRY(fetch_add_load(fetch, path->place.addend));
+	TRY(fetch_add_load(fetch, path->storage.addend));
 	fetch->loads[fetch->load_count - 1].in_user = type.in_user && type.kind != VALUE_STRING;
 	return NULL;
 }
@@ -262,7 +262,7 @@ static struct error *finish(struct path *path, const struct value_type *cast, st
 struct error *value_of_variable(const struct site *site, const struct variable *variable,
 				const struct argument *argument, struct fetch *fetch)
 {
-	struct path path = { site, variable, .place.fetch.base = FETCH_RETVAL };
+	struct path path = { site, variable, .storage.fetch.base = FETCH_RETVAL };
 	Dwarf_Die typed = variable ? variable->die : site->function;
 
 	path.is_void = !type_of(&typed, &path.type);
@@ -290,13 +290,13 @@ static struct error *resolve_base(const struct site *site, struct fetch *fetch)
 					 arch->name);
 	} else if (fetch->base == FETCH_SYMBOL && site->image->kind == IMAGE_USER) {
 		const struct symbol *symbol = image_symbol(site->image, fetch->name).first;
-		struct place place = {};
+		struct storage storage = {};
 
 		if (!symbol)
 			return error_new("%s has no symbol '%s'", site->image->name, fetch->name);
-		TRY(place_of_address(site, symbol->start, &place));
+		TRY(storage_at_address(site, symbol->start, &storage));
 		fetch->base = FETCH_IN_FILE;
-		fetch->value = place.fetch.value;
+		fetch->value = storage.fetch.value;
 	}
 	if (fetch->base != FETCH_REGISTER || arch_saved_register(probing, fetch->name))
 		return NULL;

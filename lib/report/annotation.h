@@ -1,7 +1,7 @@
 /* The weight of one function by source line and by instruction. */
 #pragma once
 
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 #include "lib/profile/tally.h"
 
 /* A line of the function, or an instruction with its line. Text is in annotation.texts. */

@@ -1,11 +1,10 @@
 /* Works out which files a recording needs, and puts them in a pack. */
 #include "lib/symbol/gather.h"
 
+#include "lib/binary/find.h"
 #include "lib/jit/jit.h"
 #include "lib/model/stack.h"
-#include "lib/object/locate.h"
 #include "lib/object/pack.h"
-#include "lib/symbol/debuginfo.h"
 #include "lib/symbol/kernel.h"
 
 struct gatherer {
@@ -79,20 +78,18 @@ static void add_binary(struct gatherer *gatherer, const struct object *object)
 		return;
 
 	struct binary *binary = binaries_get(gatherer->binaries, object);
-	AUTO_FREE char *from =
-		locate_real_folder(binary_dwarf_file(gatherer->binaries, binary)->path);
-	struct debuginfo *info = debuginfo_create(binary_dwarf(gatherer->binaries, binary));
+	AUTO_FREE char *from = path_of_real_folder(binary_dwarf_file(binary)->path);
 
-	debuginfo_for_each_split_file(info, add_split_file,
+	debuginfo_for_each_split_file(binary_debuginfo(binary), add_split_file,
 				      &(struct split_files){ gatherer, from, to });
-	debuginfo_destroy(info);
 }
 
 static void add_kallsyms(struct gatherer *gatherer, const struct object *object)
 {
 	const struct object *kernel = kernel_of(object);
-	AUTO_FREE char *source = kernel_locate_kallsyms(gatherer->binaries->paths, kernel);
-	AUTO_FREE char *path = locate_object_in_pack(gatherer->pack.folder, kernel, "kallsyms");
+	struct binary_identity identity = object_binary_identity(kernel);
+	AUTO_FREE char *source = find_kallsyms(gatherer->binaries->paths, &identity);
+	AUTO_FREE char *path = path_of_binary_in_pack(gatherer->pack.folder, &identity, "kallsyms");
 
 	/* Beside a file that has the names, it is welcome and not required. */
 	if (!source && binaries_get(gatherer->binaries, object)->file)
@@ -180,7 +177,7 @@ static void add_traced(struct gatherer *gatherer, const struct record *record)
 static void add_jit_file(void *context, const char *recorded_path, const char *found_path)
 {
 	struct pack *pack = context;
-	AUTO_FREE char *path = locate_in_pack(pack->folder, recorded_path, 0);
+	AUTO_FREE char *path = path_in_pack(pack->folder, recorded_path, 0);
 
 	pack_copy(pack, path, found_path);
 }

@@ -1,7 +1,7 @@
 /* Works out which files a recording's stacks and names need, and puts them in a pack. */
 #pragma once
 
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 
 struct gatherer;
 

@@ -1,10 +1,9 @@
 /* Names from kallsyms for addresses in kernels and their modules. */
 #include "lib/symbol/kernel.h"
 
-#include <unistd.h>
-
-#include "lib/object/host.h"
-#include "lib/object/locate.h"
+#include "lib/binary/find.h"
+#include "lib/binary/running.h"
+#include "lib/object/binaries.h"
 
 struct kallsyms_file {
 	struct kallsyms kallsyms;
@@ -33,39 +32,16 @@ const struct object *kernel_of(const struct object *object)
 	return object;
 }
 
-static bool is_running_here(const struct object *kernel)
+static char *locate_kallsyms(const struct search_paths *paths, const struct object *kernel)
 {
-	struct build_id running = host_kernel_build_id();
+	struct binary_identity identity = object_binary_identity(kernel);
 
-	if (kernel->identity.build_id.size && running.size)
-		return build_id_matches(&kernel->identity.build_id, &running);
-	return host_runs_kernel_of(kernel->identity.machine);
-}
-
-static char *in_cache(const char *cache, const struct object *kernel)
-{
-	AUTO_FREE char *path = cache ? locate_object_in_pack(cache, kernel, "kallsyms") : NULL;
-
-	return path && !access(path, F_OK) ? TAKE(path) : NULL;
-}
-
-char *kernel_locate_kallsyms(const struct search_paths *paths, const struct object *kernel)
-{
-	const struct machine *machine = kernel->identity.machine;
-	const char *given = machine->host ? paths->guestkallsyms : paths->kallsyms;
-	char *path = given && *given ? xstrdup(given) : in_cache(paths->buildid_dir, kernel);
-	AUTO_FREE char *root = locate_root(paths, machine), *perfs = locate_perf_cache(paths);
-
-	if (!path && machine->host && root)
-		path = xasprintf("%s" HOST_KALLSYMS, root);
-	if (!path && !machine->host && is_running_here(kernel))
-		path = xstrdup(HOST_KALLSYMS);
-	return path ? path : in_cache(perfs, kernel);
+	return find_kallsyms(paths, &identity);
 }
 
 bool kernel_has_kallsyms(const struct search_paths *paths, const struct object *kernel)
 {
-	AUTO_FREE char *path = kernel_locate_kallsyms(paths, kernel);
+	AUTO_FREE char *path = locate_kallsyms(paths, kernel);
 
 	return path;
 }
@@ -80,7 +56,7 @@ static const struct kallsyms_file *read_file(struct kernel_names *names, const c
 	struct kallsyms_file *file = xnew(struct kallsyms_file);
 
 	vector_push(&names->files, file);
-	if (names->prefetch && !strcmp(path, HOST_KALLSYMS))
+	if (names->prefetch && !strcmp(path, RUNNING_KALLSYMS))
 		prefetch_finish(TAKE(names->prefetch), &file->kallsyms);
 	else
 		file->error = kallsyms_read(&file->kallsyms, path);
@@ -92,7 +68,7 @@ static void match_kernel(struct kernel_names *names, const struct object *kernel
 {
 	struct notices *notices = &names->model->notices;
 	const char *prefix = kernel->identity.machine->host ? "--guest" : "--";
-	AUTO_FREE char *path = kernel_locate_kallsyms(names->paths, kernel);
+	AUTO_FREE char *path = locate_kallsyms(names->paths, kernel);
 	const struct kallsyms_file *file = path ? read_file(names, path) : NULL;
 	uint64_t anchor;
 
@@ -104,7 +80,7 @@ static void match_kernel(struct kernel_names *names, const struct object *kernel
 	else if (file->error)
 		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name, "%s",
 			      file->error->message);
-	else if (!file->kallsyms.table.symbols.count)
+	else if (!file->kallsyms.table.symbols.count || file->kallsyms.hides_addresses)
 		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name,
 			      "%s shows no addresses; see kernel.kptr_restrict, or give a copy "
 			      "with %skallsyms",

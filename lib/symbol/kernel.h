@@ -1,8 +1,8 @@
 /* Names from kallsyms for addresses in kernels and their modules. */
 #pragma once
 
+#include "lib/binary/search.h"
 #include "lib/model/model.h"
-#include "lib/object/search.h"
 #include "lib/symbol/prefetch.h"
 
 /* The kallsyms of one boot of one machine. */
@@ -38,6 +38,5 @@ const struct kernel_match *kernel_names_load(struct kernel_names *names,
 bool kernel_names_find(struct kernel_names *names, const struct object *object, uint64_t offset,
 		       struct symbol *symbol);
 
-/* The path of the kallsyms that is of that kernel's build, for the caller to free, or NULL. */
-char *kernel_locate_kallsyms(const struct search_paths *paths, const struct object *kernel);
+/* Whether there is a kallsyms of that kernel's build. */
 bool kernel_has_kallsyms(const struct search_paths *paths, const struct object *kernel);

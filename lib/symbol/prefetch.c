@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
-#include "lib/object/host.h"
+#include "lib/binary/running.h"
 
 struct prefetch {
 	pthread_t thread;
@@ -19,7 +19,7 @@ static void *run(void *argument)
 {
 	struct prefetch *prefetch = argument;
 	struct buffer *text = &prefetch->kallsyms.text;
-	AUTO_CLOSE int fd = file_open_regular(HOST_KALLSYMS);
+	AUTO_CLOSE int fd = file_open_regular(RUNNING_KALLSYMS);
 	ssize_t size = -1;
 
 	while (!prefetch->unwanted && (size = read(fd, buffer_reserve(text, KIB(64)), KIB(64))) > 0)

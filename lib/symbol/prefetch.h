@@ -1,7 +1,7 @@
 /* Reads and parses /proc/kallsyms in a thread, since the kernel takes 50 ms to write it. */
 #pragma once
 
-#include "lib/symbol/kallsyms.h"
+#include "lib/binary/kallsyms.h"
 
 struct prefetch;
 

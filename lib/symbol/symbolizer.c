@@ -3,8 +3,6 @@
 
 #include <linux/perf_event.h>
 
-#include "lib/object/module.h"
-#include "lib/symbol/binary_names.h"
 #include "lib/symbol/demangle.h"
 #include "lib/symbol/jit_names.h"
 #include "lib/symbol/kernel.h"
@@ -23,13 +21,12 @@ struct symbolizer {
 	enum name_level level;
 	struct kernel_names kernel;
 	struct jit_names jit;
-	MEMO(struct binary_names) by_binary;
 	MEMO(enum stack_state) stacks;
 
 	/* Names that a binary holds, by their address, so that each is demangled once. */
 	TABLE(struct known_name) known;
 	VECTOR(stack_id) pending;
-	struct debug_frames frames;
+	struct binary_names found;
 	struct buffer text;
 };
 
@@ -51,16 +48,13 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
-	for (size_t i = 0; i < symbolizer->by_binary.memo.count; i++)
-		binary_names_deinit(&symbolizer->by_binary.slots[i]);
-	memo_deinit(&symbolizer->by_binary);
 	memo_deinit(&symbolizer->stacks);
 	vector_deinit(&symbolizer->pending);
 	jit_destroy(symbolizer->jit.sources);
 	jit_names_deinit(&symbolizer->jit);
 	kernel_names_deinit(&symbolizer->kernel);
 	table_deinit(&symbolizer->known);
-	vector_deinit(&symbolizer->frames);
+	vector_deinit(&symbolizer->found.frames);
 	buffer_deinit(&symbolizer->text);
 	free(symbolizer);
 }
@@ -121,7 +115,7 @@ static scope_id intern_scopes(struct symbolizer *symbolizer)
 {
 	scope_id id = 0;
 
-	vector_for_each(frame, &symbolizer->frames) {
+	vector_for_each(frame, &symbolizer->found.frames) {
 		struct scope scope = { .caller = id, .line = frame->line };
 
 		scope.name = id ? intern_name(symbolizer, frame->name) : 0;
@@ -135,29 +129,14 @@ static void name_in_binary(struct symbolizer *symbolizer, const struct object *o
 			   uint64_t offset, struct names *names)
 {
 	struct binary *binary = binaries_get(symbolizer->binaries, object);
-	struct symbol symbol;
-	uint64_t vaddr;
+	struct binary_names *found = &symbolizer->found;
 
-	if (!binary_vaddr(binary, offset, &vaddr))
-		return;
-	names->has_vaddr = true;
-	names->vaddr = vaddr - (binary->file->is_module ? MODULE_BASE : 0);
-
-	struct binary_names *sources = memo_at(&symbolizer->by_binary, 0, binary->id);
-
-	if (binary_names_symbol(sources, symbolizer->binaries, binary, vaddr, &symbol)) {
-		symbol.start += offset - vaddr;
-		names->function = intern_function(symbolizer, &symbol);
-	}
-	if (symbolizer->level < NAMES_FULL)
-		return;
-	binary_names_frames(sources, symbolizer->binaries, binary, vaddr, &symbolizer->frames);
+	if (binary_name(binary, offset, symbolizer->level == NAMES_FULL, found) == BINARY_FOUND)
+		names->function = intern_function(symbolizer, &found->symbol);
+	names->has_vaddr = found->has_vaddr;
+	names->vaddr = found->vaddr;
 	names->scope = intern_scopes(symbolizer);
-	/* With no symbol, the debug information's name will do, though its start is not known. */
-	if (!names->function && names->scope && symbolizer->frames.items[0].name)
-		names->function = intern_function(
-			symbolizer, &(struct symbol){ .start = offset,
-						      .name = symbolizer->frames.items[0].name });
+	binaries_report(symbolizer->binaries, binary);
 }
 
 /* A file has lines too, so it goes first, unless the user has chosen kallsyms. */

@@ -1,7 +1,7 @@
 /* Gives locations their names, each once. */
 #pragma once
 
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 
 struct symbolizer;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
-#include "lib/object/binary.h"
+#include "lib/binary/binary.h"
 #include "lib/unwind/state.h"
 
 struct backend {
@@ -13,7 +13,7 @@ struct backend {
 	struct error *(*check)(const struct arch *arch);
 
 	/* What it keeps for a binary that was found; NULL if it cannot read that one. */
-	void *(*open)(struct binaries *binaries, struct binary *binary);
+	void *(*open)(struct binary *binary);
 	void (*close)(void *module);
 
 	/*

@@ -12,7 +12,6 @@
 struct module {
 	Dwfl *dwfl;
 	Dwfl_Module *module;
-	struct binaries *binaries;
 	struct binary *binary;
 
 	/* The step at hand. */
@@ -38,7 +37,7 @@ static int find_debuginfo(Dwfl_Module *unused, void **context, const char *name,
 			  const char *file, const char *link, GElf_Word crc, char **path)
 {
 	struct module *module = *context;
-	const struct elf_file *debug_file = binary_debug_file(module->binaries, module->binary);
+	const struct elf_file *debug_file = binary_debug_file(module->binary);
 
 	/* Once the DWARF is open, libdwfl asks for dwz's shared file, which has no frames. */
 	Dwarf_Addr bias;
@@ -120,13 +119,13 @@ static bool attach(struct module *module)
 	return dwfl_attach_state(module->dwfl, binary->file->elf, ONLY_THREAD, &callbacks, module);
 }
 
-static void *open_module(struct binaries *binaries, struct binary *binary)
+static void *open_module(struct binary *binary)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = find_elf,
 						  .find_debuginfo = find_debuginfo };
 	struct module *module = xnew(struct module);
 
-	*module = (struct module){ dwfl_begin(&callbacks), NULL, binaries, binary };
+	*module = (struct module){ dwfl_begin(&callbacks), NULL, binary };
 	if (module->dwfl && attach(module))
 		return module;
 	close_module(module);

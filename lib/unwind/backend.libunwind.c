@@ -139,7 +139,7 @@ static void build_index(struct module *module, Elf_Data *data)
 	vector_sort(&module->index, compare_entries);
 }
 
-static void *open_module(struct binaries *binaries, struct binary *binary)
+static void *open_module(struct binary *binary)
 {
 	unw_accessors_t accessors = {
 		.find_proc_info = find_proc_info,

@@ -174,3 +174,26 @@ enum stack_end exidx_step(const struct exidx *exidx, uint32_t vaddr, struct unwi
 	return !state->pc || unwind_returns_to_code(state, state->pc) ? STEP_TAKEN :
 									STACK_END_BAD_CFI;
 }
+
+struct exidx exidx_of_binary(const struct binary *binary)
+{
+	GElf_Phdr header;
+
+	if (!binary->arch->frames->has_exidx)
+		return (struct exidx){};
+	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
+		if (header.p_type != PT_ARM_EXIDX)
+			continue;
+		vector_for_each(segment, &binary->segments)
+			if (header.p_vaddr - segment->vaddr < segment->size)
+				return (struct exidx){
+					.segment = binary_bytes(binary, segment->offset),
+					.segment_vaddr = (uint32_t)segment->vaddr,
+					.index_vaddr = (uint32_t)header.p_vaddr,
+					.count = (uint32_t)header.p_filesz / EXIDX_ENTRY_SIZE,
+					.big_endian = binary->file->header.e_ident[EI_DATA] ==
+						      ELFDATA2MSB,
+				};
+	}
+	return (struct exidx){};
+}

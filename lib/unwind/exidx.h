@@ -1,6 +1,7 @@
 /* The unwind tables of 32-bit Arm: .ARM.exidx, and the .ARM.extab entries that it points to. */
 #pragma once
 
+#include "lib/binary/binary.h"
 #include "lib/unwind/state.h"
 
 #define EXIDX_ENTRY_SIZE 8
@@ -11,6 +12,9 @@ struct exidx {
 	uint32_t count;
 	bool big_endian;
 };
+
+/* Empty if the binary has none. */
+struct exidx exidx_of_binary(const struct binary *binary);
 
 /* Whether the tables say how to unwind from an address. */
 bool exidx_covers(const struct exidx *exidx, uint32_t vaddr);

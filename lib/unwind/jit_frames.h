@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/jit/jit.h"
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 #include "lib/unwind/rule.h"
 
 /* What holds at a location for one process, over a span of time. */

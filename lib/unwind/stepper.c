@@ -1,13 +1,14 @@
 /* Chooses the way from a frame to its caller, and takes it. */
 #include "lib/unwind/stepper.h"
 
+#include "lib/binary/plt.h"
 #include "lib/unwind/fallback.h"
 
 /* The dynamic linker's entry code has no call-frame information, and is no longer than this. */
 #define ENTRY_CODE_SIZE 128
 
 /* A location in a binary that was found. */
-struct place {
+struct code_address {
 	struct binary *binary;
 	struct binary_frames *frames;
 	uint64_t offset, vaddr;
@@ -20,7 +21,6 @@ void stepper_deinit(struct stepper *stepper)
 
 		if (frames->module)
 			stepper->backend->close(frames->module);
-		cfi_deinit(&frames->cfi);
 	}
 	memo_deinit(&stepper->by_binary);
 	memo_deinit(&stepper->by_location);
@@ -30,81 +30,66 @@ void stepper_deinit(struct stepper *stepper)
 
 /* STACK_END_NO_CFI is for code that has no file to describe it. */
 static enum stack_end locate(struct stepper *stepper, frame_id frame, const struct arch *arch,
-			     struct place *place)
+			     struct code_address *at)
 {
 	const struct model *model = stepper->binaries->model;
 	const struct object *object = model_frame_object(model, frame);
 
 	if (!object)
 		return STACK_END_NO_FILE;
-	place->binary = binaries_get(stepper->binaries, object);
-	place->frames = memo_at(&stepper->by_binary, 0, place->binary->id);
-	place->offset = model_frame_location(model, frame)->key.offset;
-	if (place->binary->status == BINARY_MISSING)
+	at->binary = binaries_get(stepper->binaries, object);
+	at->frames = memo_at(&stepper->by_binary, 0, at->binary->id);
+	at->offset = model_frame_location(model, frame)->key.offset;
+	if (at->binary->status == BINARY_MISSING)
 		return STACK_END_NO_FILE;
-	if (place->binary->status == BINARY_WRONG_BUILD)
+	if (at->binary->status == BINARY_WRONG_BUILD)
 		return STACK_END_WRONG_BUILD;
-	if (place->binary->arch != arch ||
-	    !binary_vaddr(place->binary, place->offset, &place->vaddr))
+	if (at->binary->arch != arch || !binary_vaddr(at->binary, at->offset, &at->vaddr))
 		return STACK_END_NO_CFI;
 	return STEP_TAKEN;
 }
 
-static Dwarf_Frame *row_at(struct stepper *stepper, const struct place *place, uint64_t vaddr)
+static const struct exidx *exidx_of(const struct code_address *at)
 {
-	return cfi_row(&place->frames->cfi, stepper->binaries, place->binary, vaddr);
+	if (!at->frames->exidx_tried)
+		at->frames->exidx = exidx_of_binary(at->binary);
+	at->frames->exidx_tried = true;
+	return &at->frames->exidx;
 }
 
-static const struct exidx *exidx_of(const struct place *place)
+static bool is_entry_code(const struct code_address *at)
 {
-	return cfi_exidx(&place->frames->cfi, place->binary);
-}
-
-static bool is_entry_code(struct stepper *stepper, const struct place *place)
-{
-	const struct binary *binary = place->binary;
+	const struct binary *binary = at->binary;
 	uint64_t entry = binary->file->header.e_entry & ~(uint64_t)binary->arch->frames->code_tag;
 
-	if (!entry || place->vaddr - entry >= ENTRY_CODE_SIZE)
+	if (!entry || at->vaddr - entry >= ENTRY_CODE_SIZE)
 		return false;
 
-	AUTO_FREE Dwarf_Frame *row = row_at(stepper, place, entry);
+	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at->binary, entry);
 
 	return !row;
-}
-
-static bool is_in_plt(const struct place *place)
-{
-	static const char *const names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-	GElf_Shdr header;
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (gelf_getshdr(elf_file_section(place->binary->file, names[i]), &header) &&
-		    place->vaddr - header.sh_addr < header.sh_size)
-			return true;
-	return false;
 }
 
 static struct rule find_rule(struct stepper *stepper, frame_id frame, const struct arch *arch)
 {
 	const struct model *model = stepper->binaries->model;
 	struct bare_code code = { .is_return = model_frame(model, frame)->is_return };
-	struct place place;
-	enum stack_end end = locate(stepper, frame, arch, &place);
+	struct code_address at;
+	enum stack_end end = locate(stepper, frame, arch, &at);
 
 	if (end == STACK_END_NO_CFI)
 		return fallback_rule(arch, &code);
 	if (end)
 		return (struct rule){ .end = (uint8_t)end };
 
-	AUTO_FREE Dwarf_Frame *row = row_at(stepper, &place, place.vaddr);
+	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at.binary, at.vaddr);
 
 	if (row)
 		return rule_reduce(row, arch);
-	code.bytes = binary_bytes(place.binary, place.offset);
-	code.is_stub = !code.is_return && is_in_plt(&place);
-	code.has_exidx = exidx_covers(exidx_of(&place), (uint32_t)place.vaddr);
-	code.is_entry = is_entry_code(stepper, &place);
+	code.bytes = binary_bytes(at.binary, at.offset);
+	code.is_stub = !code.is_return && plt_holds(at.binary->file, at.vaddr);
+	code.has_exidx = exidx_covers(exidx_of(&at), (uint32_t)at.vaddr);
+	code.is_entry = is_entry_code(&at);
 	return fallback_rule(arch, &code);
 }
 
@@ -123,15 +108,15 @@ const struct rule *stepper_rule(struct stepper *stepper, frame_id id, const stru
 	return &stepper->rules.rows[*number];
 }
 
-static enum stack_end step_by_backend(struct stepper *stepper, const struct place *place,
+static enum stack_end step_by_backend(struct stepper *stepper, const struct code_address *at,
 				      const struct rule *rule, struct unwind_state *state)
 {
-	struct binary_frames *frames = place->frames;
+	struct binary_frames *frames = at->frames;
 	struct registers caller = state->registers;
 	const struct arch *arch = state->arch;
 
 	if (!frames->module_tried)
-		frames->module = stepper->backend->open(stepper->binaries, place->binary);
+		frames->module = stepper->backend->open(at->binary);
 	frames->module_tried = true;
 	if (!frames->module)
 		return STACK_END_NO_CFI;
@@ -139,7 +124,7 @@ static enum stack_end step_by_backend(struct stepper *stepper, const struct plac
 	/* The libraries lose a register that was never saved, or has been popped. */
 	caller.known &= arch->callee_saved;
 
-	enum stack_end end = stepper->backend->step(frames->module, place->vaddr, state, &caller,
+	enum stack_end end = stepper->backend->step(frames->module, at->vaddr, state, &caller,
 						    &state->pc);
 
 	if (end)
@@ -154,17 +139,17 @@ static enum stack_end step_by_table(struct stepper *stepper, frame_id frame,
 				    const struct rule *rule, struct unwind_state *state)
 {
 	const struct model *model = stepper->binaries->model;
-	struct place place;
-	enum stack_end end = locate(stepper, frame, state->arch, &place);
+	struct code_address at;
+	enum stack_end end = locate(stepper, frame, state->arch, &at);
 
 	if (jit_frames_apply(model, frame, state))
 		return jit_frames_step_general(&stepper->jit, model, frame, state);
 	if (end)
 		return end;
 	if (rule->method == RULE_EXIDX)
-		return exidx_step(exidx_of(&place), (uint32_t)place.vaddr, state);
+		return exidx_step(exidx_of(&at), (uint32_t)at.vaddr, state);
 
-	AUTO_FREE Dwarf_Frame *row = row_at(stepper, &place, place.vaddr);
+	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at.binary, at.vaddr);
 
 	return row ? rule_step_general(row, state) : STACK_END_NO_CFI;
 }
@@ -172,10 +157,10 @@ static enum stack_end step_by_table(struct stepper *stepper, frame_id frame,
 static enum stack_end follow(struct stepper *stepper, frame_id frame, const struct rule *rule,
 			     struct unwind_state *state)
 {
-	struct place place;
+	struct code_address at;
 
-	if (stepper->backend && rule->has_row && !locate(stepper, frame, state->arch, &place)) {
-		enum stack_end end = step_by_backend(stepper, &place, rule, state);
+	if (stepper->backend && rule->has_row && !locate(stepper, frame, state->arch, &at)) {
+		enum stack_end end = step_by_backend(stepper, &at, rule, state);
 
 		if (end != STACK_END_NO_CFI)
 			return end;

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "lib/unwind/backend.h"
-#include "lib/unwind/cfi.h"
+#include "lib/unwind/exidx.h"
 #include "lib/unwind/jit_frames.h"
 
 struct binary_frames {
-	struct cfi cfi;
+	struct exidx exidx;
 	void *module; /* the back end's */
-	bool module_tried;
+	bool exidx_tried, module_tried;
 };
 
 /* Set the first two, and zero the rest. */

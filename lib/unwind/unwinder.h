@@ -1,6 +1,7 @@
 /* Turns a sample's registers and stack dump into a stack. */
 #pragma once
 
+#include "lib/object/binaries.h"
 #include "lib/unwind/backend.h"
 
 /* Deeper than a dump can reach, at 8 bytes a frame. */

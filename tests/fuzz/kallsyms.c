@@ -1,5 +1,5 @@
 /* The kallsyms parser. Every symbol that it accepts must then be found at its address. */
-#include "lib/symbol/kallsyms.h"
+#include "lib/binary/kallsyms.h"
 
 #include <assert.h>
 

@@ -1,5 +1,5 @@
 /* The parser of DWARF line tables. The input is all three sections at once. */
-#include "lib/symbol/lines.h"
+#include "lib/binary/lines.h"
 
 #include <assert.h>
 

@@ -1,0 +1,256 @@
+/* An open ELF file. */
+#include "lib/binary/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+
+#include "lib/base/cursor.h"
+#include "lib/base/file.h"
+#include "lib/binary/module.h"
+
+static struct elf_file *wrap(const char *path, Elf *elf, void *memory)
+{
+	struct elf_file *file = xnew(struct elf_file);
+	const void *id;
+
+	*file = (struct elf_file){ .path = xstrdup(path), .elf = elf, .memory = memory };
+	if (!elf || !gelf_getehdr(elf, &file->header)) {
+		elf_file_close(file);
+		errno = ENOEXEC;
+		return NULL;
+	}
+
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+
+	if (size > 0)
+		file->build_id = build_id_from(bytes_of(id, (size_t)size));
+	return file;
+}
+
+static Elf *begin(const char *path, int fd, Elf_Cmd access)
+{
+	elf_version(EV_CURRENT);
+
+	Elf *elf = elf_begin(fd, access, NULL);
+
+	if (elf_kind(elf) == ELF_K_ELF || !strstr(path, ".ko."))
+		return elf;
+	/* Distributions compress kernel modules as whole files. */
+	elf_end(elf);
+	return dwelf_elf_begin(fd);
+}
+
+struct elf_file *elf_file_open(const char *path)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		return NULL;
+
+	Elf *elf = begin(path, fd, ELF_C_READ_MMAP);
+
+	if (elf)
+		elf_cntl(elf, ELF_C_FDREAD);
+
+	struct elf_file *file = wrap(path, elf, NULL);
+
+	if (file)
+		file->status = status;
+	return file;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool elf_file_was_overwritten(const struct elf_file *file)
+{
+	const struct stat *then = &file->status;
+	struct stat now;
+
+	return !stat(file->path, &now) && is_same_file(&now, then) &&
+	       (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+		now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
+}
+
+Elf *elf_file_reopen(const struct elf_file *file, int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !is_same_file(&status, &file->status))
+		return NULL;
+	return begin(file->path, fd, ELF_C_READ_MMAP_PRIVATE);
+}
+
+struct elf_file *elf_file_adopt(const char *name, void *image, size_t size)
+{
+	elf_version(EV_CURRENT);
+	return wrap(name, elf_memory(image, size), image);
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	if (!file)
+		return;
+	for (size_t i = 0; i < DWARF_PART_COUNT; i++)
+		dwarf_view_close(&file->views[i]);
+	elf_end(file->elf);
+	free(file->memory);
+	free(file->path);
+	free(file);
+}
+
+void elf_file_make_module(struct elf_file *file)
+{
+	file->is_module = file->header.e_type == ET_REL;
+	if (file->is_module)
+		module_lay_out(file->elf);
+}
+
+bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
+{
+	if (file->status.st_ino != inode)
+		return false;
+
+	AUTO_CLOSE int fd = generation ? file_open_regular(file->path) : -1;
+	unsigned int actual[2] = {}; /* file systems write an int, and the call declares a long */
+
+	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) || actual[0] == generation;
+}
+
+bool elf_file_is_cut(const struct elf_file *file)
+{
+	const GElf_Ehdr *header = &file->header;
+	uint64_t size = elf_file_image(file).size;
+
+	return header->e_shoff > size || header->e_phoff > size ||
+	       (uint64_t)header->e_shnum * header->e_shentsize > size - header->e_shoff ||
+	       (uint64_t)header->e_phnum * header->e_phentsize > size - header->e_phoff;
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
+			return header.sh_type != SHT_NOBITS;
+	return true;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
+}
+
+struct bytes elf_file_image(const struct elf_file *file)
+{
+	size_t size = 0;
+	const char *image = elf_rawfile(file->elf, &size);
+
+	return bytes_of(image ? image : "", image ? size : 0);
+}
+
+Elf_Scn *elf_section_named(Elf *elf, const char *name)
+{
+	size_t names;
+	GElf_Shdr header;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+			continue;
+
+		const char *found = elf_strptr(elf, names, header.sh_name);
+
+		if (found && !strcmp(found, name))
+			return section;
+	}
+	return NULL;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+{
+	return elf_section_named(file->elf, name);
+}
+
+Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == type)
+			return section;
+	return NULL;
+}
+
+bool elf_file_symbol(const struct elf_file *file, const char *name, uint64_t *value)
+{
+	Elf_Scn *section = elf_file_section_of_type(file, SHT_SYMTAB);
+	Elf_Data *entries = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Sym entry;
+
+	for (int i = 0; gelf_getshdr(section, &header) && gelf_getsym(entries, i, &entry); i++) {
+		const char *found = elf_strptr(file->elf, header.sh_link, entry.st_name);
+
+		if (found && !strcmp(found, name)) {
+			*value = entry.st_value;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct bytes elf_section_bytes(Elf_Scn *section)
+{
+	const Elf_Data *data = elf_rawdata(section, NULL);
+
+	return data && data->d_buf ? bytes_of(data->d_buf, data->d_size) : bytes_of("", 0);
+}
+
+bool elf_relocation(Elf_Data *entries, int index, GElf_Rela *entry)
+{
+	GElf_Rel plain;
+
+	if (!entries || entries->d_type != ELF_T_REL)
+		return gelf_getrela(entries, index, entry);
+	if (!gelf_getrel(entries, index, &plain))
+		return false;
+	*entry = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	return true;
+}
+
+Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part)
+{
+	struct dwarf_view *view = &file->views[file->views[DWARF_WHOLE].tried ? DWARF_WHOLE : part];
+
+	if (!view->tried)
+		dwarf_view_open(view, file, part);
+	return view->dwarf;
+}
+
+struct build_id elf_notes_build_id(struct bytes notes)
+{
+	struct cursor cursor = cursor_over(notes, 0, BYTE_ORDER == BIG_ENDIAN);
+
+	while (cursor_left(&cursor)) {
+		uint32_t name_size = cursor_u32(&cursor), size = cursor_u32(&cursor);
+		uint32_t type = cursor_u32(&cursor);
+		struct bytes name = cursor_bytes(&cursor, name_size);
+
+		cursor_skip(&cursor, -name_size % 4);
+
+		struct bytes contents = cursor_bytes(&cursor, size);
+
+		if (type == NT_GNU_BUILD_ID && bytes_equal(name, bytes_of("GNU", 4)))
+			return build_id_from(contents);
+		cursor_skip(&cursor, -size % 4);
+	}
+	return (struct build_id){};
+}

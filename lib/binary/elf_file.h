@@ -1,0 +1,76 @@
+/* An open ELF file. It is mapped, and holds no descriptor. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "lib/binary/dwarf_view.h"
+#include "lib/model/object.h"
+
+struct elf_file {
+	char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	struct build_id build_id;
+
+	void *memory; /* the image, if it was not opened from a path */
+	struct stat status; /* when it was opened */
+	bool is_module; /* see module.h */
+	struct dwarf_view views[DWARF_PART_COUNT];
+};
+
+/* NULL, with errno, if the file cannot be opened; ENOEXEC means that it is not ELF. */
+struct elf_file *elf_file_open(const char *path);
+
+/* The same for an image in memory from malloc(), which it takes over even on failure. */
+struct elf_file *elf_file_adopt(const char *name, void *image, size_t size);
+
+void elf_file_close(struct elf_file *file);
+
+/* A handle whose contents may be changed, from a descriptor. NULL unless it is the same file. */
+Elf *elf_file_reopen(const struct elf_file *file, int fd);
+
+/* Gives a kernel module's sections their addresses. */
+void elf_file_make_module(struct elf_file *file);
+
+/* A generation counts only if it is not 0 and the file system tells the file's. */
+bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation);
+
+/* Whether it has been written to since it was opened. A new file of its name does not count. */
+bool elf_file_was_overwritten(const struct elf_file *file);
+
+/* Whether its tables of segments or sections lie past its end. */
+bool elf_file_is_cut(const struct elf_file *file);
+
+/* False for a separate debug file. */
+bool elf_file_has_code(const struct elf_file *file);
+
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+struct bytes elf_file_image(const struct elf_file *file);
+
+/* The first section of that name or type that has contents, or NULL. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name);
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
+Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type);
+
+/* The value of any symbol of SHT_SYMTAB, even one that marks no code or data. */
+bool elf_file_symbol(const struct elf_file *file, const char *name, uint64_t *value);
+
+/* As the file stores them. Empty for NULL. */
+struct bytes elf_section_bytes(Elf_Scn *section);
+
+/* An entry of an SHT_RELA or SHT_REL section. The latter's has no addend. */
+bool elf_relocation(Elf_Data *entries, int index, GElf_Rela *entry);
+
+/* Opened on first use, which inflates compressed sections. NULL if there is none. */
+Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part);
+
+static inline Dwarf *elf_file_dwarf(struct elf_file *file)
+{
+	return elf_file_dwarf_part(file, DWARF_WHOLE);
+}
+
+/* Finds the GNU build ID among ELF notes that are in this host's byte order. */
+struct build_id elf_notes_build_id(struct bytes notes);

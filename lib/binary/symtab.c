@@ -1,0 +1,182 @@
+/* Symbols sorted by address. */
+#include "lib/binary/symtab.h"
+
+#define RADIX_BITS 11
+#define RADIX_SIZE (1 << RADIX_BITS)
+
+/* How many symbols may lie inside a function without hiding it. */
+#define NESTED_MAX 32
+
+void symtab_deinit(struct symtab *table)
+{
+	vector_deinit(&table->symbols);
+}
+
+static bool names_an_address(const GElf_Sym *symbol)
+{
+	int type = GELF_ST_TYPE(symbol->st_info), visibility = GELF_ST_VISIBILITY(symbol->st_other);
+
+	if (!symbol->st_name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
+		return false;
+	if (type == STT_NOTYPE)
+		return visibility != STV_HIDDEN && visibility != STV_INTERNAL;
+	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+}
+
+/* What is left of its section after a symbol that has no size; 0 for one that is no use. */
+static uint64_t room_after(const struct elf_file *file, const GElf_Sym *symbol, const char *name)
+{
+	GElf_Shdr section;
+
+	/* Names in $ mark code and data for Arm's and RISC-V's disassemblers. */
+	if (name[0] == '$' || !gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_ALLOC) ||
+	    symbol->st_value - section.sh_addr >= section.sh_size)
+		return 0;
+	return section.sh_addr + section.sh_size - symbol->st_value;
+}
+
+/* Turns a symbol's value into its address, if it has one. */
+static bool resolve_value(const struct elf_file *file, GElf_Sym *symbol)
+{
+	GElf_Shdr section;
+
+	if (file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+		symbol->st_value &= ~BIT(0); /* which marks Thumb code */
+	if (!file->is_module)
+		return true;
+	if (!gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &section))
+		return false;
+	symbol->st_value += section.sh_addr;
+	return section.sh_addr;
+}
+
+bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t section_type)
+{
+	Elf_Scn *section = file ? elf_file_section_of_type(file, section_type) : NULL;
+	GElf_Shdr header;
+	GElf_Sym entry;
+
+	if (!section || !gelf_getshdr(section, &header))
+		return false;
+
+	Elf_Data *entries = elf_getdata(section, NULL);
+	Elf_Data *text = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
+	const char *names = text ? text->d_buf : NULL;
+
+	if (!entries || !names || !text->d_size || names[text->d_size - 1])
+		return false;
+	vector_reserve(&table->symbols, table->symbols.count + entries->d_size / sizeof(Elf32_Sym));
+	for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
+		if (!names_an_address(&entry) || entry.st_name >= text->d_size)
+			continue;
+
+		const char *name = names + entry.st_name;
+
+		if (!resolve_value(file, &entry))
+			continue;
+
+		int type = GELF_ST_TYPE(entry.st_info);
+		uint64_t size = entry.st_size ? entry.st_size : room_after(file, &entry, name);
+
+		if (size)
+			vector_push(&table->symbols,
+				    (struct symbol){ .start = entry.st_value,
+						     .name = name,
+						     .size = (uint32_t)min(size, UINT32_MAX),
+						     .binding = GELF_ST_BIND(entry.st_info),
+						     .open_ended = !entry.st_size,
+						     .is_data = type == STT_OBJECT,
+						     .is_indirect = type == STT_GNU_IFUNC });
+	}
+	return true;
+}
+
+/* A stable radix sort over the bits in which addresses differ: several times faster than qsort. */
+void symtab_sort(struct symtab *table)
+{
+	struct symbol *from = table->symbols.items;
+	size_t count = table->symbols.count;
+	uint64_t differing = 0;
+	bool sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		differing |= from[i].start ^ from[0].start;
+		sorted &= from[i - 1].start <= from[i].start;
+	}
+	if (sorted)
+		return;
+
+	struct symbol *to = xreallocarray(NULL, count, sizeof(*to));
+
+	for (unsigned int shift = 0; shift < 64 && differing >> shift; shift += RADIX_BITS) {
+		size_t next[RADIX_SIZE + 1] = {};
+
+		for (size_t i = 0; i < count; i++)
+			next[(from[i].start >> shift) % RADIX_SIZE + 1]++;
+		for (size_t digit = 1; digit < RADIX_SIZE; digit++)
+			next[digit] += next[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			to[next[(from[i].start >> shift) % RADIX_SIZE]++] = from[i];
+
+		struct symbol *spare = from;
+
+		from = to;
+		to = spare;
+	}
+	free(to);
+	table->symbols.items = from;
+	table->symbols.capacity = count;
+}
+
+/* Between aliases we choose as perf does, so that both tools print the same names. */
+static bool is_better(const struct symbol *later, const struct symbol *earlier)
+{
+	if (later->open_ended != earlier->open_ended)
+		return earlier->open_ended;
+	if (later->last_alias_wins)
+		return true;
+	if ((later->binding == STB_WEAK) != (earlier->binding == STB_WEAK))
+		return earlier->binding == STB_WEAK;
+	if ((later->binding == STB_GLOBAL) != (earlier->binding == STB_GLOBAL))
+		return later->binding == STB_GLOBAL;
+	if (strspn(later->name, "_") != strspn(earlier->name, "_"))
+		return strspn(later->name, "_") < strspn(earlier->name, "_");
+	return strlen(later->name) > strlen(earlier->name);
+}
+
+bool symtab_find(const struct symtab *table, uint64_t address, struct symbol *found)
+{
+	const struct symbol *symbols = table->symbols.items, *best = NULL;
+	size_t end = vector_count_up_to(&table->symbols, .start, address);
+
+	for (size_t i = end;
+	     i-- && (end - i <= NESTED_MAX || symbols[i].start == symbols[end - 1].start);) {
+		const struct symbol *symbol = &symbols[i];
+
+		if (best && !best->open_ended && symbol->start != best->start)
+			break;
+		if (address - symbol->start >= symbol->size ||
+		    (symbol->open_ended && symbol->start != symbols[end - 1].start))
+			continue;
+		if (!best || !is_better(best, symbol))
+			best = symbol;
+	}
+	if (!best)
+		return false;
+	*found = *best;
+	if (best->open_ended && end < table->symbols.count)
+		found->size = (uint32_t)min(best->size, symbols[end].start - best->start);
+	return true;
+}
+
+bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *address)
+{
+	vector_for_each(symbol, &table->symbols) {
+		if (!strcmp(symbol->name, name)) {
+			*address = symbol->start;
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,165 @@
+/* The binaries behind a recording's objects. */
+#include "lib/object/binaries.h"
+
+#include "lib/object/host.h"
+
+void binaries_init(struct binaries *binaries, struct model *model, const struct search_paths *paths)
+{
+	*binaries = (struct binaries){ .model = model, .paths = paths };
+	finder_init(&binaries->finder, paths);
+}
+
+void binaries_deinit(struct binaries *binaries)
+{
+	vector_for_each(binary, &binaries->all)
+		binary_close(*binary);
+	vector_deinit(&binaries->all);
+	finder_deinit(&binaries->finder);
+	strings_deinit(&binaries->keys);
+	memo_deinit(&binaries->by_object);
+}
+
+struct binary_identity object_binary_identity(const struct object *object)
+{
+	const struct object_identity *identity = &object->identity;
+	const char *anchor = object_kernel_anchor(object);
+
+	return (struct binary_identity){
+		.kind = identity->kind == OBJECT_KERNEL ? BINARY_KERNEL :
+			identity->kind == OBJECT_MODULE ? BINARY_MODULE :
+			identity->kind == OBJECT_VDSO	? BINARY_VDSO :
+							  BINARY_PROGRAM,
+		.name = object->name,
+		.build_id = identity->build_id,
+		.inode = identity->inode,
+		.inode_generation = identity->inode_generation,
+		.was_deleted = bytes_end_with(identity->path, " (deleted)"),
+		.origin = host_origin(identity->machine),
+		.anchor = !identity->base ? NULL :
+			  *anchor	  ? anchor :
+					    "_text",
+	};
+}
+
+struct mapping_query {
+	const struct threads *threads;
+	const struct object *object;
+};
+
+static bool take_mapping(const struct mapping_query *query, const struct thread *thread,
+			 const struct mapping *mapping, struct mapped_code *code)
+{
+	if (!mapping || mapping->object != query->object || !mapping->executable)
+		return false;
+	*code = (struct mapped_code){ thread->pid, mapping->start, mapping->end,
+				      mapping_offset(mapping, mapping->end) };
+	return true;
+}
+
+/* A mapping of an object's code in any process, or in one that has not exited. */
+static bool find_mapping(const void *context, bool must_live, struct mapped_code *code)
+{
+	const struct mapping_query *query = context;
+	const struct object *object = query->object;
+
+	/* Without the hint, many missing files in one process would take quadratic time. */
+	if (object->last_process && object->last_process <= query->threads->all.count) {
+		const struct thread *thread = query->threads->all.rows[object->last_process].thread;
+
+		if (!(must_live && thread->exit_number) &&
+		    take_mapping(query, thread, space_find(&thread->space, object->last_address),
+				 code))
+			return true;
+	}
+	for (thread_id id = 1; id <= query->threads->all.count; id++) {
+		const struct thread *thread = query->threads->all.rows[id].thread;
+
+		if (must_live && thread->exit_number)
+			continue;
+		space_for_each(mapping, &thread->space)
+			if (take_mapping(query, thread, mapping, code))
+				return true;
+	}
+	return false;
+}
+
+static struct binary *find_for(struct binaries *binaries, const struct object *object)
+{
+	enum object_kind kind = object->identity.kind;
+
+	if ((kind != OBJECT_FILE || object_is_jitdump(object)) && kind != OBJECT_VDSO &&
+	    kind != OBJECT_KERNEL && kind != OBJECT_MODULE)
+		return binary_of_nothing(object->name);
+
+	struct binary_identity identity = object_binary_identity(object);
+
+	identity.find_mapping = find_mapping;
+	identity.context = &(struct mapping_query){ &binaries->model->threads, object };
+	return binary_find(&binaries->finder, &identity);
+}
+
+/* Objects that differ only in where or on which machine they were loaded share a binary. */
+static void put_key(struct buffer *key, const struct object *object)
+{
+	const struct object_identity *identity = &object->identity;
+
+	buffer_put_byte(key, (uint8_t)identity->kind);
+	buffer_put_blob(key, build_id_view(&identity->build_id));
+	buffer_put_blob(key, bytes_of_string(identity->kind == OBJECT_JIT ? "" : object->name));
+	if (identity->kind == OBJECT_KERNEL) {
+		buffer_put_blob(key, identity->path);
+		buffer_put_varint(key, identity->base);
+	}
+	if (identity->build_id.size)
+		return;
+	buffer_put_varint(key, identity->machine->id);
+	buffer_put_varint(key, identity->inode);
+	buffer_put_varint(key, identity->inode_generation);
+}
+
+struct binary *binaries_get(struct binaries *binaries, const struct object *object)
+{
+	struct binary **slot = memo_at(&binaries->by_object, binaries->model->epoch, object->id);
+
+	if (likely(*slot))
+		return *slot;
+
+	AUTO_BUFFER struct buffer key = {};
+
+	put_key(&key, object);
+
+	string_id id = strings_intern(&binaries->keys, buffer_view(&key));
+
+	if (id > binaries->all.count) {
+		vector_push(&binaries->all, find_for(binaries, object));
+		vector_last(&binaries->all)->id = id;
+		binaries_report(binaries, vector_last(&binaries->all));
+	}
+	return *slot = binaries->all.items[id - 1];
+}
+
+static void report(struct notices *notices, struct binary *binary)
+{
+	static const enum notice_kind kinds[] = {
+		[FAULT_DOUBT] = NOTICE_WARNING,
+		[FAULT_MISSING] = NOTICE_MISSING_BINARY,
+		[FAULT_WRONG_BUILD] = NOTICE_WRONG_BUILD,
+		[FAULT_DAMAGED] = NOTICE_DAMAGED_BINARY,
+	};
+
+	for (struct fault fault; binary_take_fault(binary, &fault);)
+		notices_raise(notices, kinds[fault.kind], fault.subject, "%s", fault.detail);
+}
+
+void binaries_report(struct binaries *binaries, struct binary *binary)
+{
+	report(&binaries->model->notices, binary);
+}
+
+void binaries_check_unchanged(struct binaries *binaries, struct notices *notices)
+{
+	vector_for_each(binary, &binaries->all) {
+		binary_check_files(*binary);
+		report(notices, *binary);
+	}
+}

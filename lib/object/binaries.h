@@ -1,0 +1,33 @@
+/* The binaries behind a recording's objects. Each is looked for once, and kept. */
+#pragma once
+
+#include "lib/binary/binary.h"
+#include "lib/model/model.h"
+
+struct binaries {
+	struct model *model;
+	const struct search_paths *paths;
+	struct finder finder;
+	struct strings keys;
+	VECTOR(struct binary *) all; /* by id - 1 */
+	MEMO(struct binary *) by_object;
+};
+
+void binaries_init(struct binaries *binaries, struct model *model,
+		   const struct search_paths *paths);
+void binaries_deinit(struct binaries *binaries);
+
+/*
+ * Never NULL. The first time that a file is missing or wrong, this raises a notice. Binaries are
+ * numbered from 1 and outlive resets, so `id` suits a memo with a constant epoch.
+ */
+struct binary *binaries_get(struct binaries *binaries, const struct object *object);
+
+/* Raises a notice for each fault that a binary has met since. */
+void binaries_report(struct binaries *binaries, struct binary *binary);
+
+/* After the last use: does that for all, once each has checked its files. */
+void binaries_check_unchanged(struct binaries *binaries, struct notices *notices);
+
+/* The object is a file, a vDSO, a kernel or a module, and keeps the texts. */
+struct binary_identity object_binary_identity(const struct object *object);
