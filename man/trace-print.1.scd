@@ -169,17 +169,20 @@ Text that a spreadsheet would run as a formula gets an apostrophe in front.
   event.
 - A module that has a build ID shows as its path, and any other as _[name]_.
   That is perf's rule too, except with *--buildid-mmap*.
-- libtraceevent's plugins are not loaded: a tracepoint is printed as its format
-  says.
+- A tracepoint is printed as its format says, by C's rules. perf has plugins for
+  some, lacks _%c_, takes every number as unsigned in an expression, and counts a
+  name that only the kernel knows as 0. Here that name makes the value _?_.
 
 # LIMITS
 
 Kernel functions that a tracepoint prints with _%ps_ are looked up by this
-command, so they need the recorded kernel's symbols, or *--kallsyms*. Without
-libtraceevent, a format that has flags or expressions is printed as
-_name=value_ pairs, and so is one on whose first sample the library fails. It
-trusts lengths and divisors in later payloads, so use *--json* for a recording
-that you do not trust. perf's *brstackinsn*, *srccode* and *metric* fields are not
+command, so they need the recorded kernel's symbols, or *--kallsyms*.
+
+A payload is printed as _name=value_ pairs if its format calls a function of the
+kernel, nests more than 200 levels, divides by zero, reaches outside an array or
+gives more than 1 MiB of text. Widths stop at 1,024.
+
+perf's *brstackinsn*, *srccode* and *metric* fields are not
 offered.
 
 # EXAMPLES

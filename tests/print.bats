@@ -92,7 +92,6 @@ hostile() {
 
 @test "tracepoints give perf's text, with and without stacks" {
 	need_perf_6_1
-	need_library libtraceevent
 	record_tracepoints plain.data -e 'raw_syscalls:*,sched:sched_switch,sched:sched_process_exec,kmem:kmalloc,syscalls:sys_enter_openat' sleep 0.01
 	perf script -i plain.data >expected
 	grep -q 'call_site=' expected
@@ -111,7 +110,6 @@ hostile() {
 
 @test "probes with strings and arrays give the text that perf gave" {
 	lab_recordings
-	need_library libtraceevent
 	trace-print x86_64-probes/probes.data | diff x86_64-probes/probes.script.txt -
 	contains "$(pick '.fields.buf // empty' x86_64-probes/probes.data)" '[97,98,99]'
 }
@@ -166,4 +164,13 @@ hostile() {
 	contains "$output" 'was recorded without cpu, tod'
 	run -2 trace-print --json -F comm perf.data
 	run -2 trace-print --csv -F brstack perf.data
+}
+
+@test "a format that divides by zero on some payloads prints their fields" {
+	lab_recordings
+	# The new format is as long as the old. On i386, write is call 4 and close is 6.
+	sed 's|"NR %ld = %ld", REC->id, REC->ret|"%ld",       100 / (REC->id - 4) |' i386/syscalls.data >divides.data
+	trace-print -q -F event,trace divides.data | sed -n 's/.*sys_exit: //p' >texts
+	same 5 "$(grep -cx 'id=4 ret=3' texts)"
+	same "$(grep -c 'NR 6 =' i386/syscalls.script.txt)" "$(grep -cx 50 texts)"
 }

@@ -45,8 +45,7 @@ static bool take_number(struct bytes *line, const char *key, uint32_t *number)
 	return take_prefix(&part, key) && parse_number(part, number);
 }
 
-/* 0 unless it is an integer type that we know. */
-static uint32_t size_of_type(struct bytes type, const struct machine *machine)
+uint32_t tracepoint_type_size(struct bytes type, const struct machine *machine)
 {
 	static const struct {
 		const char *ending;
@@ -111,7 +110,7 @@ static void add_field(struct event *event, struct bytes declaration, struct even
 	else if (is_array && parse_number(length, &count) && count && !field.place)
 		field.item_size = field.size / count;
 	else if (is_array)
-		field.item_size = size_of_type(type, event->machine);
+		field.item_size = tracepoint_type_size(type, event->machine);
 	if (field.type != FIELD_STRING &&
 	    !is_integer_size(is_array ? field.item_size : field.size)) {
 		field.type = FIELD_BYTES;

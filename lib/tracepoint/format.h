@@ -14,3 +14,6 @@ struct bytes tracepoint_format_value(struct bytes format, const char *key);
 
 /* The number that attr.config has for this tracepoint. False if the text lacks it. */
 bool tracepoint_format_id(struct bytes format, uint64_t *id);
+
+/* The size of a C type as formats spell it. 0 unless it is an integer type that we know. */
+uint32_t tracepoint_type_size(struct bytes type, const struct machine *machine);

@@ -1,124 +1,147 @@
-/* Compiles a plain "print fmt" to literal texts and conversions. */
+/* Compiles a "print fmt", and prints by it as the kernel's printf would. */
 #include "lib/tracepoint/template.h"
 
 #include <ctype.h>
 
 #include "lib/base/text.h"
-#include "lib/tracepoint/format.h"
+#include "lib/tracepoint/pointer.h"
 
-#define WIDTH_MAX 64
+#define WIDTH_MAX 1024
+#define TEXT_SIZE_MAX MIB(1) /* a format could repeat a large payload many times */
+#define FLAGS "-0#+ "
 
-/* A literal text, and the conversion that follows it. The last step has no field. */
+/* In the order of FLAGS. */
+enum { FLAG_LEFT = 1, FLAG_ZEROES = 2, FLAG_PREFIX = 4, FLAG_PLUS = 8, FLAG_SPACE = 16 };
+
+/* A width or a precision. It is -1 if the conversion has none. */
+struct measure {
+	int64_t value;
+	bool is_argument; /* '*': `term` gives the value */
+	uint32_t term;
+};
+
+/* A literal text, and the conversion that follows it. The last step has only the text. */
 struct step {
 	size_t text_end;
-	const struct event_field *field;
-	size_t index; /* in an array */
-	char conversion; /* d, u, x or s */
-	bool is_long;
-	unsigned int zeroes; /* the width to pad to */
+	char conversion;
+	char letters[8]; /* after %p */
+	uint8_t flags;
+	struct integer_type type;
+	struct measure width, precision;
+	uint32_t term;
 };
 
 struct print_template {
-	const struct event *event;
-	struct buffer texts;
+	struct arguments arguments;
+	struct buffer texts; /* escaped */
 	VECTOR(struct step) steps;
+	struct buffer scratch;
 };
 
-static bool skip(const char **at, const char *prefix)
+static struct measure parse_measure(const char **at)
 {
-	bool found = !strncmp(*at, prefix, strlen(prefix));
+	struct measure measure = { -1, **at == '*' };
 
-	*at += found ? strlen(prefix) : 0;
-	return found;
-}
-
-static unsigned long take_decimal(const char **at)
-{
-	char *end = (char *)*at;
-	unsigned long number = isdigit((uint8_t)(*at)[0]) ? strtoul(*at, &end, 10) : 0;
-
-	*at = end;
-	return number;
+	*at += measure.is_argument;
+	for (; isdigit((uint8_t)(*at)[0]) && measure.value < INT32_MAX; ++*at)
+		measure.value = max(measure.value, 0) * 10 + (**at - '0');
+	return measure;
 }
 
 /* What follows a percent sign. */
 static bool parse_conversion(const char **at, struct step *step)
 {
-	unsigned long width = **at == '0' ? take_decimal(at) : 0;
-
-	step->zeroes = (unsigned int)width;
-	step->is_long = skip(at, "ll") || skip(at, "l") || skip(at, "L") || skip(at, "z");
-	step->conversion = **at == 'i' ? 'd' : **at;
-	if (width > WIDTH_MAX || !**at || !strchr(width ? "ux" : "duxs", step->conversion))
-		return false;
-	++*at;
-	return true;
-}
-
-static bool parse_string(struct print_template *template, const char **at)
-{
-	struct step step = {};
-
-	if (!skip(at, "\""))
-		return false;
-	while (!skip(at, "\"")) {
-		if (skip(at, "%%")) {
-			buffer_put_byte(&template->texts, '%');
-		} else if (skip(at, "\\\"")) {
-			buffer_put_byte(&template->texts, '"');
-		} else if (skip(at, "%")) {
-			step.text_end = template->texts.size;
-			if (!parse_conversion(at, &step))
-				return false;
-			vector_push(&template->steps, step);
-		} else if (isprint((uint8_t)(*at)[0]) && **at != '\\') {
-			buffer_put(&template->texts, (*at)++, 1);
-		} else {
-			return false;
-		}
-	}
-	return true;
-}
-
-static bool parse_argument(const struct event *event, const char **at, struct step *step)
-{
-	const char *closing = skip(at, ", ((unsigned long)(REC->") ? "))" :
-			      skip(at, ", __get_str(")		   ? ")" :
-			      skip(at, ", REC->")		   ? "" :
-								     NULL;
-	const char *start = *at;
-
-	while (isalnum((uint8_t)(*at)[0]) || **at == '_')
+	for (; **at && strchr(FLAGS, **at); ++*at)
+		step->flags |= (uint8_t)BIT(strchr(FLAGS, **at) - FLAGS);
+	step->width = parse_measure(at);
+	step->precision.value = -1;
+	if (**at == '.') {
 		++*at;
-
-	AUTO_FREE char *name = bytes_to_string(bytes_of(start, (size_t)(*at - start)));
-	bool indexed = skip(at, "[");
-
-	step->field = event_find_field(event, name);
-	step->index = indexed ? take_decimal(at) : 0;
-	if (!closing || !step->field || (indexed && !skip(at, "]")) || !skip(at, closing))
+		step->precision = parse_measure(at);
+		step->precision.value = max(step->precision.value, 0);
+	}
+	for (step->type.size = 4; **at && strchr("hlLzZt", **at); ++*at)
+		step->type.size = **at == 'h' ? (uint8_t)max(step->type.size / 2, 1) : 8;
+	if (!**at || !strchr("diuxXocsp", **at))
 		return false;
-	if (step->conversion == 's')
-		return step->field->type == FIELD_STRING && !indexed;
-	return step->field->type <= FIELD_HEX && indexed == (step->field->item_size != 0);
+	step->conversion = *(*at)++;
+	step->type.is_signed = step->conversion == 'd' || step->conversion == 'i';
+	for (size_t i = 0; step->conversion == 'p' && isalnum((uint8_t)(*at)[0]); ++*at)
+		if (i + 1 < sizeof(step->letters))
+			step->letters[i++] = **at;
+	return true;
 }
 
-struct print_template *print_template_compile(const struct event *event)
+static bool parse_text(struct print_template *template, const char *at)
 {
-	AUTO_FREE char *source = bytes_to_string(
-		tracepoint_format_value(bytes_of_string(event->format), "print fmt:"));
+	for (;;) {
+		struct bytes text = bytes_of(at, strcspn(at, "%"));
+
+		at += text.size;
+		text.size -= !*at && bytes_end_with(text, "\n");
+		text_escape_with_tabs(&template->texts, text);
+		if (*at && at[1] == '%') {
+			buffer_put_byte(&template->texts, '%');
+			at += 2;
+			continue;
+		}
+
+		struct step step = { .text_end = template->texts.size };
+
+		if (*at++ && !parse_conversion(&at, &step))
+			return false;
+		vector_push(&template->steps, step);
+		if (!step.conversion)
+			return true;
+	}
+}
+
+static bool take_argument(struct print_template *template, const char **at, uint32_t *term)
+{
+	return *(*at)++ == ',' && argument_parse(&template->arguments, at, term);
+}
+
+static bool take_arguments(struct print_template *template, const char **at, struct step *step)
+{
+	if ((step->width.is_argument && !take_argument(template, at, &step->width.term)) ||
+	    (step->precision.is_argument && !take_argument(template, at, &step->precision.term)) ||
+	    !take_argument(template, at, &step->term))
+		return false;
+
+	struct arguments *arguments = &template->arguments;
+	const struct term *term = &arguments->terms.items[step->term];
+
+	/* Where a long has 32 bits, so has its argument. */
+	step->type.size = min(step->type.size, max(term->type.size, arguments->kernel.word_size));
+	if (step->conversion == 's' && term->kind < TERM_STRING)
+		arguments_read_kernel_strings(arguments);
+	return true;
+}
+
+struct print_template *print_template_compile(const struct event *event,
+					      const struct tracepoint_kernel *kernel)
+{
+	const char *start = event->format ? strstr(event->format, "\nprint fmt:") : NULL;
+
+	if (!start)
+		return NULL;
+
+	/* The text may have line breaks in it. */
+	AUTO_FREE char *source =
+		bytes_to_string(text_trim(bytes_of_string(strchr(start, ':') + 1)));
 	struct print_template *template = xnew(struct print_template);
+	AUTO_BUFFER struct buffer text = {};
 	const char *at = source;
 
-	template->event = event;
+	arguments_init(&template->arguments, event, kernel);
 	buffer_reserve(&template->texts, 1);
 
-	bool plain = parse_string(template, &at);
+	bool is_good = argument_parse_string(&at, &text) &&
+		       parse_text(template, buffer_string(&text));
 
 	vector_for_each(step, &template->steps)
-		plain = plain && parse_argument(event, &at, step);
-	vector_push(&template->steps, (struct step){ .text_end = template->texts.size });
-	if (plain && !*at)
+		is_good = is_good && (!step->conversion || take_arguments(template, &at, step));
+	if (is_good && !*at)
 		return template;
 	print_template_destroy(template);
 	return NULL;
@@ -126,62 +149,120 @@ struct print_template *print_template_compile(const struct event *event)
 
 void print_template_destroy(struct print_template *template)
 {
+	arguments_deinit(&template->arguments);
 	buffer_deinit(&template->texts);
+	buffer_deinit(&template->scratch);
 	vector_deinit(&template->steps);
 	free(template);
 }
 
-static bool put_argument(const struct step *step, const struct field_value *value,
-			 struct buffer *out)
+static int64_t measure_of(struct evaluation *evaluation, const struct measure *measure)
 {
-	const struct event_field *field = step->field;
-	size_t size = field->item_size ? field->item_size : value->bytes.size;
-
-	if (step->conversion == 's') {
-		text_escape(out, value->bytes, NULL);
-		return true;
-	}
-	if (field->item_size && step->index >= value->bytes.size / field->item_size)
-		return false;
-
-	uint64_t number = field->item_size ? field_item(field, value, step->index) : value->number;
-
-	/* As libtraceevent has it: a field is widened with zeroes, whatever its sign. */
-	if (size < 8)
-		number &= BIT(8 * size) - 1;
-	if (!step->is_long)
-		number = step->conversion == 'd' ? (uint64_t)(int32_t)number : (uint32_t)number;
-	if (step->conversion == 'd') {
-		buffer_put_signed(out, (int64_t)number, 0);
-	} else if (step->conversion == 'u') {
-		buffer_put_zero_padded(out, number, step->zeroes);
-	} else {
-		unsigned int digits = (unsigned int)(67 - __builtin_clzll(number | 1)) / 4;
-
-		if (step->zeroes > digits)
-			buffer_fill(out, '0', step->zeroes - digits);
-		buffer_put_hex(out, number, 0);
-	}
-	return true;
+	return measure->is_argument ? (int32_t)argument_number(evaluation, measure->term) :
+				      measure->value;
 }
 
-bool print_template_put(const struct print_template *template, const struct sample *sample,
+/* Inserts bytes into what has been appended. */
+static void insert(struct buffer *out, size_t at, uint8_t byte, int64_t count)
+{
+	if (count <= 0)
+		return;
+	buffer_fill(out, byte, (size_t)count);
+	memmove(out->data + at + count, out->data + at, out->size - (size_t)count - at);
+	memset(out->data + at, byte, (size_t)count);
+}
+
+static void put_digits(char conversion, uint64_t number, struct buffer *out)
+{
+	if (conversion == 'x')
+		buffer_put_hex(out, number, 0);
+	else if (conversion == 'X' || conversion == 'o')
+		buffer_printf(out, conversion == 'X' ? "%llX" : "%llo", (unsigned long long)number);
+	else
+		buffer_put_decimal(out, number, 0);
+}
+
+static void put_number(const struct step *step, uint64_t number, int64_t width, int64_t precision,
+		       struct buffer *out)
+{
+	size_t start = out->size;
+
+	if (step->type.is_signed && (int64_t)number < 0) {
+		buffer_put_byte(out, '-');
+		number = -number;
+	} else if (step->type.is_signed && (step->flags & (FLAG_PLUS | FLAG_SPACE))) {
+		buffer_put_byte(out, step->flags & FLAG_PLUS ? '+' : ' ');
+	} else if ((step->flags & FLAG_PREFIX) && number && strchr("xXo", step->conversion)) {
+		buffer_put_byte(out, '0');
+		buffer_put(out, &step->conversion, step->conversion != 'o');
+	}
+
+	size_t digits = out->size;
+
+	put_digits(step->conversion, number, out);
+	if (precision >= 0)
+		insert(out, digits, '0', min(precision, WIDTH_MAX) - (int64_t)(out->size - digits));
+	else if ((step->flags & (FLAG_ZEROES | FLAG_LEFT)) == FLAG_ZEROES)
+		insert(out, digits, '0', min(width, WIDTH_MAX) - (int64_t)(out->size - start));
+}
+
+/* A line break at the very end of the text is left out. */
+static void put_text(struct print_template *template, struct evaluation *evaluation,
+		     const struct step *step, int64_t width, int64_t precision, struct buffer *out)
+{
+	struct buffer *text = &template->scratch;
+
+	text->size = 0;
+	if (step->conversion == 's')
+		argument_put_text(evaluation, step->term, text);
+	else if (step->conversion == 'c')
+		buffer_put_byte(text, (uint8_t)argument_number(evaluation, step->term));
+	else
+		pointer_put(evaluation, step->letters, step->term, width < 0 ? 1 : (size_t)width,
+			    text);
+	if (step->conversion == 's')
+		text->size = min(text->size, (uint64_t)precision);
+	if (!step[1].conversion && step[1].text_end == step->text_end)
+		text->size -= bytes_end_with(buffer_view(text), "\n");
+	text_escape(out, bytes_until_nul(buffer_view(text)), NULL);
+}
+
+static void put_conversion(struct print_template *template, struct evaluation *evaluation,
+			   const struct step *step, struct buffer *out)
+{
+	int64_t width = measure_of(evaluation, &step->width);
+	int64_t precision = measure_of(evaluation, &step->precision);
+	size_t start = out->size;
+
+	if (step->conversion == 's' || step->conversion == 'c' || step->conversion == 'p')
+		put_text(template, evaluation, step, width, precision, out);
+	else
+		put_number(step,
+			   integer_convert(argument_number(evaluation, step->term), step->type),
+			   width, precision, out);
+	if (unlikely(evaluation->is_unknown)) {
+		out->size = start;
+		buffer_put_byte(out, '?');
+		evaluation->is_unknown = false;
+	}
+	if (width > 0 && step->conversion != 'p')
+		insert(out, step->flags & FLAG_LEFT ? out->size : start, ' ',
+		       min(width, WIDTH_MAX) - (int64_t)(out->size - start));
+}
+
+bool print_template_put(struct print_template *template, const struct sample *sample,
 			struct buffer *out)
 {
-	const struct event_field *known = NULL;
-	struct field_value value = {};
+	struct evaluation evaluation = { &template->arguments, sample };
 	size_t start = out->size, text_start = 0;
 
-	for (const struct step *step = template->steps.items;; step++) {
+	for (const struct step *step = template->steps.items; !evaluation.failed; step++) {
 		buffer_put(out, template->texts.data + text_start, step->text_end - text_start);
 		text_start = step->text_end;
-		if (!step->field)
+		if (!step->conversion)
 			return true;
-		if ((step->field != known &&
-		     !event_read_field(template->event, step->field, sample, &value)) ||
-		    !put_argument(step, &value, out))
-			break;
-		known = step->field;
+		put_conversion(template, &evaluation, step, out);
+		evaluation.failed |= out->size - start > TEXT_SIZE_MAX;
 	}
 	out->size = start;
 	return false;

@@ -1,18 +1,15 @@
-/*
- * A "print fmt" whose arguments are plain fields, compiled once. That covers system calls and
- * probes, which are the bulk of most recordings, at a fraction of the cost of interpreting it.
- */
+/* A "print fmt", compiled once to literal texts and conversions. */
 #pragma once
 
-#include "lib/base/buffer.h"
-#include "lib/model/event.h"
+#include "lib/tracepoint/text.h"
 
 struct print_template;
 
-/* NULL if the event's format needs more than a template can do. */
-struct print_template *print_template_compile(const struct event *event);
+/* NULL if the event has no "print fmt", or one that only the kernel could follow. */
+struct print_template *print_template_compile(const struct event *event,
+					      const struct tracepoint_kernel *kernel);
 void print_template_destroy(struct print_template *template);
 
-/* False, with nothing appended, if the payload lacks a field. */
-bool print_template_put(const struct print_template *template, const struct sample *sample,
+/* Appends escaped text. False, with nothing appended, if the format fails on the payload. */
+bool print_template_put(struct print_template *template, const struct sample *sample,
 			struct buffer *out);

@@ -1,18 +1,13 @@
-/* An event's payload as text: by a template if that will do, else by libtraceevent. */
+/* An event's payload as text: by its "print fmt", or else field by field. */
 #include "lib/tracepoint/text.h"
 
 #include "lib/base/text.h"
 #include "lib/model/sample.h"
-#include "lib/tracepoint/format.h"
-#include "lib/tracepoint/interpreter.h"
 #include "lib/tracepoint/template.h"
 
 struct tracepoint_text {
 	const struct event *event;
-	struct print_template *template;
-	struct print_interpreter *interpreter;
-	struct tracepoint_kernel kernel;
-	bool wants_interpreter; /* it is made at the first payload */
+	struct print_template *template; /* NULL if there is no usable format */
 };
 
 struct tracepoint_text *tracepoint_text_create(const struct event *event,
@@ -21,11 +16,7 @@ struct tracepoint_text *tracepoint_text_create(const struct event *event,
 	struct tracepoint_text *text = xnew(struct tracepoint_text);
 
 	text->event = event;
-	text->kernel = *kernel;
-	if (!tracepoint_format_value(bytes_of_string(event->format), "print fmt:").size)
-		return text;
-	text->template = print_template_compile(event);
-	text->wants_interpreter = !text->template;
+	text->template = print_template_compile(event, kernel);
 	return text;
 }
 
@@ -35,8 +26,6 @@ void tracepoint_text_destroy(struct tracepoint_text *text)
 		return;
 	if (text->template)
 		print_template_destroy(text->template);
-	if (text->interpreter)
-		print_interpreter_destroy(text->interpreter);
 	free(text);
 }
 
@@ -71,18 +60,6 @@ void tracepoint_put_value(const struct event_field *field, const struct field_va
 	}
 }
 
-/* Whether the library may be shown the payload: it does not check the bounds of all fields. */
-static bool payload_is_whole(const struct event *event, const struct sample *sample)
-{
-	struct field_value value;
-
-	vector_for_each(field, &event->fields)
-		if (field->place != FIELD_IN_ADDED &&
-		    !event_read_field(event, field, sample, &value))
-			return false;
-	return sample->raw.size;
-}
-
 void tracepoint_text_put(struct tracepoint_text *text, const struct sample *sample,
 			 struct buffer *out)
 {
@@ -91,14 +68,6 @@ void tracepoint_text_put(struct tracepoint_text *text, const struct sample *samp
 	bool formatted = text->template && print_template_put(text->template, sample, out);
 	struct field_value value;
 
-	if (unlikely(text->wants_interpreter) && payload_is_whole(event, sample)) {
-		text->interpreter = print_interpreter_create(event, &text->kernel, sample->raw);
-		text->wants_interpreter = false;
-	}
-	if (text->interpreter && payload_is_whole(event, sample)) {
-		print_interpreter_put(text->interpreter, sample->raw, out);
-		formatted = true;
-	}
 	vector_for_each(field, &event->fields) {
 		if ((formatted && field->place != FIELD_IN_ADDED) ||
 		    !event_read_field(event, field, sample, &value))

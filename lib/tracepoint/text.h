@@ -24,7 +24,7 @@ struct tracepoint_text *tracepoint_text_create(const struct event *event,
 void tracepoint_text_destroy(struct tracepoint_text *text);
 
 /*
- * Appends escaped text. Where there is no usable format, or the payload is too short for it, that
+ * Appends escaped text. Where there is no usable format, or it fails on the payload, that
  * is "name=value" for each field that the payload holds.
  */
 void tracepoint_text_put(struct tracepoint_text *text, const struct sample *sample,

@@ -4,13 +4,6 @@
 #include "lib/tracepoint/text.h"
 #include "tests/fuzz/fuzz.h"
 
-/* The library leaks a few bytes for each malformed format, and a command parses each one once. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-	return "leak:libtraceevent.so";
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes format = bytes_until_nul(bytes_of(data, size));

@@ -1,8 +1,7 @@
 /* Fields and text from tracefs formats. */
 #include "lib/model/model.h"
 #include "lib/tracepoint/format.h"
-#include "lib/tracepoint/interpreter.h"
-#include "lib/tracepoint/template.h"
+#include "lib/tracepoint/text.h"
 #include "tests/support/test.h"
 
 #define PAYLOAD_SIZE 48
@@ -41,7 +40,8 @@ static struct sample sample_of(uint8_t *payload)
 
 static void check_text(const char *expected, const struct event *event, const struct sample *sample)
 {
-	struct tracepoint_text *text = tracepoint_text_create(event, &(struct tracepoint_kernel){});
+	struct tracepoint_kernel kernel = { bytes_of_string("0xab : \"idle\\n\"\n") };
+	struct tracepoint_text *text = tracepoint_text_create(event, &kernel);
 	AUTO_BUFFER struct buffer out = {};
 
 	tracepoint_text_put(text, sample, &out);
@@ -69,43 +69,117 @@ TEST(a_payload_that_is_too_short_shows_the_fields_that_it_has)
 	check_text("small=9", event_of(LAYOUT "print fmt: \"%d\", REC->count\n"), &sample);
 }
 
-TEST(a_template_prints_what_libtraceevent_does)
-{
-	struct event *event = event_of(
-		LAYOUT
-		"print fmt: \"%d %d %u %ld%% 0x%08lx %x %05u %llu \\\"%s\\\" %s.\", REC->small, "
-		"REC->count, REC->count, REC->count, ((unsigned long)(REC->where)), "
-		"REC->args[1], REC->small, REC->args[0], REC->comm, __get_str(path)\n");
-	struct print_template *template = print_template_compile(event);
-	struct print_interpreter *library = print_interpreter_create(
-		event, &(struct tracepoint_kernel){}, sample_of((uint8_t[PAYLOAD_SIZE]){}).raw);
+/* The payload's first part, as the kernel would declare it. */
+struct entry {
+	uint16_t common_type;
+	int16_t small;
+	int32_t count;
+	uint64_t where, args[2];
+};
 
-	CHECK(template);
-	if (!library)
-		test_skip("built without libtraceevent");
-	for (int round = 0; round < 1000; round++) {
-		AUTO_BUFFER struct buffer expected = {};
-		AUTO_BUFFER struct buffer actual = {};
-		uint8_t payload[PAYLOAD_SIZE];
+#define FORMAT(...) LAYOUT "print fmt: " #__VA_ARGS__ "\n"
 
-		for (size_t at = 0; at < PAYLOAD_SIZE; at += 8)
-			store_le64(payload + at, test_random() >> test_random_below(64));
-
-		struct sample sample = sample_of(payload);
-
-		print_interpreter_put(library, sample.raw, &expected);
-		CHECK(print_template_put(template, &sample, &actual));
-		CHECK_TEXT(buffer_string(&expected), buffer_string(&actual));
+/* The compiler and the C library say what a format should give. */
+#define CHECK_AS_C(...)                                                                   \
+	for (int round = 0; round < 100; round++) {                                       \
+		uint8_t payload[PAYLOAD_SIZE] = {};                                       \
+		struct entry entry, *REC = &entry;                                        \
+                                                                                          \
+		for (size_t at = 0; at < sizeof(entry); at += 8)                          \
+			store_le64(payload + at, test_random() >> test_random_below(64)); \
+		memcpy(&entry, payload, sizeof(entry));                                   \
+                                                                                          \
+		struct sample sample = sample_of(payload);                                \
+		AUTO_FREE char *expected = xasprintf(__VA_ARGS__);                        \
+                                                                                          \
+		check_text(expected, event_of(FORMAT(__VA_ARGS__)), &sample);             \
+		model_deinit(&model);                                                     \
 	}
-	print_template_destroy(template);
-	print_interpreter_destroy(library);
+
+TEST(conversions_print_what_printf_does)
+{
+	CHECK_AS_C("%d %i %u %hd %hhu %ld%%", REC->small, REC->count, REC->count, REC->small,
+		   (uint8_t)REC->count, (long)REC->count);
+	CHECK_AS_C("0x%08lx %#x %#012lX %#o %05u", REC->where, REC->count, REC->args[1], REC->count,
+		   REC->count);
+	CHECK_AS_C("[%-12d] [%12d] [%+d] [%012d] [%.5d] [%*d]", REC->count, REC->count, REC->small,
+		   REC->count, REC->small, REC->count & 15, REC->small);
+	CHECK_AS_C("\"%-5s\" [%5s] %.*s %c", "ab",
+		   "a"
+		   "b",
+		   REC->count & 3, "abcd", 'a' + (REC->count & 7));
 }
 
-TEST(a_format_that_crashes_libtraceevent_shows_the_fields)
+TEST(expressions_have_the_precedence_and_the_types_of_c)
 {
-	uint8_t payload[PAYLOAD_SIZE] = { [2] = 9 };
-	struct sample sample = sample_of(payload);
+	CHECK_AS_C("%d %lu", REC->small * 3 - 2 - REC->count / 7 % 5, REC->where >> 3 << 1);
+	CHECK_AS_C("%x %d", (REC->count & (1 | 8)) ^ ~REC->small, -REC->small >> 2);
+	CHECK_AS_C("%s", !REC->count ? "none" : REC->count < 0 ? "less" : "more");
+	CHECK_AS_C("%d %d", REC->where > 5 && REC->small <= 0, REC->small >= 9 || !REC->where);
+	CHECK_AS_C("%lx %u", REC->args[REC->count & 1], (unsigned short)REC->count + 0x10U);
+}
 
-	check_text("small=9 count=0 where=0x0 args={0,0} comm=sh path=sh list={0,0}",
-		   event_of(LAYOUT "print fmt: \"%d\", REC->small / REC->count\n"), &sample);
+/* The payload has small=9, count=0, where=0xab, and args of the bytes 1 to 16. */
+static void check_format(const char *expected, const char *format)
+{
+	uint8_t payload[PAYLOAD_SIZE] = { [2] = 9, [8] = 0xab, [44] = 3, [46] = 4 };
+	struct sample sample = sample_of(payload);
+	AUTO_FREE char *whole = xasprintf("%sprint fmt: %s\n", LAYOUT, format);
+
+	for (uint8_t i = 0; i < 16; i++)
+		payload[16 + i] = i + 1;
+	check_text(expected, event_of(whole), &sample);
+	model_deinit(&model);
+}
+
+/* The expected texts follow the kernel's printk-formats.rst, and perf for arrays. */
+TEST(the_kernels_helpers_and_pointer_conversions_are_followed)
+{
+	check_format("A|0x8",
+		     "\"%s\", __print_flags(REC->small, \"|\", { 1, \"A\" }, { 2, \"B\" })");
+	check_format("nine 0x0",
+		     "\"%s %s\", __print_symbolic(REC->small, { (1 << 3) + 1, \"nine\" }),"
+		     "__print_symbolic(REC->count, { LATER, \"x\" }, { -1, ((void *)0) })");
+	check_format("sh 3 idle",
+		     "\"%s %d %s\\n\", __get_str(path), __get_dynamic_array_len(path), REC->where");
+	check_format("01 02 0102 3 4",
+		     "\"%s %s %s\", __print_hex(REC->args, 2), __print_hex_str(REC->args, 2),"
+		     "__print_array(__get_rel_dynamic_array(list), 2, sizeof(u16))");
+	check_format("00040003 0-1,18", "\"%s %s\", __get_bitmask(list), __get_cpumask(list)");
+	check_format("0xab 0xab (nil)",
+		     "\"%p %pS %p\", REC->where, (void *)REC->where, REC->count");
+	check_format("1.2.3.4 01:02:03:04:05:06 01-02-03",
+		     "\"%pI4 %pM %*phD\", REC->args, REC->args, 3, REC->args");
+	check_format("102:304:506:708:90a:b0c:d0e:f10 01020304-0506-0708-090a-0b0c0d0e0f10",
+		     "\"%pI6c %pU\", REC->args, REC->args");
+	check_format("page=? 9",
+		     "\"page=%p %d\", (struct page *)vmemmap_base + REC->count, REC->small");
+}
+
+TEST(a_format_that_fails_on_a_payload_shows_the_fields)
+{
+	static const char *const formats[] = {
+		"\"%d\", 100 / REC->count",
+		"\"%d\", 100 % REC->count",
+		"\"%ld\", (1L << 63) / (REC->count - 1)",
+		"\"%lu\", REC->args[REC->small]",
+		"\"%lu\", REC->args[-1]",
+		"\"%s\", __print_hex(REC->args, REC->where)",
+		"\"%s\", __print_array(REC->args, 1, REC->count)",
+		"\"%pI6\", REC->comm",
+		"\"%n\", REC->where",
+		"\"%d %d\", REC->count",
+		"\"%d\", jiffies_to_msecs(REC->count)",
+		"\"%d\", (REC->count",
+		"\"%d",
+	};
+	const char *fields = "small=9 count=0 where=0xab args={578437695752307201,"
+			     "1157159078456920585} comm=sh path=sh list={3,4}";
+	AUTO_BUFFER struct buffer deep = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		check_format(fields, formats[i]);
+	buffer_put_string(&deep, "\"%d\", ");
+	buffer_fill(&deep, '(', MIB(1));
+	check_format(fields, buffer_string(&deep));
 }
