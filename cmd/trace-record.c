@@ -1,4 +1,6 @@
 /* trace-record: runs or attaches to a process, and writes a stream. */
+#include <ctype.h>
+
 #include "cmd/record/dry_run.h"
 #include "cmd/record/syscalls.h"
 #include "lib/filter/address.h"
@@ -43,9 +45,25 @@ static struct error *parse_syscalls(const char *argument, void *target)
 	return argument ? syscall_selection_parse(&syscalls.selection, argument) : NULL;
 }
 
+static struct error *parse_branches(const char *argument, void *target)
+{
+	return sampling_add_branches(&sampling, argument ?: "any");
+}
+
+/* perf's "e" asks for a snapshot at the exit, which is always taken. Its sizes are in bytes. */
+static struct error *parse_snapshot(const char *argument, void *target)
+{
+	const char *size = argument ? argument + (*argument == 'e') : "";
+	AUTO_FREE char *with_unit = xasprintf(
+		"%s%s", size, *size && isdigit((uint8_t)size[strlen(size) - 1]) ? "B" : "");
+
+	options.recorder.takes_snapshots = true;
+	return *size ? option_ring_size(with_unit, &options.recorder.aux_size) : NULL;
+}
+
 static const struct command command = {
 	.name = "trace-record",
-	.operands = "[-p PID | -a] [-- COMMAND [ARGUMENT...]]",
+	.operands = "[-p PID | -G CGROUP | -a] [-- COMMAND [ARGUMENT...]]",
 	.summary = "Record a command, running processes or the whole system as a stream.",
 	.options =
 		(const struct option_row[]){
@@ -61,23 +79,37 @@ static const struct command command = {
 			  "stacks by frame pointer" },
 			{ "call-graph", 0, "HOW", option_call_graph, &sampling,
 			  "fp, or dwarf[,SIZE] for trace-unwind" },
+			{ "data", 'd', NULL, option_flag, &sampling.has_data,
+			  "the address that each sample accessed" },
+			{ "branch-any", 'b', NULL, parse_branches },
+			{ "branch-filter", 'j', "KINDS", parse_branches, NULL,
+			  "branch stacks: any (also -b), any_call, cond, u..." },
 			{ "switch-events", 0, NULL, option_flag, &options.recorder.switch_events,
 			  "context switches too" },
 			{ "syscalls", 0, "[LIST]", parse_syscalls, NULL,
 			  "system calls, with paths and buffers" },
 			{ "buffer-bytes", 0, "N", option_count, &syscalls.buffer_size,
 			  "how much of each buffer to copy (32)" },
-			{ "filter-pids", 0, "PIDS", option_numbers, &syscalls.hidden,
-			  "leave out the system calls of these" },
+			{ "filter-pids", 0, "PIDS", option_numbers, &options.hidden,
+			  "leave out the events of these" },
 			{ "pid", 'p', "PIDS", option_numbers, &options.pids, "running processes" },
+			{ "descendants", 0, NULL, option_flag, &options.descendants,
+			  "and those that they had started before" },
+			{ "cgroup", 'G', "CGROUP", option_string, &options.cgroup,
+			  "a service or container, such as system.slice/x.service" },
 			{ "all-cpus", 'a', NULL, option_flag, &options.system_wide,
 			  "the whole system" },
+			{ "cpu", 'C', "CPUS", option_numbers, &options.cpus,
+			  "only on these CPUs; --per-thread: a ring for each thread" },
+			{ "per-thread", 0, NULL, option_flag, &options.per_thread },
 			{ "for", 0, "TIME", option_duration, &options.duration,
 			  "stop after 30s, 500ms..." },
 			{ "mmap-pages", 'm', "SIZE", option_ring_size, &options.recorder.ring_size,
 			  "each CPU's ring, in pages or as 16M" },
 			{ "aux-pages", 0, "SIZE", option_ring_size, &options.recorder.aux_size,
 			  "each CPU's hardware trace ring (4M)" },
+			{ "snapshot", 'S', "[SIZE]", parse_snapshot, NULL,
+			  "keep only its end, on SIGUSR2 and at the exit" },
 			{ "list", 0, NULL, option_flag, &lists, "print events, PMUs and sinks" },
 			{ "dry-run", 0, NULL, option_flag, &is_dry_run,
 			  "print each event's attr and filter" },
@@ -97,6 +129,14 @@ static struct error *resolve_filter(struct event_spec *spec, const struct search
 	TRY(address_filters_parse(&filters, spec->filter));
 	if (filters.all.count > (uint64_t)limit)
 		return error_new("%s takes at most %d address filters", spec->pmu.name, (int)limit);
+	vector_for_each(filter, &filters.all)
+		if ((filter->action == ADDRESS_START || filter->action == ADDRESS_STOP) &&
+		    (filter->size || filter->last.name))
+			return error_new("start and stop take one address, and no size: for a "
+					 "range, use filter or tracestop");
+	if (!spec->aux->check_filters)
+		return error_new("%s takes no address filters", spec->pmu.name);
+	TRY(spec->aux->check_filters(&filters));
 	TRY(address_filters_resolve(&filters, search));
 	address_filters_put(&filters, &text);
 	free(spec->filter);
@@ -114,8 +154,8 @@ static struct error *settle_options(const struct command_line *line)
 				 line->operands.items[0]);
 	if (sampling.frequency && sampling.period)
 		return error_new("-F and -c exclude each other");
-	if (syscalls.hidden.count && !syscalls.is_wanted)
-		return error_new("--filter-pids needs --syscalls");
+	if (options.per_thread && syscalls.is_wanted)
+		return error_new("--per-thread and --syscalls exclude each other");
 	if (!specs.all.count && (!syscalls.is_wanted || sampling.frequency || sampling.period))
 		TRY(event_specs_parse(&specs, event_default_name()));
 	vector_for_each(spec, &specs.all) {
@@ -125,6 +165,12 @@ static struct error *settle_options(const struct command_line *line)
 		if (spec->aux && spec->filter)
 			TRY(error_wrap(resolve_filter(spec, &line->search), "--filter"));
 	}
+	if (options.recorder.takes_snapshots && !aux)
+		return error_new("-S needs a hardware trace, such as -e intel_pt//");
+	if (options.hidden.count && aux)
+		return error_new("--filter-pids cannot leave a process out of a hardware trace: "
+				 "use trace-filter after trace-decode-aux");
+	options.recorder.data_mappings = sampling.has_data;
 	/* A decoder needs the trace's own clock, and to know which thread ran when. */
 	options.recorder.kernel_clock = aux;
 	options.recorder.switch_events |= aux != NULL;
@@ -146,6 +192,8 @@ static struct error *describe_events(struct buffer *out)
 
 static struct error *add_events(struct live *live)
 {
+	bool is_anywhere = !specs.all.count;
+
 	vector_for_each(spec, &specs.all) {
 		struct counter_request request;
 		struct event *event;
@@ -156,7 +204,11 @@ static struct error *add_events(struct live *live)
 			tracepoint_set_format(event, bytes_of_string(spec->format));
 		if (spec->aux)
 			live->recorder.aux_spec = spec;
+		is_anywhere |= live_reader_counter(&live->reader, event)->fds.count > 0;
 	}
+	if (!is_anywhere)
+		return error_new("cannot record %s: its PMU has none of the CPUs",
+				 specs.all.items[0].name);
 	return syscalls.is_wanted ? syscall_recording_start(&syscalls, live, &sampling) : NULL;
 }
 

@@ -7,14 +7,15 @@ trace-record - record a command, running processes or the whole system
 # SYNOPSIS
 
 *trace-record* [_OPTION_...] *--* _COMMAND_ [_ARGUMENT_...]++
-*trace-record* [_OPTION_...] *-p* _PIDS_ | *-a* [*--* _COMMAND_...]
+*trace-record* [_OPTION_...] *-p* _PIDS_ | *-G* _CGROUP_ | *-a* [*--* _COMMAND_...]
 
 # DESCRIPTION
 
 Writes a stream of samples, tracepoints, system calls or hardware trace, with
 the threads, mappings, build IDs and host facts that later stages need. Threads
 and processes that the target starts are recorded too. Times are on
-CLOCK_MONOTONIC, unless there is a hardware trace.
+CLOCK_MONOTONIC, unless there is a hardware trace, and the stream ties them to
+the time of day.
 
 Recording ends when the command does, or else the last of _PIDS_; after *--for*;
 or on SIGINT, SIGTERM or SIGHUP. Each gives a whole stream. A command that is
@@ -37,6 +38,8 @@ a temporary file.
 	For the *-e* before it. A tracepoint takes the kernel's expressions, such
 	as _count > 100_. A hardware trace takes address filters, such as
 	_filter main @ ./app_; *trace-filter*(1) has their syntax.
+	Intel PT takes *filter* and *tracestop*. CoreSight takes either *filter*, or
+	*start* and *stop*, which have no size.
 
 *-F*, *--freq* _HZ_++
 *-c*, *--count* _N_
@@ -48,6 +51,18 @@ a temporary file.
 	Record stacks by frame pointer, or dump the registers and _SIZE_ bytes of
 	stack (8192; at most 65528) for *trace-unwind*(1).
 
+*-d*, *--data*
+	Record the address that each sample accessed, where its event has one, and
+	the mappings of data. Page faults and precise memory events do.
+
+*-b*, *--branch-any*++
+*-j*, *--branch-filter* _KIND_[,...]
+	Record the last branches before each sample, which needs a hardware event.
+	The kinds are *any*, *any_call*, *any_ret*, *call*, *ind_call*, *ind_jmp*,
+	*cond*, *stack* and *abort_tx*. *u*, *k*, *hv*, *in_tx* and *no_tx* narrow
+	them. *no_flags*, *no_cycles*, *save_type*, *hw_index* and *priv* say what is
+	kept of each.
+
 *--switch-events*
 	Record context switches, for *trace-span*(1).
 
@@ -58,13 +73,33 @@ a temporary file.
 	How much of each buffer *--syscalls* copies (32; at most 4096).
 
 *--filter-pids* _PIDS_
-	Leave out the system calls of these processes, such as the terminal or
-	the sshd that shows the output.
+	Leave out the samples, system calls and context switches of these
+	processes, such as the terminal or the sshd that shows the output. A
+	hardware trace cannot be filtered so.
 
 *-p*, *--pid* _PIDS_++
+*-G*, *--cgroup* _CGROUP_++
 *-a*, *--all-cpus*
-	Record running processes, or the whole system. A command then only says
-	for how long.
+	Record running processes, a cgroup with those below it, or the whole
+	system. A command then only says for how long. One of _PIDS_ that has ended
+	is a warning.
+
+	_CGROUP_ is a folder, or a path as _/proc/PID/cgroup_ shows it, such as
+	_system.slice/nginx.service_. It needs the rights that *-a* does, and the
+	stream has the names and mappings of all processes, since any may join.
+
+*--descendants*
+	With *-p*, also record the children that run already, their children, and so
+	on. Without it, a warning tells when those did most of the work.
+
+*-C*, *--cpu* _CPUS_
+	Record only what runs on these CPUs, such as _0-3,8_. With no other target
+	it implies *-a*. Unlike in perf, a command stays the target.
+
+*--per-thread*
+	Give each thread a ring, in place of each CPU, which keeps its hardware
+	trace in one piece. Threads and processes that start later are not
+	recorded, and a warning says so.
 
 *--for* _TIME_
 	Stop after 30s, 500ms, 2m...
@@ -74,6 +109,12 @@ a temporary file.
 	Each CPU's ring for records and for hardware trace, in pages or as 512K,
 	16M... The first is 2M, or for dumps and raw data up to 32M within 64M for
 	all CPUs; the second is 4M. They shrink to what may be locked in memory.
+
+*-S*, *--snapshot*[=_SIZE_]
+	Let a hardware trace overwrite its rings, and record what they hold only on
+	SIGUSR2 and at the end. So it can run for hours, and keep the last moments.
+	_SIZE_ is that of *--aux-pages*, but a bare number counts bytes. perf's *e*
+	may come before it.
 
 *--list*
 	Print the events, PMUs, terms, sinks and tracepoints of this machine.
@@ -98,12 +139,19 @@ _PMU_/_TERMS_/[_MODIFIERS_]
 	_events_ folder, *@*_SINK_ from its _sinks_ folder, *config*, *config1*,
 	*config2*, *period*, *freq* and *name*.
 
+*{*_EVENT_,...*}*[:_MODIFIERS_]
+	A group, whose events count at the same times. With the modifier *S*, only
+	the first one samples. Each of its samples then stands for one of every
+	event that has counted since the last, with that count as its period.
+
 The modifiers are *u*, *k* and *h* for user, kernel and hypervisor code, *G* and
 *H* for guest and host, *I* for not idle, and *p* for precision. An event with
 none of the first three becomes *:u* if we may not see the kernel.
 
 The hardware traces are *intel_pt//*, *arm_spe//* and *cs_etm//*, one at a time,
-for *trace-decode-aux*(1). They turn on timestamps and *--switch-events*.
+for *trace-decode-aux*(1). They turn on timestamps and *--switch-events*. A CPU
+that cannot have an AUX ring, such as one with no path to the sink, is skipped
+with a warning.
 
 # SYSTEM CALLS
 
@@ -122,7 +170,7 @@ It needs CAP_BPF and CAP_PERFMON, and a build with libbpf and clang.
 # EXIT STATUS
 
 1 if the command failed by itself, or if *--strict* is given and events were
-lost or a CPU was missed. Unlike with other commands, the stream is then still
+lost or a CPU or process was missed. Unlike with other commands, the stream is then still
 whole and *-o* keeps it; the stream says what happened. 2 if recording could not
 start or its output could not be written. A refusal by the kernel names the
 setting or capability that it takes.
@@ -140,16 +188,26 @@ setting or capability that it takes.
 It needs Linux 5.7 or later, and is tested on x86-64. Before Linux 6.0, losses
 just before the end are not counted.
 
-Hardware events and traces have not run on real hardware. Their attrs and filters
-are tested against a made-up sysfs, and the AUX ring against a simulated one.
+Hardware events, branch stacks and hardware traces have not run on real
+hardware. Their attrs and filters are tested against a made-up sysfs, and AUX
+rings and snapshots against simulated ones. A snapshot of Arm SPE may begin
+inside a record.
 
-With *-a* or *--syscalls*, a CPU that comes online during the recording is not
-traced, and the stream says so. Other recordings follow their threads there.
+With *-a*, *-G* or *--syscalls*, a CPU that comes online during the recording is
+not traced, and the stream says so. Other recordings follow their threads there.
 
-With *-p*, a thread that starts while the events are being opened can be missed.
-BPF programs that were loaded before the recording have no mapping of their own.
+The kernel stops recording a process that runs a setuid, setgid or unreadable
+program. A warning says so. *-a* and *-G* see such a process, and so does *-p* as
+root.
 
-There are no event groups, branch stacks, breakpoints or snapshots.
+Before Linux 6.12, *:S* follows no new threads or processes without *-a* or *-G*,
+and a warning says so.
+
+With *-p*, a thread or process that starts while the events are being opened can
+be missed. BPF programs that were loaded before the recording have no mapping of
+their own.
+
+There are no breakpoint events.
 
 # EXAMPLES
 

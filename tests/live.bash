@@ -55,3 +55,7 @@ has_ended() {
 info() {
 	trace-info -q "$1" | sed -n "s/^$2: //p"
 }
+
+need_two_cpus() {
+	taskset -c 0 taskset -c 1 true 2>/dev/null || skip "needs CPUs 0 and 1"
+}

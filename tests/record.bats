@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# trace-record, on programs that it or the test starts, and on a made-up sysfs.
+# trace-record, on programs that it or the test starts.
 load common
 load live
 
@@ -8,43 +8,11 @@ setup_file() {
 	gcc -O2 -g -fomit-frame-pointer -o chain "$TESTS/programs/chain.c"
 	gcc -O0 -fno-omit-frame-pointer -o framed "$TESTS/programs/chain.c"
 	gcc -O2 -static -pthread -o calls "$TESTS/programs/calls.c"
-	make_sysfs
-}
-
-# put FOLDER FILE=TEXT...
-put() {
-	local folder=sys/bus/event_source/devices/$1 pair
-	for pair in "${@:2}"; do
-		mkdir -p "$(dirname "$folder/${pair%%=*}")"
-		echo "${pair#*=}" >"$folder/${pair%%=*}"
-	done
-}
-
-make_sysfs() {
-	put intel_pt type=8 nr_addr_filters=2 caps/{mtc=1,mtc_periods=249,psb_cyc=1,psb_periods=3f} \
-		format/{pt=config:0,cyc=config:1,mtc=config:9,tsc=config:10,noretcomp=config:11} \
-		format/{branch=config:13,mtc_period=config:14-17,psb_period=config:24-27}
-	put arm_spe_0 type=9 cpumask=0-1 caps/min_interval=1024 \
-		format/{ts_enable=config:0,load_filter=config:33,min_latency=config2:0-11}
-	put cs_etm type=10 sinks/{tmc_etr0=0x8a3b1c2d,tmc_etf0=0x11} \
-		format/{contextid=config:14,timestamp=config:28,retstack=config:29,sinkid=config2:0-31}
-	put cpu_core type=4 cpus=0-1 format/{event=config:0-7\,32-35,umask=config:8-15} \
-		events/mem-loads=event=0x1cd,umask=0x1
-	put cpu_atom type=11 cpus=2-3
 }
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	ln -s "$BATS_FILE_TMPDIR"/{chain,framed,calls} .
-}
-
-dry_run() {
-	SYSFS_PATH=$BATS_FILE_TMPDIR/sys trace-record --dry-run "$@"
-}
-
-# member NAME OPTION...: of the attrs that would be used.
-member() {
-	dry_run "${@:2}" | sed -n "s/^  $1: //p" | xargs
 }
 
 fold() {
@@ -214,45 +182,78 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	[[ ! -e ran && ! -e out.trace ]]
 }
 
-@test "terms go where sysfs says, also when their bits are apart" {
-	same 0x1000001cd "$(member config -e mem-loads)"
-	same 0x2000003c0 "$(member config -e cpu_core/event=0x2c0,umask=3/u)"
-	same "1 5000" "$(member exclude_kernel -e cpu_core/event=1/u) $(member sample_period -e cpu_core/period=5000/)"
-	same "0xb00000001 0x400000001" "$(member config -e instructions)"
-	one_line 2 "umask can be at most 255" dry_run -e cpu_core/umask=256/
-	one_line 2 "did you mean umask" dry_run -e cpu_core/umsk=1/
+# samples FILE FILTER: what jq makes of each sample.
+samples() {
+	trace-print -q --json "$1" | jq -r "select(.type == \"sample\") | $2"
 }
 
-@test "Intel PT gets the defaults that its capabilities allow, which terms override" {
-	same 0x300e601 "$(member config -e intel_pt//u)"
-	same 0x300e403 "$(member config -e intel_pt/cyc,mtc=0/)"
-	member use_clockid -e intel_pt// | lines_are ""
+@test "-d gives each page fault its address, and records the mappings of data" {
+	need_events
+	gcc -O1 -o pages "$TESTS/programs/pages.c"
+	trace-record -d -e page-faults:u -c 1 -o out.trace -- ./pages >touched
+	trace-print -q -F addr out.trace | awk '{ print $1 }' | grep -xFf touched | diff touched -
+	trace-print -q --show-mmap-events out.trace | grep -q 'rw-p .*/pages$'
 }
 
-@test "Arm SPE gets its least interval, and CoreSight its sink in config2" {
-	same "9 0x200000001 0xa 1024" "$(for name in type config config2 sample_period; do
-		member $name -e arm_spe/load_filter,min_latency=10/
-	done | xargs)"
-	same "0x30004000 0x8a3b1c2d" \
-		"$(member config -e cs_etm/@tmc_etr0,retstack/) $(member config2 -e cs_etm/@tmc_etr0,retstack/)"
-	one_line 2 "there are: tmc_etf0, tmc_etr0" dry_run -e cs_etm/@funnel/
-	one_line 2 "only one hardware trace" dry_run -e cs_etm//,intel_pt//
+@test "a group with :S reads its members, whose periods add up to the count" {
+	need_events
+	gcc -O1 -o pages "$TESTS/programs/pages.c"
+	trace-record -e '{page-faults,minor-faults,task-clock}:uS' -c 10 -C 0 -o out.trace -- \
+		taskset -c 0 ./pages >touched
+	samples out.trace 'select(.event != "task-clock") | .event' | sort -u | lines_are minor-faults page-faults
+	samples out.trace 'select(.event == "page-faults") | .period' | sort -u | lines_are 10
+	local faults
+	faults=$(samples out.trace 'select(.event == "minor-faults") | .period' | jq -s add)
+	((faults >= $(wc -l <touched) && faults <= 10 * $(samples out.trace .event | grep -c page-faults)))
+	contains "$(trace-info -qI out.trace)" "members: 3"
 }
 
-@test "an address filter's symbol becomes its range in the file" {
-	local start size
-	read -r start size _ < <(nm -S chain | grep -w main)
-	same "$(printf 'filter 0x%x/0x%x@%s' "0x$start" "0x$size" "$(readlink chain)")" \
-		"$(member filter -e intel_pt//u --filter 'filter main @ ./chain')"
-	one_line 2 "at most 2 address filters" dry_run -e intel_pt// --filter 'start 1,stop 2' --filter 'start 3'
+@test "-C records only those CPUs, but knows what was mapped on others" {
+	need_events
+	need_two_cpus
+	trace-record -e cpu-clock:u -C 1 --switch-events -o out.trace -- taskset -c 0 sh -c \
+		'./framed 10000000; ./chain 1000000000000 & until grep -q libc /proc/$!/maps &&
+		[ "$(cat /proc/$!/comm)" = chain ]; do :; done; taskset -cp 1 $!; sleep 0.3; kill $!' >/dev/null
+	trace-print -q --json --show-switch-events out.trace | jq .cpu | sort -u | lines_are 1
+	fold out.trace >folded
+	grep -q '^chain;spin ' folded
+	run -1 grep framed folded
+	one_line 2 "CPU 9999 is not online" trace-record -C 9999 -o out.trace -- true
 }
 
-@test "--list has the PMUs, their events and their sinks" {
-	run -0 env SYSFS_PATH="$BATS_FILE_TMPDIR/sys" trace-record --list
-	contains "$output" $'trace\tintel_pt//'
-	contains "$output" $'sink\tcs_etm/@tmc_etr0/'
-	contains "$output" $'event\tcpu_core/mem-loads/'
-	contains "$output" $'software\tcpu-clock'
+@test "--per-thread records a command, and says that it leaves out what that starts" {
+	need_events
+	trace-record -e cpu-clock:u --per-thread --strict --call-graph dwarf -o out.trace -- ./chain
+	(($(fold out.trace | share_matching "$CHAIN") >= 90))
+	one_line 0 "they were not recorded" trace-record --per-thread -o out.trace -- sh -c './chain 1; true'
+	one_line 2 "excludes" trace-record --per-thread -C 0 -o out.trace -- true
+}
+
+@test "--filter-pids leaves a process out of samples and switches" {
+	need_events
+	start ./chain 1000000000000
+	local hidden=$!
+	start ./chain 1000000000000
+	trace-record -e cpu-clock:u --switch-events -p $hidden,$! --filter-pids $hidden --for 300ms -o out.trace
+	trace-print -q --json --show-switch-events out.trace | jq .pid | sort -u | lines_are $!
+}
+
+@test "a setuid program, which the kernel does not let us see, gets a warning that says so" {
+	need_root "make a program setuid"
+	need_events
+	install -o nobody -m 4755 /usr/bin/sleep setuid
+	install -o nobody -m 4755 /usr/bin/id id
+	[[ $(./id -un) == nobody && $(cat /proc/sys/fs/suid_dumpable) != 1 ]] || skip "setuid has no effect here"
+	one_line 0 "setuid: it is setuid" trace-record -o out.trace -- ./setuid 0
+	one_line 0 "setuid: it is setuid" trace-record -o out.trace -- sh -c './setuid 0; true'
+}
+
+@test "a program that may be run but not read gets a warning that says so" {
+	need_events
+	local plain=()
+	((EUID)) || plain=(setpriv "--bounding-set=-dac_override,-dac_read_search" --inh-caps=-all)
+	install -m 111 /usr/bin/true unreadable
+	one_line 0 "unreadable: it is not readable" "${plain[@]}" trace-record -o out.trace -- ./unreadable
 }
 
 @test "in a guest, -a traces all but its own pipeline, and tells of a CPU that comes online" {

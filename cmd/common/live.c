@@ -10,13 +10,15 @@
 #include <unistd.h>
 
 #include "lib/base/duration.h"
-#include "lib/record/spec.h"
+#include "lib/base/file.h"
+#include "lib/record/process.h"
+#include "lib/record/sampling.h"
 
 #define DUMP_SIZE_DEFAULT 8192
 #define DUMP_SIZE_MAX 65528
 #define GRACE_MILLISECONDS 1000
 
-static volatile sig_atomic_t stop_signal, stop_signals;
+static volatile sig_atomic_t stop_signal, stop_signals, snapshot_is_due;
 
 struct error *option_ring_size(const char *argument, void *target)
 {
@@ -68,6 +70,11 @@ static void on_stop(int number)
 	raise(number);
 }
 
+static void on_snapshot(int number)
+{
+	snapshot_is_due = true;
+}
+
 /* SIGINT works even behind a shell's &, as in perf. */
 static void catch_stop_signals(void)
 {
@@ -79,27 +86,74 @@ static void catch_stop_signals(void)
 		sigaction(SIGHUP, &action, NULL);
 }
 
-static struct error *await(struct live *live, int pid)
+static bool has_ended(int pidfd, int milliseconds)
 {
-	int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	return poll(&(struct pollfd){ pidfd, POLLIN }, 1, milliseconds) > 0;
+}
 
-	if (fd < 0 && (errno == EINVAL || errno == ENOENT))
+static int open_pidfd(int pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+/* A list that pgrep has made is out of date at once, so one that has ended is only a warning. */
+static struct error *add_process(struct live *live, int pid)
+{
+	AUTO_FREE char *subject = xasprintf("process %d", pid);
+	int fd = open_pidfd(pid);
+
+	/* Linux gives these two for a thread, and some releases for a process that is being reaped.
+	 */
+	if (fd < 0 && (errno == EINVAL || errno == ENOENT) &&
+	    (pid <= 0 || !kill(pid, 0) || errno != ESRCH))
 		return error_new("%d is not a process: for a thread, give the ID of its process",
 				 pid);
-	if (fd < 0)
-		return error_errno("process %d", pid);
-	vector_push(&live->awaited, fd);
+	if (fd < 0 && errno != ESRCH)
+		return error_errno("%s", subject);
+	if (fd >= 0 && !has_ended(fd, 0)) {
+		vector_push(&live->target.pids, pid);
+		vector_push(&live->awaited, fd);
+		return NULL;
+	}
+	close_indirect(&fd);
+	notices_raise(&live->stage->model.notices, NOTICE_WARNING, subject,
+		      "it had ended before the recording began");
 	return NULL;
 }
 
-static struct error *check_proc(void)
+static struct error *add_processes(struct live *live, const struct number_list *pids)
 {
-	char self[16] = "";
-
-	if (readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
-	    strtol(self, NULL, 10) == getpid())
+	vector_for_each(pid, pids)
+		if (!number_list_has(&live->target.pids, *pid))
+			TRY(add_process(live, *pid));
+	if (!pids->count || live->target.pids.count)
 		return NULL;
-	return error_new("/proc is not that of this PID namespace: use unshare --mount-proc");
+	errno = ESRCH;
+	return error_errno("process %d%s", pids->items[0],
+			   pids->count > 1 ? " and all the others" : "");
+}
+
+static struct error *add_cpus(struct target *target, const struct number_list *cpus)
+{
+	AUTO_NUMBERS struct number_list online = sysfs_cpus("online");
+
+	vector_for_each(cpu, cpus) {
+		if (!number_list_has(&online, *cpu))
+			return error_new("-C: CPU %d is not online", *cpu);
+		vector_push(&target->cpus, *cpu);
+	}
+	return NULL;
+}
+
+static struct error *check_options(const struct live_options *options)
+{
+	if (options->pids.count && (options->system_wide || options->cgroup))
+		return error_new("%s and -p exclude each other", options->cgroup ? "-G" : "-a");
+	if (options->descendants && (options->system_wide || options->cgroup))
+		return error_new("--descendants is for -p: -a and -G have them already");
+	if (options->per_thread && (options->system_wide || options->cgroup || options->cpus.count))
+		return error_new("--per-thread excludes -a, -G and -C");
+	return NULL;
 }
 
 static struct error *choose_target(struct live *live, const struct live_options *options)
@@ -108,18 +162,21 @@ static struct error *choose_target(struct live *live, const struct live_options 
 	bool has_command = line->trailing && line->trailing[0];
 	struct target *target = &live->target;
 
-	if (options->system_wide && options->pids.count)
-		return error_new("-a and -p exclude each other");
-	target->is_system_wide = options->system_wide;
-	target->starts_at_exec = !options->system_wide && !options->pids.count;
+	TRY(check_options(options));
+	target->is_system_wide = options->system_wide || options->cgroup ||
+				 (options->cpus.count && !options->pids.count && !has_command);
+	target->starts_at_exec = !target->is_system_wide && !options->pids.count;
+	target->has_descendants = options->descendants && options->pids.count;
+	target->is_per_thread = options->per_thread;
 	if (target->starts_at_exec && !has_command)
 		return error_new("nothing to trace: give -- COMMAND, or -p PID");
-	if (!target->starts_at_exec)
-		TRY(check_proc());
-	vector_for_each(pid, &options->pids) {
-		vector_push(&target->pids, *pid);
-		TRY(await(live, *pid));
-	}
+	if (!target->starts_at_exec && !process_numbers_are_ours())
+		return error_new(
+			"/proc is not that of this PID namespace: use unshare --mount-proc");
+	if (options->cgroup)
+		TRY(target_set_cgroup(target, options->cgroup));
+	TRY(add_cpus(target, &options->cpus));
+	TRY(add_processes(live, &options->pids));
 	if (!has_command)
 		return NULL;
 
@@ -129,14 +186,17 @@ static struct error *choose_target(struct live *live, const struct live_options 
 	/* Beside -p, a command says for how long. */
 	while (live->awaited.count)
 		close(vector_pop(&live->awaited));
-	return await(live, live->child.pid);
+	vector_push(&live->awaited, open_pidfd(live->child.pid));
+	return vector_last(&live->awaited) < 0 ?
+		       error_errno("cannot wait for %s", live->child.name) :
+		       NULL;
 }
 
 void live_init(struct live *live, struct stage *stage, const struct live_options *options)
 {
 	struct rlimit files;
 
-	*live = (struct live){ .stage = stage, .duration = options->duration };
+	*live = (struct live){ .stage = stage, .options = options };
 
 	struct error *error = choose_target(live, options);
 
@@ -144,16 +204,15 @@ void live_init(struct live *live, struct stage *stage, const struct live_options
 		die(error);
 	/* These come after the fork, so that the command does not inherit them. */
 	catch_stop_signals();
+	if (options->recorder.takes_snapshots)
+		sigaction(SIGUSR2,
+			  &(struct sigaction){ .sa_handler = on_snapshot, .sa_flags = SA_RESTART },
+			  NULL);
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	recorder_init(&live->recorder, &live->target, options->recorder, &stage->model.notices);
 	live_reader_init(&live->reader, &stage->model, &live->recorder,
 			 buffer_view(&stage->line.history));
-}
-
-static bool has_ended(int pidfd, int milliseconds)
-{
-	return poll(&(struct pollfd){ pidfd, POLLIN }, 1, milliseconds) > 0;
 }
 
 static void judge_command(struct live *live)
@@ -204,6 +263,10 @@ static struct error *run_round(struct live *live)
 		live->state = LIVE_DRAINING;
 		return live_reader_stop(&live->reader);
 	}
+	if (snapshot_is_due) {
+		snapshot_is_due = false;
+		live_reader_snapshot(&live->reader);
+	}
 	sink_flush(&live->stage->output.sink);
 	return live_reader_round(&live->reader,
 				 live->awaited.count ? vector_last(&live->awaited) : -1);
@@ -213,11 +276,19 @@ static struct error *start(struct live *live)
 {
 	TRY(live_reader_start(&live->reader));
 	TRY(take_step(live, LIVE_STEP_START));
+	gaps_start(&live->gaps, &live->recorder, live->child.path);
 	live->state = LIVE_RUNNING;
-	if (!live->duration ||
-	    __builtin_add_overflow(duration_now(), live->duration, &live->deadline))
+	if (!live->options->duration ||
+	    __builtin_add_overflow(duration_now(), live->options->duration, &live->deadline))
 		live->deadline = UINT64_MAX;
 	return live->child.pid ? child_release(&live->child) : NULL;
+}
+
+static bool is_hidden(const struct live *live, const struct record *record)
+{
+	return unlikely(live->options->hidden.count) &&
+	       (record->type == RECORD_SAMPLE || record->type == RECORD_SWITCH) && record->thread &&
+	       number_list_has(&live->options->hidden, record->thread->pid);
 }
 
 bool live_read(struct live *live, struct record *record)
@@ -231,7 +302,11 @@ bool live_read(struct live *live, struct record *record)
 		model_reset(&stage->model);
 	while (stage_is_well(stage) &&
 	       stage_check(stage, live_reader_next(&live->reader, record))) {
+		if (is_hidden(live, record))
+			continue;
 		if (likely(record->type != RECORD_END)) {
+			if (unlikely(record->type != RECORD_SAMPLE))
+				gaps_see(&live->gaps, record);
 			model_apply(&stage->model, record);
 			if (unlikely(record->type == RECORD_LOST))
 				notices_count_lost(&stage->model.notices, record->lost.count,
@@ -246,6 +321,7 @@ bool live_read(struct live *live, struct record *record)
 			stage_check(stage, run_round(live));
 		} else {
 			live_reader_settle_losses(&live->reader);
+			gaps_finish(&live->gaps, stage->samples_read || live->recorder.aux_spec);
 			live->state = LIVE_DONE;
 		}
 	}
@@ -275,6 +351,7 @@ enum exit_status live_finish(struct live *live)
 		     (stage->line.strict && notices_are_serious(&stage->model.notices));
 
 	stage->line.strict = false;
+	gaps_deinit(&live->gaps);
 	live_reader_deinit(&live->reader);
 	recorder_deinit(&live->recorder);
 
@@ -285,6 +362,6 @@ enum exit_status live_finish(struct live *live)
 	vector_for_each(fd, &live->awaited)
 		close(*fd);
 	number_list_deinit(&live->awaited);
-	number_list_deinit(&live->target.pids);
+	target_deinit(&live->target);
 	return status == EXIT_DONE && is_no ? EXIT_NO : status;
 }

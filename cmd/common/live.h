@@ -13,10 +13,16 @@
 #include "cmd/common/stage.h"
 #include "formats/live/reader.h"
 #include "lib/record/child.h"
+#include "lib/record/gaps.h"
 
 struct live_options {
 	struct number_list pids; /* -p */
+	bool descendants;
 	bool system_wide; /* -a */
+	const char *cgroup; /* -G */
+	struct number_list cpus; /* -C */
+	bool per_thread;
+	struct number_list hidden; /* processes whose samples and switches are left out */
 	uint64_t duration; /* --for; 0 for no limit */
 	struct recorder_options recorder;
 };
@@ -32,9 +38,11 @@ enum live_step {
 
 struct live {
 	struct stage *stage;
-	struct target target; /* -a, else -p, else the command */
+	const struct live_options *options;
+	struct target target; /* -a or -G, else -p, else the command */
 	struct recorder recorder;
 	struct live_reader reader;
+	struct gaps gaps;
 
 	struct error *(*on_step)(struct live *live, enum live_step step); /* may be NULL */
 	void *context;
@@ -42,11 +50,14 @@ struct live {
 	enum { LIVE_READY, LIVE_RUNNING, LIVE_DRAINING, LIVE_DONE } state;
 	struct child child;
 	struct number_list awaited; /* pidfds: when all have ended, so has the recording */
-	uint64_t duration, deadline;
+	uint64_t deadline;
 	bool command_failed;
 };
 
-/* Forks the stage's trailing command and holds it. It exits if there is nothing to trace. */
+/*
+ * Forks the stage's trailing command and holds it. It exits if there is nothing to trace. The
+ * options must outlast the recording.
+ */
 void live_init(struct live *live, struct stage *stage, const struct live_options *options);
 
 /*

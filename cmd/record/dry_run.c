@@ -28,6 +28,8 @@ void dry_run_describe(const struct counter_request *request, struct buffer *out)
 		HEX(config2),
 		{ attr->freq ? "sample_freq" : "sample_period", attr->sample_period },
 		HEX(sample_type),
+		HEX(read_format),
+		HEX(branch_sample_type),
 		DECIMAL(exclude_user),
 		DECIMAL(exclude_kernel),
 		DECIMAL(exclude_hv),
@@ -51,6 +53,8 @@ void dry_run_describe(const struct counter_request *request, struct buffer *out)
 				      members[i].name, members[i].value);
 	vector_for_each(cpu, &request->cpus)
 		buffer_printf(out, "%s%d", cpu == request->cpus.items ? "\n  cpus: " : ",", *cpu);
+	if (request->is_member)
+		buffer_put_string(out, "\n  group: member");
 	if (request->filter) {
 		buffer_put_string(out, "\n  filter: ");
 		text_escape(out, bytes_of_string(request->filter), NULL);

@@ -22,7 +22,7 @@ static struct error *on_step(struct live *live, enum live_step step)
 
 	if (step == LIVE_STEP_START) {
 		TRY(hide_pipeline(recording, live));
-		return syscall_tracer_attach(recording->tracer);
+		return syscall_tracer_attach(recording->tracer, &live->target);
 	}
 	if (step == LIVE_STEP_STOP) {
 		live_reader_queue_lost(&live->reader, syscall_tracer_detach(recording->tracer));
@@ -40,7 +40,7 @@ struct error *syscall_recording_start(struct syscall_recording *recording, struc
 {
 	TRY(syscall_tracer_create(&recording->tracer, live->reader.session.machine->arch,
 				  &recording->selection, &live->target, recording->buffer_size));
-	TRY(syscall_tracer_hide(recording->tracer, &recording->hidden));
+	TRY(syscall_tracer_hide(recording->tracer, &live->options->hidden));
 	for (enum syscall_side side = SYSCALL_ENTRY; side <= SYSCALL_EXIT; side++) {
 		struct counter_request request = syscall_tracer_request(side);
 		struct event *event;
@@ -60,5 +60,4 @@ void syscall_recording_deinit(struct syscall_recording *recording)
 {
 	syscall_tracer_destroy(recording->tracer);
 	syscall_selection_deinit(&recording->selection);
-	number_list_deinit(&recording->hidden);
 }

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "cmd/common/live.h"
-#include "lib/record/spec.h"
+#include "lib/record/sampling.h"
 #include "lib/syscalls/tracer.h"
 
 struct syscall_recording {
 	bool is_wanted;
 	struct syscall_selection selection;
-	struct number_list hidden;
 	uint64_t buffer_size;
 
 	struct syscall_tracer *tracer;

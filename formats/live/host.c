@@ -10,6 +10,7 @@
 #include "lib/base/text.h"
 #include "lib/record/sysfs.h"
 
+#define CLOCK_OF_KERNEL UINT32_MAX /* it has no clockid_t */
 #define CPUS "/sys/devices/system/cpu"
 #define NODES "/sys/devices/system/node"
 #define PMUS "/sys/bus/event_source/devices"
@@ -189,15 +190,46 @@ void host_add_features(struct perf_session *session, struct bytes arguments)
 	add_pmus(session, &out);
 }
 
-void host_add_clock(struct perf_session *session)
+void host_add_clock(struct perf_session *session, const struct recorder_options *options,
+		    struct bytes time_conv)
 {
+	const struct machine converter = { .time_conv = time_conv,
+					   .big_endian = session->machine->big_endian };
 	AUTO_BUFFER struct buffer out = {};
+	uint64_t now = duration_now();
 	struct timespec wall;
 
+	if (options->kernel_clock && !machine_time_of_tsc(&converter, aux_read_counter(), &now))
+		return;
 	clock_gettime(CLOCK_REALTIME, &wall);
 	put_u32(&out, 1); /* version */
-	put_u32(&out, CLOCK_MONOTONIC);
+	put_u32(&out, options->kernel_clock ? CLOCK_OF_KERNEL : CLOCK_MONOTONIC);
 	put_u64(&out, (uint64_t)wall.tv_sec * NSEC_PER_SEC + (uint64_t)wall.tv_nsec);
-	put_u64(&out, duration_now());
+	put_u64(&out, now);
 	add(session, PERF_FEATURE_CLOCK_DATA, &out);
+}
+
+void host_add_event_features(struct perf_session *session, const struct recorder *recorder)
+{
+	const struct counter *counters = recorder->counters.items;
+	AUTO_BUFFER struct buffer out = {};
+	uint32_t groups = 0;
+
+	vector_for_each(counter, &recorder->counters)
+		if (counter->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+			add(session, PERF_FEATURE_BRANCH_STACK, &out);
+	put_u32(&out, 0);
+	for (uint32_t leader = 0, end = 1; leader < recorder->counters.count; leader = end++) {
+		while (end < recorder->counters.count && counters[end].is_member)
+			end++;
+		if (end - leader == 1)
+			continue;
+		put_text(&out, bytes_of_string("{anon_group}"));
+		put_u32(&out, leader);
+		put_u32(&out, end - leader);
+		groups++;
+	}
+	memcpy(out.data, &groups, sizeof(groups));
+	if (groups)
+		add(session, PERF_FEATURE_GROUP_DESC, &out);
 }

@@ -12,8 +12,6 @@ void live_reader_init(struct live_reader *reader, struct model *model, struct re
 	*reader = (struct live_reader){ .recorder = recorder, .order.session = &reader->session };
 	perf_session_init(&reader->session, model, __BYTE_ORDER == __BIG_ENDIAN);
 	host_add_features(&reader->session, arguments);
-	if (!recorder->options.kernel_clock)
-		host_add_clock(&reader->session);
 }
 
 void live_reader_deinit(struct live_reader *reader)
@@ -28,6 +26,7 @@ void live_reader_deinit(struct live_reader *reader)
 	vector_deinit(&reader->queue);
 	buffer_deinit(&reader->existing);
 	table_deinit(&reader->files);
+	group_reads_deinit(&reader->groups);
 	perf_order_deinit(&reader->order);
 	perf_session_deinit(&reader->session);
 }
@@ -81,12 +80,18 @@ static void queue_perf(struct live_reader *reader, uint64_t kind, const struct b
 						    .perf = { kind, buffer_view(body) } });
 }
 
+/* Adds to the header what is known only once the rings are mapped, and queues it. */
 static void queue_header(struct live_reader *reader)
 {
-	const struct perf_session *session = &reader->session;
+	struct perf_session *session = &reader->session;
+	const struct recorder *recorder = reader->recorder;
 	AUTO_BUFFER struct buffer clock = {};
 	AUTO_BUFFER struct buffer info = {};
 
+	if (recorder->aux_spec)
+		recorder_describe_aux(recorder, &clock, &info);
+	host_add_clock(session, &recorder->options, buffer_view(&clock));
+	host_add_event_features(session, recorder);
 	live_reader_queue(reader, &(struct record){ .type = RECORD_MACHINE });
 	vector_for_each(feature, &session->machine->features)
 		live_reader_queue(reader,
@@ -94,20 +99,20 @@ static void queue_header(struct live_reader *reader)
 	vector_for_each(event, &session->events)
 		live_reader_queue(reader,
 				  &(struct record){ .type = RECORD_EVENT, .event = *event });
-	if (!reader->recorder->aux_spec)
-		return;
-	recorder_describe_aux(reader->recorder, &clock, &info);
 	if (clock.size)
 		queue_perf(reader, PERF_TOOL_TIME_CONV, &clock);
-	queue_perf(reader, PERF_TOOL_AUXTRACE_INFO, &info);
+	if (info.size)
+		queue_perf(reader, PERF_TOOL_AUXTRACE_INFO, &info);
 }
 
 struct error *live_reader_start(struct live_reader *reader)
 {
-	struct counter_request sideband = recorder_sideband_request(reader->recorder);
+	struct counter_request sidebands[RECORDER_SIDEBANDS_MAX];
+	size_t count = recorder_sideband_requests(reader->recorder, sidebands);
 	struct event *event;
 
-	TRY(live_reader_add_event(reader, &sideband, &event));
+	for (size_t i = 0; i < count; i++)
+		TRY(live_reader_add_event(reader, &sidebands[i], &event));
 	TRY(recorder_start(reader->recorder, &reader->existing));
 	queue_header(reader);
 	return NULL;
@@ -133,10 +138,25 @@ static void identify_file(struct live_reader *reader, struct record_mmap *mmap)
 	mmap->object = model_intern_object(reader->session.model, &identity);
 }
 
+/* A thread is looked up only now, since a reset may have freed it while the record waited. */
+static void name_aux_owner(struct live_reader *reader, struct record *record)
+{
+	const struct recorder_ring *ring = &reader->recorder->rings.items[record->aux_data.queue];
+
+	record->has_cpu = ring->cpu >= 0;
+	if (record->has_cpu)
+		record->cpu = (uint32_t)ring->cpu;
+	else
+		record->thread = model_intern_thread(reader->session.model, record->machine, -1,
+						     ring->tid);
+}
+
 static bool dequeue(struct live_reader *reader, struct record *record)
 {
 	if (reader->dequeued < reader->queue.count) {
 		*record = *reader->queue.items[reader->dequeued++];
+		if (record->type == RECORD_AUX_DATA)
+			name_aux_owner(reader, record);
 		return true;
 	}
 	while (reader->queue.count)
@@ -145,23 +165,50 @@ static bool dequeue(struct live_reader *reader, struct record *record)
 	return false;
 }
 
-struct error *live_reader_next(struct live_reader *reader, struct record *record)
+/* It is empty if a round is needed first. */
+static struct perf_raw take_raw(struct live_reader *reader)
 {
 	struct perf_raw raw = {};
 
-	if (unlikely(reader->queue.count) && dequeue(reader, record))
-		return NULL;
+	if (unlikely(reader->unfinished.bytes.size))
+		return reader->unfinished;
 	if (unlikely(reader->existing_at < reader->existing.size)) {
 		raw.bytes.data = reader->existing.data + reader->existing_at;
 		raw.bytes.size = perf_record_size(&reader->session, raw.bytes.data);
 		reader->existing_at += raw.bytes.size;
 	} else if (perf_order_is_ready(&reader->order)) {
 		raw = perf_order_take(&reader->order);
-	} else {
-		record->type = RECORD_END;
-		return NULL;
 	}
-	TRY(perf_decode(&reader->session, raw, record));
+	return raw;
+}
+
+/* False for a sample that reads a group, once each member has had its turn. */
+static bool stands_for_record(struct live_reader *reader, struct perf_raw raw,
+			      struct record *record)
+{
+	if (likely(record->type != RECORD_SAMPLE || !sample_reads_group(record)))
+		return true;
+
+	bool has_member = group_reads_next(&reader->groups, &reader->session, record);
+
+	reader->unfinished = has_member ? raw : (struct perf_raw){};
+	return has_member;
+}
+
+struct error *live_reader_next(struct live_reader *reader, struct record *record)
+{
+	struct perf_raw raw;
+
+	if (unlikely(reader->queue.count) && dequeue(reader, record))
+		return NULL;
+	do {
+		raw = take_raw(reader);
+		if (!raw.bytes.size) {
+			record->type = RECORD_END;
+			return NULL;
+		}
+		TRY(perf_decode(&reader->session, raw, record));
+	} while (!stands_for_record(reader, raw, record));
 	record->late = record->has_time && record->time < reader->time;
 	reader->time = max(reader->time, record->time);
 	if (unlikely(record->type == RECORD_MMAP))
@@ -171,30 +218,35 @@ struct error *live_reader_next(struct live_reader *reader, struct record *record
 	return NULL;
 }
 
-static void collect_aux(struct live_reader *reader, struct recorder_cpu *cpu)
+static void collect_aux(struct live_reader *reader, size_t index)
 {
+	const struct recorder *recorder = reader->recorder;
+	struct ring *ring = &recorder->rings.items[index].ring;
 	AUTO_BUFFER struct buffer data = {};
-	struct record record = { .type = RECORD_AUX_DATA, .has_cpu = true };
+	struct record record = { .type = RECORD_AUX_DATA };
 
-	record.cpu = (uint32_t)cpu->number;
-	record.aux_data.queue = (uint64_t)(cpu - reader->recorder->cpus.items);
+	if (!ring->aux)
+		return;
+	record.aux_data.queue = index;
 	record.aux_data.reference = aux_read_counter();
-	record.aux_data.offset = ring_take_aux(&cpu->ring, &data);
+	record.aux_data.offset =
+		recorder->options.takes_snapshots ?
+			ring_snapshot_aux(ring, recorder->aux_spec->aux->snapshots_overlap, &data) :
+			ring_take_aux(ring, &data);
 	record.aux_data.data = buffer_view(&data);
 	if (data.size)
 		live_reader_queue(reader, &record);
 }
 
-static struct error *collect(struct live_reader *reader, size_t index)
+static struct error *collect(struct live_reader *reader, size_t index, bool with_aux)
 {
-	struct recorder_cpu *cpu = &reader->recorder->cpus.items[index];
 	struct buffer *taken = &reader->rings.items[index].taken[reader->rounds % 2];
 
 	taken->size = 0;
-	ring_take(&cpu->ring, taken);
+	ring_take(&reader->recorder->rings.items[index].ring, taken);
 	/* Second, so that the bytes which a PERF_RECORD_AUX announces come before it. */
-	if (cpu->ring.aux)
-		collect_aux(reader, cpu);
+	if (with_aux)
+		collect_aux(reader, index);
 	for (size_t at = 0; at < taken->size;) {
 		const uint8_t *start = taken->data + at;
 		struct perf_raw raw = { bytes_of(start,
@@ -207,12 +259,12 @@ static struct error *collect(struct live_reader *reader, size_t index)
 	return NULL;
 }
 
-static struct error *collect_all(struct live_reader *reader)
+static struct error *collect_all(struct live_reader *reader, bool with_aux)
 {
-	while (reader->rings.count < reader->recorder->cpus.count)
+	while (reader->rings.count < reader->recorder->rings.count)
 		vector_push(&reader->rings, (struct live_rounds){});
 	for (size_t i = 0; i < reader->rings.count; i++)
-		TRY(collect(reader, i));
+		TRY(collect(reader, i, with_aux));
 	reader->rounds++;
 	perf_order_end_round(&reader->order);
 	return NULL;
@@ -220,17 +272,27 @@ static struct error *collect_all(struct live_reader *reader)
 
 struct error *live_reader_round(struct live_reader *reader, int fd)
 {
+	bool with_aux = !reader->recorder->options.takes_snapshots;
+
 	recorder_wait(reader->recorder, fd);
-	TRY(collect_all(reader));
-	if (reader->queue.count)
-		recorder_resume_aux(reader->recorder);
+	TRY(collect_all(reader, with_aux));
+	if (with_aux && reader->queue.count)
+		recorder_enable_aux(reader->recorder, true);
 	return NULL;
+}
+
+void live_reader_snapshot(struct live_reader *reader)
+{
+	recorder_enable_aux(reader->recorder, false);
+	for (size_t i = 0; i < reader->recorder->rings.count; i++)
+		collect_aux(reader, i);
+	recorder_enable_aux(reader->recorder, true);
 }
 
 struct error *live_reader_stop(struct live_reader *reader)
 {
 	recorder_stop(reader->recorder);
-	TRY(collect_all(reader));
+	TRY(collect_all(reader, true));
 	perf_order_drain(&reader->order);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 /* The running kernel as a source of records: a recorder's rings, decoded and in time order. */
 #pragma once
 
+#include "formats/perf/group.h"
 #include "formats/perf/order.h"
 #include "lib/record/recorder.h"
 
@@ -21,7 +22,9 @@ struct live_reader {
 	struct recorder *recorder; /* its counters are numbered as session.events */
 	struct perf_session session;
 	struct perf_order order;
-	VECTOR(struct live_rounds) rings; /* as recorder->cpus */
+	VECTOR(struct live_rounds) rings; /* as recorder->rings */
+	struct group_reads groups;
+	struct perf_raw unfinished; /* a sample that stands for more members of its group */
 	uint64_t rounds, time, lost;
 
 	/* What comes before the rings' records, in this order. */
@@ -59,6 +62,9 @@ MUST_CHECK struct error *live_reader_next(struct live_reader *reader, struct rec
 
 /* Waits as recorder_wait() does, and empties the rings. */
 MUST_CHECK struct error *live_reader_round(struct live_reader *reader, int fd);
+
+/* Queues what a hardware trace that overwrites its rings has in them now. */
+void live_reader_snapshot(struct live_reader *reader);
 
 /* The last round: disables the events, and lets every record out. */
 MUST_CHECK struct error *live_reader_stop(struct live_reader *reader);

@@ -1,11 +1,18 @@
 /* What it takes to record each kind of hardware trace. */
 #include "lib/record/aux.h"
 
+#include "lib/filter/address.h"
+
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 #endif
 
 enum { KIND_INTEL_PT = 1, KIND_CS_ETM = 3, KIND_ARM_SPE };
+
+static bool is_range(enum address_action action)
+{
+	return action == ADDRESS_FILTER || action == ADDRESS_TRACESTOP;
+}
 
 static void put_words(struct buffer *out, const uint64_t *words, size_t count)
 {
@@ -121,7 +128,7 @@ static void pt_put_info(const struct aux_setup *setup, struct buffer *out)
 		  page.cap_user_time_zero, pmu_term_bits(pmu, "tsc"),
 		  pmu_term_bits(pmu, "noretcomp"),
 		  setup->is_system_wide ? SWITCHES_BY_CPU : SWITCHES_BY_THREAD,
-		  false /* snapshot */, true /* a ring for each CPU */, pmu_term_bits(pmu, "mtc"),
+		  setup->takes_snapshots, !setup->is_per_thread, pmu_term_bits(pmu, "mtc"),
 		  pmu_term_bits(pmu, "mtc_period"));
 	put_crystal_ratio(out);
 	PUT_WORDS(out, pmu_term_bits(pmu, "cyc"),
@@ -129,6 +136,15 @@ static void pt_put_info(const struct aux_setup *setup, struct buffer *out)
 	buffer_put_bytes(out, filter);
 	buffer_fill(out, 0, filter.size ? 8 - filter.size % 8 : 0);
 	PUT_WORDS(out, hex_file(pmu, "caps/event_trace"));
+}
+
+static struct error *pt_check_filters(const struct address_filters *filters)
+{
+	vector_for_each(filter, &filters->all)
+		if (!is_range(filter->action))
+			return error_new(
+				"Intel PT takes only filter and tracestop, and no start or stop");
+	return NULL;
 }
 
 /* ---- Arm SPE ---- */
@@ -140,7 +156,7 @@ static void spe_set_defaults(const struct pmu *pmu, struct perf_event_attr *attr
 
 static void spe_put_info(const struct aux_setup *setup, struct buffer *out)
 {
-	PUT_WORDS(out, setup->pmu->type, true /* a ring for each CPU */);
+	PUT_WORDS(out, setup->pmu->type, !setup->is_per_thread);
 }
 
 /* ---- CoreSight ---- */
@@ -209,17 +225,29 @@ static void etm_put_cpu(const struct aux_setup *setup, int cpu, struct buffer *o
 static void etm_put_info(const struct aux_setup *setup, struct buffer *out)
 {
 	PUT_WORDS(out, 2 /* version */, (uint64_t)setup->pmu->type << 32 | setup->cpus->count,
-		  false /* snapshot */);
+		  setup->takes_snapshots);
 	vector_for_each(cpu, setup->cpus)
 		etm_put_cpu(setup, *cpu, out);
+}
+
+static struct error *etm_check_filters(const struct address_filters *filters)
+{
+	vector_for_each(filter, &filters->all) {
+		if (filter->action == ADDRESS_TRACESTOP)
+			return error_new("an ETM takes no tracestop");
+		if (is_range(filter->action) != is_range(filters->all.items[0].action))
+			return error_new(
+				"an ETM takes either filter, or start and stop, but not both");
+	}
+	return NULL;
 }
 
 /* ---- All kinds ---- */
 
 static const struct aux_kind kinds[] = {
-	{ "intel_pt", KIND_INTEL_PT, pt_set_defaults, pt_put_info },
+	{ "intel_pt", KIND_INTEL_PT, pt_set_defaults, pt_put_info, pt_check_filters, true },
 	{ "arm_spe", KIND_ARM_SPE, spe_set_defaults, spe_put_info },
-	{ "cs_etm", KIND_CS_ETM, etm_set_defaults, etm_put_info },
+	{ "cs_etm", KIND_CS_ETM, etm_set_defaults, etm_put_info, etm_check_filters },
 };
 
 const struct aux_kind *aux_kind_of(const char *pmu)

@@ -3,13 +3,15 @@
 
 #include "lib/record/pmu.h"
 
+struct address_filters;
+
 struct aux_setup {
 	const struct pmu *pmu;
 	const struct perf_event_attr *attr;
 	const char *filter; /* or NULL */
 	const struct number_list *cpus; /* that are traced */
 	const struct perf_event_mmap_page *control; /* of a ring, for its clock */
-	bool is_system_wide;
+	bool is_system_wide, is_per_thread, takes_snapshots;
 };
 
 struct aux_kind {
@@ -17,6 +19,9 @@ struct aux_kind {
 	uint32_t number; /* as AUXTRACE_INFO has it */
 	void (*set_defaults)(const struct pmu *pmu, struct perf_event_attr *attr);
 	void (*put_info)(const struct aux_setup *setup, struct buffer *out);
+	/* Refuses the address filters that its driver would. NULL if it takes none. */
+	struct error *(*check_filters)(const struct address_filters *filters);
+	bool snapshots_overlap; /* its decoders join snapshots by the bytes that they share */
 };
 
 /* NULL for a PMU that writes no trace, or one that we do not know. */

@@ -65,7 +65,7 @@ struct error *child_fork(struct child *child, char *const *argv, bool divert)
 		run_when_released(ends[1], path, argv, divert);
 	close(ends[1]);
 	if (!error)
-		*child = (struct child){ pid, argv[0], ends[0], .is_held = true };
+		*child = (struct child){ pid, argv[0], TAKE(path), ends[0], .is_held = true };
 	return error;
 }
 
@@ -89,6 +89,7 @@ int child_wait(struct child *child)
 	if (child->is_held)
 		close(child->gate);
 	TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
+	free(TAKE(child->path));
 	child->pid = 0;
 	child->is_held = false;
 	return status;

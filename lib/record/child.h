@@ -10,6 +10,7 @@
 struct child {
 	pid_t pid; /* 0 once it has been waited for */
 	const char *name;
+	char *path; /* of its program */
 	int gate; /* a socket: a byte lets it go, and errno comes back if exec fails */
 	bool is_held;
 };

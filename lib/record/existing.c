@@ -105,14 +105,15 @@ void existing_kernel(struct buffer *out)
 }
 
 /* A line is "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
-static void put_mapping(struct buffer *out, int pid, char *line)
+static void put_mapping(struct buffer *out, int pid, char *line, bool with_data)
 {
 	struct mmap2_body body = { .pid = pid, .tid = pid };
 	char *at = strchr(line, ' ');
 
-	if (!at || strlen(at) < strlen(" r-xp ") || at[3] != 'x')
+	if (!at || strlen(at) < strlen(" r-xp ") || (at[3] != 'x' && !with_data))
 		return;
-	body.prot = PROT_EXEC | (at[1] == 'r' ? PROT_READ : 0) | (at[2] == 'w' ? PROT_WRITE : 0);
+	body.prot = (at[1] == 'r' ? PROT_READ : 0) | (at[2] == 'w' ? PROT_WRITE : 0) |
+		    (at[3] == 'x' ? PROT_EXEC : 0);
 	body.flags = at[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
 	body.start = strtoull(line, &at, 16);
 	body.size = strtoull(at + 1, &at, 16) - body.start;
@@ -121,8 +122,9 @@ static void put_mapping(struct buffer *out, int pid, char *line)
 	body.minor = (uint32_t)strtoul(at + 1, &at, 16);
 	body.inode = strtoull(at, &at, 10);
 	at += strspn(at, " ");
-	put_record(out, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, bytes_of(&body, sizeof(body)),
-		   *at ? at : "//anon");
+	put_record(out, PERF_RECORD_MMAP2,
+		   PERF_RECORD_MISC_USER | (body.prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA),
+		   bytes_of(&body, sizeof(body)), *at ? at : "//anon");
 }
 
 void existing_name(struct buffer *out, int pid, int tid, const char *name)
@@ -132,7 +134,7 @@ void existing_name(struct buffer *out, int pid, int tid, const char *name)
 	put_record(out, PERF_RECORD_COMM, 0, bytes_of(ids, sizeof(ids)), name);
 }
 
-void existing_process(struct buffer *out, int pid)
+void existing_process(struct buffer *out, int pid, bool with_data)
 {
 	AUTO_NUMBERS struct number_list tids = folder_numbers("/proc/%d/task", pid);
 	AUTO_FREE char *maps = NULL;
@@ -149,7 +151,7 @@ void existing_process(struct buffer *out, int pid)
 		}
 	}
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));)
-		put_mapping(out, pid, line);
+		put_mapping(out, pid, line, with_data);
 }
 
 struct build_id existing_build_id(int pid, const struct object_identity *file)

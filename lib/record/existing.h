@@ -14,8 +14,8 @@
 /* The mappings of the kernel and its modules. */
 void existing_kernel(struct buffer *out);
 
-/* A process's threads with their names, and its executable mappings. Nothing if it has gone. */
-void existing_process(struct buffer *out, int pid);
+/* A process's threads with their names, and its mappings. Nothing if it has gone. */
+void existing_process(struct buffer *out, int pid, bool with_data);
 
 void existing_name(struct buffer *out, int pid, int tid, const char *name);
 

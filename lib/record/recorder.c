@@ -2,19 +2,13 @@
 #include "lib/record/recorder.h"
 
 #include <errno.h>
-#include <sys/ioctl.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/base/duration.h"
 #include "lib/record/existing.h"
+#include "lib/record/rings.h"
 
 #define ROUND_MILLISECONDS 50
-#define RING_SIZE_MIN KIB(128) /* a record may have 64 KiB */
-#define RING_SIZE_PLAIN MIB(2)
-#define RING_SIZE_BULKY MIB(32)
-#define RINGS_SIZE_MAX MIB(64)
-#define WAKEUP_SIZE_MAX KIB(512)
 
 void recorder_init(struct recorder *recorder, const struct target *target,
 		   struct recorder_options options, struct notices *notices)
@@ -25,27 +19,19 @@ void recorder_init(struct recorder *recorder, const struct target *target,
 		.notices = notices,
 		/* A thread's events can wait on a CPU that is offline. */
 		.cpu_numbers = sysfs_cpus("present"),
+		.watched_cpus = sysfs_cpus("online"),
 	};
-}
-
-static void unmap_rings(struct recorder *recorder)
-{
-	vector_for_each(cpu, &recorder->cpus) {
-		ring_unmap(&cpu->ring);
-		if (cpu->owns_fd)
-			close(cpu->fd);
-	}
-	vector_deinit(&recorder->cpus);
 }
 
 void recorder_deinit(struct recorder *recorder)
 {
-	unmap_rings(recorder);
+	rings_unmap(recorder);
 	vector_for_each(counter, &recorder->counters)
 		counter_close(counter);
 	vector_deinit(&recorder->counters);
 	vector_deinit(&recorder->polls);
 	number_list_deinit(&recorder->cpu_numbers);
+	number_list_deinit(&recorder->watched_cpus);
 }
 
 /* ---- Events ---- */
@@ -64,12 +50,26 @@ struct error *recorder_open(struct recorder *recorder, const struct counter_requ
 
 	recorder_complete_attr(&recorder->options, &complete.attr);
 	vector_push(&recorder->counters, (struct counter){});
-	return error_wrap(counter_open(&vector_last(&recorder->counters), &complete,
-				       recorder->target, &recorder->cpu_numbers),
-			  "cannot record %s", request->name);
+
+	struct counter *counter = &vector_last(&recorder->counters);
+	const struct counter *leader = request->is_member ? counter - 1 : NULL;
+
+	while (leader && leader->is_member)
+		leader--;
+	TRY(error_wrap(counter_open(counter, &complete, recorder->target, &recorder->cpu_numbers,
+				    leader),
+		       "cannot record %s", request->name));
+	vector_for_each(pid, &counter->refused) {
+		AUTO_FREE char *subject = xasprintf("process %d", *pid);
+
+		notices_raise(recorder->notices, NOTICE_WARNING, subject,
+			      "it is another user's, and recording it needs CAP_PERFMON or "
+			      "CAP_SYS_PTRACE");
+	}
+	return NULL;
 }
 
-static struct perf_event_attr dummy_attr(const struct recorder *recorder)
+struct perf_event_attr recorder_dummy_attr(const struct recorder *recorder)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -93,122 +93,60 @@ static bool sees_kernel(const struct recorder *recorder)
 	return false;
 }
 
-struct counter_request recorder_sideband_request(const struct recorder *recorder)
+/*
+ * A process may have mapped its code on another CPU, or before it joined the cgroup, so mappings
+ * are recorded everywhere. Context switches are not, and then need an event of their own.
+ */
+size_t recorder_sideband_requests(const struct recorder *recorder,
+				  struct counter_request requests[RECORDER_SIDEBANDS_MAX])
 {
-	struct counter_request request = { .name = "dummy:u", .attr = dummy_attr(recorder) };
-	struct perf_event_attr *attr = &request.attr;
+	const struct recorder_options *options = &recorder->options;
+	bool is_narrowed = recorder->target->has_cgroup || recorder->target->cpus.count;
+	size_t count = options->switch_events && is_narrowed ? 2 : 1;
+	struct perf_event_attr *attr = &requests[count - 1].attr;
 
-	attr->sample_period = 1;
+	for (size_t i = 0; i < count; i++) {
+		requests[i] = (struct counter_request){ "dummy:u", recorder_dummy_attr(recorder),
+							.is_sideband = i == count - 1 };
+		requests[i].attr.sample_period = 1;
+	}
+	requests[0].attr.context_switch = options->switch_events;
 	attr->comm = attr->comm_exec = attr->task = true;
 	attr->mmap = attr->mmap2 = attr->build_id = true;
+	attr->mmap_data = options->data_mappings;
 	attr->ksymbol = sees_kernel(recorder);
-	attr->text_poke = attr->ksymbol && recorder->options.aux_size;
-	attr->context_switch = recorder->options.switch_events;
-	return request;
+	attr->text_poke = attr->ksymbol && options->aux_size;
+	return count;
 }
 
-/* ---- Rings ---- */
-
-static size_t default_ring_size(const struct recorder *recorder)
-{
-	size_t size = RING_SIZE_PLAIN;
-
-	vector_for_each(counter, &recorder->counters)
-		if (counter->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW))
-			size = RING_SIZE_BULKY;
-	while (size > RING_SIZE_PLAIN && size * recorder->cpu_numbers.count > RINGS_SIZE_MAX)
-		size /= 2;
-	return size;
-}
-
-/*
- * An AUX event has to own its ring. Otherwise an idle event of our own does, since one of the
- * target's would stop waking us when its thread ends.
- */
-static bool map_ring(struct recorder *recorder, int number, size_t size, size_t aux_size)
-{
-	struct recorder_cpu cpu = { .number = number, .fd = -1 };
-	struct perf_event_attr attr = dummy_attr(recorder);
-	bool is_used = false;
-
-	vector_for_each(counter, &recorder->counters) {
-		int fd = counter_fd_on(counter, number);
-
-		is_used |= fd >= 0;
-		cpu.was_missed |= fd < 0 && counter->is_cpu_wide &&
-				  !sysfs_number(1, "/sys/devices/system/cpu/cpu%d/online", number);
-		if (counter->has_aux)
-			cpu.fd = fd;
-	}
-	if (!is_used)
-		return true;
-	if (cpu.fd < 0) {
-		attr.watermark = true;
-		attr.wakeup_watermark = (uint32_t)min(size / 4, WAKEUP_SIZE_MAX);
-		cpu.fd = perf_event_open(&attr, 0, number);
-		if (cpu.fd < 0)
-			return false;
-		cpu.owns_fd = true;
-	}
-	vector_push(&recorder->cpus, cpu);
-	return ring_map(&vector_last(&recorder->cpus).ring, cpu.fd, size,
-			cpu.owns_fd ? 0 : aux_size);
-}
-
-static struct error *map_rings(struct recorder *recorder)
-{
-	size_t size = max(recorder->options.ring_size ?: default_ring_size(recorder),
-			  RING_SIZE_MIN);
-	size_t aux_size = recorder->options.aux_size;
-
-	for (size_t done = 0; done < recorder->cpu_numbers.count;) {
-		if (map_ring(recorder, recorder->cpu_numbers.items[done++], size, aux_size))
-			continue;
-		if ((errno != EPERM && errno != ENOMEM) || max(size, aux_size) <= RING_SIZE_MIN)
-			return error_errno("cannot map the rings (raise kernel.perf_event_mlock_kb "
-					   "or ulimit -l, or get CAP_IPC_LOCK)");
-		unmap_rings(recorder);
-		*(aux_size > size ? &aux_size : &size) /= 2;
-		done = 0;
-	}
-	vector_for_each(cpu, &recorder->cpus) {
-		vector_push(&recorder->polls, (struct pollfd){ cpu->fd, POLLIN });
-		vector_for_each(counter, &recorder->counters)
-			vector_for_each(each, &counter->fds)
-				if (each->cpu == cpu->number && each->fd != cpu->fd &&
-				    ioctl(each->fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd))
-					return error_errno("the events cannot share a ring");
-	}
-	vector_push(&recorder->polls, (struct pollfd){ -1 }); /* for the caller's descriptor */
-	return NULL;
-}
+/* ---- Running ---- */
 
 /* The kernel drops the CPU-wide events of a CPU that goes offline, and does not bring them back. */
 static void check_cpus(struct recorder *recorder)
 {
-	AUTO_NUMBERS struct number_list online = sysfs_cpus("online");
-	AUTO_NUMBERS struct number_list traced = {};
 	bool any_cpu_wide = false;
 
 	vector_for_each(counter, &recorder->counters)
 		any_cpu_wide |= counter->is_cpu_wide;
-	vector_for_each(cpu, &recorder->cpus) {
-		cpu->was_missed |= any_cpu_wide && !number_list_has(&online, cpu->number);
-		if (!cpu->was_missed)
-			vector_push(&traced, cpu->number);
-	}
-	vector_for_each(number, &online) {
-		if (number_list_has(&traced, *number))
-			continue;
+	if (!any_cpu_wide)
+		return;
 
-		AUTO_FREE char *subject = xasprintf("CPU %d", *number);
+	AUTO_NUMBERS struct number_list online = sysfs_cpus("online");
+	AUTO_NUMBERS struct number_list watched = recorder->watched_cpus;
 
-		notices_raise(recorder->notices, NOTICE_MISSED_CPU, subject,
-			      "came online during the recording, and was not traced from then on");
+	recorder->watched_cpus = (struct number_list){};
+	vector_for_each(cpu, &online) {
+		if (number_list_has(&watched, *cpu)) {
+			vector_push(&recorder->watched_cpus, *cpu);
+		} else if (target_has_cpu(recorder->target, *cpu)) {
+			AUTO_FREE char *subject = xasprintf("CPU %d", *cpu);
+
+			notices_raise(recorder->notices, NOTICE_MISSED_CPU, subject,
+				      "came online during the recording, and was not traced from "
+				      "then on");
+		}
 	}
 }
-
-/* ---- Running ---- */
 
 static void describe_existing(const struct recorder *recorder, struct buffer *out)
 {
@@ -216,22 +154,22 @@ static void describe_existing(const struct recorder *recorder, struct buffer *ou
 
 	if (sees_kernel(recorder))
 		existing_kernel(out);
-	if (target->is_system_wide) {
-		AUTO_NUMBERS struct number_list pids = folder_numbers("/proc");
-
-		existing_name(out, 0, 0, "swapper");
-		vector_for_each(pid, &pids)
-			existing_process(out, *pid);
-	} else if (target->starts_at_exec) {
+	if (target->starts_at_exec) {
 		existing_name(out, target->pids.items[0], target->pids.items[0],
 			      program_invocation_short_name);
-	} else {
-		vector_for_each(pid, &target->pids)
-			existing_process(out, *pid);
+		return;
 	}
+
+	AUTO_NUMBERS struct number_list pids = target->is_system_wide ? folder_numbers("/proc") :
+									target_processes(target);
+
+	if (target->is_system_wide)
+		existing_name(out, 0, 0, "swapper");
+	vector_for_each(pid, &pids)
+		existing_process(out, *pid, recorder->options.data_mappings);
 }
 
-static void enable(const struct counter *counter)
+static void start_counter(const struct counter *counter)
 {
 	if (!counter->attr.enable_on_exec)
 		counter_enable(counter, true);
@@ -239,12 +177,15 @@ static void enable(const struct counter *counter)
 
 struct error *recorder_start(struct recorder *recorder, struct buffer *existing)
 {
-	TRY(map_rings(recorder));
+	TRY(rings_map(recorder));
+	vector_for_each(ring, &recorder->rings)
+		vector_push(&recorder->polls, (struct pollfd){ ring->fd, POLLIN });
+	vector_push(&recorder->polls, (struct pollfd){ -1 }); /* for the caller's descriptor */
 	/* With the sideband first, no mapping falls between what /proc shows and the rings. */
-	enable(&vector_last(&recorder->counters));
+	start_counter(&vector_last(&recorder->counters));
 	describe_existing(recorder, existing);
 	vector_for_each(counter, &recorder->counters)
-		enable(counter);
+		start_counter(counter);
 	return NULL;
 }
 
@@ -264,11 +205,11 @@ void recorder_wait(struct recorder *recorder, int fd)
 	}
 }
 
-void recorder_resume_aux(struct recorder *recorder)
+void recorder_enable_aux(struct recorder *recorder, bool enable)
 {
 	vector_for_each(counter, &recorder->counters)
 		if (counter->has_aux)
-			counter_enable(counter, true);
+			counter_enable(counter, enable);
 }
 
 void recorder_stop(struct recorder *recorder)
@@ -297,13 +238,18 @@ void recorder_describe_aux(const struct recorder *recorder, struct buffer *clock
 		.attr = &spec->attr,
 		.filter = spec->filter,
 		.cpus = &traced,
-		.control = recorder->cpus.items[0].ring.control,
+		.control = recorder->rings.items[0].ring.control,
 		.is_system_wide = recorder->target->is_system_wide,
+		.is_per_thread = recorder->target->is_per_thread,
+		.takes_snapshots = recorder->options.takes_snapshots,
 	};
 
-	vector_for_each(cpu, &recorder->cpus)
-		if (cpu->ring.aux)
-			vector_push(&traced, cpu->number);
+	/* A thread's ring takes its trace from any CPU. */
+	if (setup.is_per_thread)
+		traced = sysfs_cpus("online");
+	vector_for_each(ring, &recorder->rings)
+		if (ring->ring.aux && ring->cpu >= 0)
+			vector_push(&traced, ring->cpu);
 	aux_put_time_conv(setup.control, clock);
 	aux_put_info(spec->aux, &setup, info);
 }

@@ -1,6 +1,6 @@
 /*
- * Drives perf_event_open for a recording. All events share one ring on each CPU, with the names,
- * mappings and forks of the target. It gives the kernel's bytes, which formats/live decodes.
+ * Drives perf_event_open for a recording. All events share one ring on each CPU or thread, with the
+ * names, mappings and forks of the target. It gives the kernel's bytes, which formats/live decodes.
  */
 #pragma once
 
@@ -13,15 +13,18 @@
 struct recorder_options {
 	size_t ring_size; /* on each CPU, or 0 to go by the events; less if it cannot be locked */
 	size_t aux_size;
+	bool takes_snapshots; /* a hardware trace overwrites its ring, and is read only on demand */
 	bool switch_events;
+	bool data_mappings; /* and not only those of code */
 	bool kernel_clock; /* the one that the TSC converts to, and not CLOCK_MONOTONIC */
 };
 
-struct recorder_cpu {
-	int number;
+struct recorder_ring {
+	int cpu, tid; /* one of them is -1 */
 	struct ring ring;
 	int fd; /* of the event that owns the ring */
-	bool owns_fd, was_missed;
+	bool owns_fd;
+	int aux_failure; /* the errno with which the AUX ring was refused, or 0 */
 };
 
 struct recorder {
@@ -32,7 +35,8 @@ struct recorder {
 
 	VECTOR(struct counter) counters;
 	struct number_list cpu_numbers;
-	VECTOR(struct recorder_cpu) cpus;
+	struct number_list watched_cpus; /* that have been online since the start */
+	VECTOR(struct recorder_ring) rings;
 	VECTOR(struct pollfd) polls;
 	uint64_t next_cpu_check;
 };
@@ -44,12 +48,21 @@ void recorder_deinit(struct recorder *recorder);
 /* Adds to an attr what all events of a recording share. recorder_open() does so itself. */
 void recorder_complete_attr(const struct recorder_options *options, struct perf_event_attr *attr);
 
+/* An event that counts nothing. */
+struct perf_event_attr recorder_dummy_attr(const struct recorder *recorder);
+
 /* Opens an event, disabled, as the last of `counters`. */
 MUST_CHECK struct error *recorder_open(struct recorder *recorder,
 				       const struct counter_request *request);
 
-/* The event for names, mappings and forks. It is opened last, since it depends on the others. */
-struct counter_request recorder_sideband_request(const struct recorder *recorder);
+#define RECORDER_SIDEBANDS_MAX 2
+
+/*
+ * Gives the events for names, mappings, forks and context switches, and how many they are. They
+ * are opened last, since they depend on the others.
+ */
+size_t recorder_sideband_requests(const struct recorder *recorder,
+				  struct counter_request requests[RECORDER_SIDEBANDS_MAX]);
 
 /*
  * Maps the rings, and enables the events that do not wait for an exec. What was there before is
@@ -60,8 +73,8 @@ MUST_CHECK struct error *recorder_start(struct recorder *recorder, struct buffer
 /* Waits for a ring to fill, `fd` to be readable, a signal or a moment. */
 void recorder_wait(struct recorder *recorder, int fd);
 
-/* The kernel disables a hardware trace whose ring is full. Call this when there is room again. */
-void recorder_resume_aux(struct recorder *recorder);
+/* Pauses or resumes a hardware trace. The kernel pauses one by itself when its ring is full. */
+void recorder_enable_aux(struct recorder *recorder, bool enable);
 
 /* Disables the events. The rings keep what they have. */
 void recorder_stop(struct recorder *recorder);

@@ -3,15 +3,12 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
 #include "lib/base/text.h"
 #include "lib/tracepoint/format.h"
 
-#define FREQUENCY_DEFAULT 4000
-#define MODIFIERS "ukhGHIp"
+#define MODIFIERS "ukhGHIpS"
 
 #define HARDWARE(name, config)                                   \
 	{                                                        \
@@ -86,6 +83,7 @@ void event_specs_deinit(struct event_specs *specs)
 /* One event of a list, in pieces: BASE[:MODIFIERS] or BASE/TERMS/[MODIFIERS]. */
 struct spelling {
 	const char *whole, *base, *terms, *modifiers;
+	const char *core; /* the one PMU that a hardware event is for, or NULL for each */
 };
 
 static struct event_spec *add_spec(struct event_specs *specs, char *name, const char *modifiers)
@@ -99,6 +97,7 @@ static struct event_spec *add_spec(struct event_specs *specs, char *name, const 
 	spec.attr.exclude_guest = has_side && !strchr(modifiers, 'G');
 	spec.attr.exclude_host = has_side && !strchr(modifiers, 'H');
 	spec.attr.exclude_idle = strchr(modifiers, 'I') != NULL;
+	spec.reads_group = strchr(modifiers, 'S');
 	for (; *modifiers; modifiers++)
 		spec.attr.precise_ip += *modifiers == 'p' && spec.attr.precise_ip < 3;
 	vector_push(&specs->all, spec);
@@ -227,27 +226,40 @@ static struct event_spec *add_on_pmu(struct event_specs *specs, char *name, cons
 }
 
 /* Where cores differ, each kind has a PMU, and a hardware event counts on only one of them. */
+static struct folder list_cores(void)
+{
+	AUTO_FOLDER struct folder pmus = list_pmus();
+	struct folder cores = {};
+
+	vector_for_each(name, &pmus.names) {
+		AUTO_PMU struct pmu pmu;
+
+		if (pmu_find(&pmu, *name) && pmu_has(&pmu, ".", "cpus"))
+			vector_push(&cores.names, xstrdup(*name));
+	}
+	if (cores.names.count == 1)
+		folder_deinit(&cores);
+	return cores;
+}
+
 static struct error *add_generic(struct event_specs *specs, const struct spelling *text,
 				 struct generic_event event)
 {
-	AUTO_FOLDER struct folder pmus = list_pmus();
-	AUTO_NUMBERS struct number_list cores = {};
+	AUTO_FOLDER struct folder cores = list_cores();
 
-	for (size_t i = 0; i < pmus.names.count; i++) {
-		AUTO_PMU struct pmu pmu;
-
-		if (pmu_find(&pmu, pmus.names.items[i]) && pmu_has(&pmu, ".", "cpus"))
-			vector_push(&cores, (int)i);
-	}
-	if (cores.count < 2 || event.type == PERF_TYPE_SOFTWARE || event.type == PERF_TYPE_RAW) {
+	if (!cores.names.count || event.type == PERF_TYPE_SOFTWARE) {
 		struct event_spec *spec = add_spec(specs, xstrdup(text->whole), text->modifiers);
 
 		spec->attr.type = event.type;
 		spec->attr.config = event.config;
 		return apply_terms(spec, text->terms);
 	}
-	vector_for_each(core, &cores) {
-		const char *pmu = pmus.names.items[*core];
+	vector_for_each(core, &cores.names) {
+		const char *pmu = *core;
+
+		if (text->core && strcmp(text->core, pmu) != 0)
+			continue;
+
 		struct event_spec *spec =
 			add_on_pmu(specs, xasprintf("%s/%s/%s", pmu, text->base, text->modifiers),
 				   text->modifiers, pmu);
@@ -317,19 +329,30 @@ static struct error *split(char *copy, struct spelling *text)
 		else
 			*colon = ':';
 	}
-	return consists_of(text->modifiers, MODIFIERS) ?
-		       NULL :
-		       error_new("the modifiers are u, k, h, G, H, I and p");
+	return NULL;
 }
 
-static struct error *add_event(struct event_specs *specs, const char *whole)
+/* What a group adds to each of its events. */
+struct group {
+	const char *modifiers, *core;
+};
+
+static struct error *add_event(struct event_specs *specs, const char *whole,
+			       const struct group *group)
 {
 	AUTO_FREE char *copy = xstrdup(whole);
-	struct spelling text = { .whole = whole };
+	struct spelling text = { .whole = whole, .core = group ? group->core : NULL };
 
 	if (strpbrk(whole, "{}"))
-		return error_new("groups are not supported: list the events without braces");
+		return error_new("a group is {EVENT,EVENT...}[:MODIFIERS], and holds no other");
 	TRY(split(copy, &text));
+
+	AUTO_FREE char *modifiers = xasprintf("%s%s", text.modifiers,
+					      group ? group->modifiers : "");
+
+	if (!consists_of(modifiers, MODIFIERS))
+		return error_new("the modifiers are u, k, h, G, H, I, p and S");
+	text.modifiers = modifiers;
 	if (strchr(text.base, ':'))
 		return add_tracepoints(specs, &text);
 
@@ -348,21 +371,76 @@ static struct error *add_event(struct event_specs *specs, const char *whole)
 	return apply_terms(spec, text.terms);
 }
 
+/* Takes one item off a list, for free(). Terms and groups have commas of their own. */
+static char *take_item(const char **list)
+{
+	const char *start = *list, *end = start;
+
+	for (bool in_terms = false, in_group = false; *end && (in_terms || in_group || *end != ',');
+	     end++) {
+		in_terms ^= *end == '/';
+		in_group = *end == '{' || (in_group && *end != '}');
+	}
+	*list = *end ? end + 1 : NULL;
+	return bytes_to_string(text_trim(bytes_of(start, (size_t)(end - start))));
+}
+
+static struct error *add_item(struct event_specs *specs, const char *item,
+			      const struct group *group)
+{
+	if (!*item)
+		return error_new("an event's name is empty");
+	return error_wrap(add_event(specs, item, group), "%s", item);
+}
+
+/* Its first event leads. `is_of_core` says whether it holds an event of group->core. */
+static struct error *add_members(struct event_specs *specs, const char *list,
+				 const struct group *group, bool *is_of_core)
+{
+	size_t first = specs->all.count;
+
+	while (list) {
+		AUTO_FREE char *item = take_item(&list);
+
+		TRY(add_item(specs, item, group));
+	}
+
+	struct event_spec *leader = &specs->all.items[first];
+
+	for (struct event_spec *spec = leader; spec <= &vector_last(&specs->all); spec++) {
+		spec->is_member = spec != leader;
+		*is_of_core |= spec->pmu.name && spec->attr.type != spec->pmu.type;
+		if (!leader->cpus.count && spec->cpus.count)
+			leader->cpus = pmu_cpus(&spec->pmu);
+	}
+	return NULL;
+}
+
+/* A group cannot span two kinds of core, so each kind gets one. */
+static struct error *add_group(struct event_specs *specs, const char *item, const char *brace)
+{
+	AUTO_FREE char *list = bytes_to_string(bytes_of(item + 1, (size_t)(brace - item - 1)));
+	AUTO_FOLDER struct folder cores = list_cores();
+	struct group group = { .modifiers = brace + 1 + (brace[1] == ':') };
+	bool is_of_core = false;
+	size_t done = 0;
+
+	do {
+		group.core = cores.names.count ? cores.names.items[done] : NULL;
+		TRY(add_members(specs, list, &group, &is_of_core));
+	} while (is_of_core && ++done < cores.names.count);
+	return NULL;
+}
+
 struct error *event_specs_parse(struct event_specs *specs, const char *list)
 {
-	for (const char *start = list, *end = list;; start = ++end) {
-		for (bool in_terms = false; *end && (in_terms || *end != ','); end++)
-			in_terms ^= *end == '/';
+	while (list) {
+		AUTO_FREE char *item = take_item(&list);
+		const char *brace = *item == '{' ? strrchr(item, '}') : NULL;
 
-		AUTO_FREE char *whole =
-			bytes_to_string(text_trim(bytes_of(start, (size_t)(end - start))));
-
-		if (!*whole)
-			return error_new("an event's name is empty");
-		TRY(error_wrap(add_event(specs, whole), "%s", whole));
-		if (!*end)
-			return NULL;
+		TRY(brace ? add_group(specs, item, brace) : add_item(specs, item, NULL));
 	}
+	return NULL;
 }
 
 const char *event_default_name(void)
@@ -428,70 +506,4 @@ void event_list(struct buffer *out)
 
 	vector_for_each(name, &tracepoints.names)
 		buffer_printf(out, "tracepoint\t%s\n", *name);
-}
-
-/* ---- From a spec to a request ---- */
-
-struct error *sampling_add_stacks(const struct sampling *sampling, struct perf_event_attr *attr)
-{
-	struct utsname host = {};
-
-	if (sampling->calls != CALLS_NONE)
-		attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
-	if (sampling->calls != CALLS_DWARF)
-		return NULL;
-	uname(&host);
-
-	const struct arch *arch = arch_by_name(host.machine);
-
-	if (!arch)
-		return error_new("--call-graph dwarf is not supported on %s", host.machine);
-	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	attr->exclude_callchain_user = true;
-	attr->sample_stack_user = sampling->dump_size;
-	attr->sample_regs_user = BIT(arch->perf_ip);
-	for (size_t i = 0; i < arch->register_count; i++)
-		if (arch->registers[i].name)
-			attr->sample_regs_user |= BIT(arch->registers[i].perf);
-	return NULL;
-}
-
-static void choose_rate(struct perf_event_attr *attr, const struct sampling *sampling)
-{
-	int64_t limit = sysfs_number(FREQUENCY_DEFAULT,
-				     "/proc/sys/kernel/perf_event_max_sample_rate");
-
-	attr->freq = !sampling->period && attr->type != PERF_TYPE_TRACEPOINT;
-	if (attr->freq)
-		attr->sample_freq = sampling->frequency ?: min(FREQUENCY_DEFAULT, (uint64_t)limit);
-	else
-		attr->sample_period = sampling->period ?: 1;
-}
-
-struct error *event_spec_request(const struct event_spec *spec, const struct sampling *sampling,
-				 struct counter_request *request)
-{
-	struct perf_event_attr *attr = &request->attr;
-
-	*request = (struct counter_request){
-		.name = spec->name,
-		.attr = spec->attr,
-		.filter = spec->filter,
-		.cpus = spec->cpus,
-		.may_exclude_kernel = !spec->has_levels && !spec->format,
-		.has_aux = spec->aux,
-	};
-	attr->sample_type = PERF_SAMPLE_IP | (spec->format ? PERF_SAMPLE_RAW : 0);
-	if (spec->aux) {
-		attr->sample_period = spec->attr.sample_period ?:
-					      sampling->period ?:
-					      aux_default_period(spec->aux, &spec->pmu);
-		return NULL;
-	}
-	if (!attr->sample_period)
-		choose_rate(attr, sampling);
-	/* Asked for the period, a software event samples every occurrence, whatever its own. */
-	if (attr->freq || attr->sample_period == 1)
-		attr->sample_type |= PERF_SAMPLE_PERIOD;
-	return sampling_add_stacks(sampling, attr);
 }

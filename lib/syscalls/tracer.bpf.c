@@ -40,7 +40,7 @@ enum side { ENTRY, EXIT };
 		__uint(max_entries, count);             \
 	} name SEC(".maps")
 
-MAP(roles, HASH, __u32, __u32, 4096);
+MAP(roles, HASH, __u32, __u32, THREADS_MAX);
 MAP(threads, HASH, __u64, struct thread, THREADS_MAX);
 MAP(scratches, PERCPU_ARRAY, __u32, struct scratch, 2); /* by side: one may preempt the other */
 MAP(untracked, ARRAY, __u32, __u64, 1);
@@ -179,9 +179,13 @@ static __always_inline struct thread *follow(__u64 task)
 SEC("raw_tp/sched_process_exit")
 int on_task_end(struct bpf_raw_tracepoint_args *context)
 {
-	__u64 task = context->args[0];
+	__u64 task = context->args[0], ids = bpf_get_current_pid_tgid();
+	__u32 pid = current_pid(&settings.namespace);
 
 	bpf_map_delete_elem(&threads, &task);
+	/* The main thread has ended, and its number may go to a stranger. */
+	if ((__u32)ids == ids >> 32 && role_of(pid) != ROLE_HIDDEN)
+		bpf_map_delete_elem(&roles, &pid);
 	return 0;
 }
 

@@ -27,7 +27,9 @@ MUST_CHECK struct error *syscall_tracer_connect(struct syscall_tracer *tracer,
 						enum syscall_side side, struct event *event,
 						const struct counter *counter);
 
-MUST_CHECK struct error *syscall_tracer_attach(struct syscall_tracer *tracer);
+/* Starts to trace the processes that the target has now, and all that they start. */
+MUST_CHECK struct error *syscall_tracer_attach(struct syscall_tracer *tracer,
+					       const struct target *target);
 
 /* Gives the number of events that were lost before they reached a ring. */
 uint64_t syscall_tracer_detach(struct syscall_tracer *tracer);

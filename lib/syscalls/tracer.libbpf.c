@@ -51,11 +51,15 @@ static void describe_arch(struct tracer_settings *settings, const struct arch *a
 	}
 }
 
+/* A process that is hidden stays so. */
 static struct error *set_roles(struct syscall_tracer *tracer, const struct number_list *pids,
 			       uint32_t role)
 {
+	int map = bpf_object__find_map_fd_by_name(tracer->loader.object, "roles");
+
 	vector_for_each(pid, pids)
-		TRY(loader_set(&tracer->loader, "roles", (uint32_t)*pid, &role));
+		if (role == ROLE_HIDDEN || bpf_map_lookup_elem(map, pid, &(uint32_t){ 0 }))
+			TRY(loader_set(&tracer->loader, "roles", (uint32_t)*pid, &role));
 	return NULL;
 }
 
@@ -78,9 +82,7 @@ struct error *syscall_tracer_create(struct syscall_tracer **result, const struct
 		describe_arch(settings, arch->compat, true, selection);
 	TRY(loader_open(&tracer->loader, bytes_of(image, sizeof(image)),
 			bytes_of(settings, sizeof(*settings))));
-	TRY(loader_load(&tracer->loader));
-	return set_roles(tracer, &target->pids,
-			 target->starts_at_exec ? ROLE_TRACED_FROM_EXEC : ROLE_TRACED);
+	return loader_load(&tracer->loader);
 }
 
 void syscall_tracer_destroy(struct syscall_tracer *tracer)
@@ -124,9 +126,14 @@ struct error *syscall_tracer_connect(struct syscall_tracer *tracer, enum syscall
 				 counter);
 }
 
-struct error *syscall_tracer_attach(struct syscall_tracer *tracer)
+struct error *syscall_tracer_attach(struct syscall_tracer *tracer, const struct target *target)
 {
-	return loader_attach_all(&tracer->loader);
+	TRY(loader_attach_all(&tracer->loader));
+
+	AUTO_NUMBERS struct number_list pids = target_processes(target);
+
+	return set_roles(tracer, &pids,
+			 target->starts_at_exec ? ROLE_TRACED_FROM_EXEC : ROLE_TRACED);
 }
 
 uint64_t syscall_tracer_detach(struct syscall_tracer *tracer)

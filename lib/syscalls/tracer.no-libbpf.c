@@ -29,7 +29,7 @@ struct error *syscall_tracer_connect(struct syscall_tracer *tracer, enum syscall
 	abort();
 }
 
-struct error *syscall_tracer_attach(struct syscall_tracer *tracer)
+struct error *syscall_tracer_attach(struct syscall_tracer *tracer, const struct target *target)
 {
 	abort();
 }

@@ -48,7 +48,7 @@ TEST(aux_bytes_become_records_with_their_cpu_and_offset)
 {
 	struct perf_event_mmap_page control = {};
 	uint8_t data[SIZE], aux[SIZE];
-	struct recorder_cpu cpu = { .number = 5, .ring = { &control, data, aux, SIZE, SIZE } };
+	struct recorder_ring cpu = { .cpu = 5, .ring = { &control, data, aux, SIZE, SIZE } };
 	AUTO_BUFFER struct buffer taken = {};
 	struct recorder recorder;
 	struct live_reader reader;
@@ -58,7 +58,7 @@ TEST(aux_bytes_become_records_with_their_cpu_and_offset)
 	model_init(&model);
 	recorder_init(&recorder, &(struct target){}, (struct recorder_options){}, &model.notices);
 	live_reader_init(&reader, &model, &recorder, bytes_of("", 0));
-	vector_push(&recorder.cpus, cpu);
+	vector_push(&recorder.rings, cpu);
 	for (int round = 0; round < 100; round++) {
 		produce(aux, &control.aux_head, control.aux_tail);
 		CHECK_OK(live_reader_stop(&reader));
@@ -71,7 +71,7 @@ TEST(aux_bytes_become_records_with_their_cpu_and_offset)
 	}
 	CHECK(control.aux_head > 10 * SIZE);
 	check_contents(&taken, control.aux_head);
-	recorder.cpus.items[0].ring = (struct ring){};
+	recorder.rings.items[0].ring = (struct ring){};
 	live_reader_deinit(&reader);
 	recorder_deinit(&recorder);
 	model_deinit(&model);
@@ -118,7 +118,7 @@ TEST(a_live_records_time_lies_between_the_counters_around_it)
 	struct ring ring;
 	uint64_t time;
 
-	if (fd < 0 || !ring_map(&ring, fd, (size_t)getpagesize(), 0))
+	if (fd < 0 || !ring_map(&ring, fd, (size_t)getpagesize()))
 		test_skip("may not record here");
 	if (!ring.control->cap_user_time_zero || !aux_read_counter())
 		test_skip("this kernel offers no conversion from the time-stamp counter");
