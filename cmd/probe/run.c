@@ -128,12 +128,12 @@ enum exit_status run_probes(struct stage *stage, struct probes *probes,
 			    const struct run_options *options)
 {
 	struct run run = { .probes = probes,
-			   .follows_children = options->children,
-			   .misses_children = !options->children && !options->live.system_wide };
+			   .follows_children = options->children || options->live.descendants };
 	struct record record;
 
 	stage_open(stage, WRITES_STREAM);
 	live_init(&run.live, stage, &options->live);
+	run.misses_children = !run.follows_children && !run.live.target.is_system_wide;
 	run.live.on_step = on_step;
 	run.live.context = &run;
 	stage_check(stage, open_output(&run, options));

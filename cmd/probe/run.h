@@ -3,7 +3,7 @@
 
 #include "cmd/common/live.h"
 #include "lib/probe/probe.h"
-#include "lib/record/spec.h"
+#include "lib/record/sampling.h"
 
 struct run_options {
 	struct live_options live;

@@ -8,9 +8,11 @@
 #include "lib/bpf/loader.h"
 #include "lib/object/host.h"
 #include "lib/probe/hits.h"
+#include "lib/probe/runner_links.h"
 #include "lib/probe/scan.h"
 
 #define EVERY_PROCESS (-1)
+#define PROCESSES_MAX 32768
 #define ENOTSUPP                                                                         \
 	524 /* the kernel's own, which reaches us for an instruction that it cannot step \
 	     */
@@ -19,10 +21,14 @@ static const uint8_t object[] = {
 #include "lib/probe/probe.bpf.inc"
 };
 
+static const char *const handlers[] = { "on_hit", "before_hit" }; /* the newest runs first */
+
 struct runner {
 	struct loader loader;
 	struct probes *probes;
 	struct runner_options options;
+	bool uses_links; /* and not the loader's perf events */
+	struct number_list links;
 	uint64_t lost;
 };
 
@@ -45,8 +51,10 @@ struct error *runner_output_event(const struct probes *probes, struct counter_re
 
 void runner_destroy(struct runner *runner)
 {
-	if (runner)
-		loader_deinit(&runner->loader);
+	if (!runner)
+		return;
+	uprobe_links_close(&runner->links);
+	loader_deinit(&runner->loader);
 	free(runner);
 }
 
@@ -75,26 +83,36 @@ static bool may_meet_absent_pages(const struct probe *probe)
 	return false;
 }
 
+/* A program serves either kind, so one probe in the kernel makes all of them perf events. */
+static void choose_links(struct runner *runner)
+{
+	vector_for_each(probe, runner->probes)
+		if (probe->image->kind != IMAGE_USER)
+			return;
+	runner->uses_links = uprobe_links_work();
+	for (size_t i = 0; runner->uses_links && i < ARRAY_SIZE(handlers); i++)
+		bpf_program__set_expected_attach_type(program_named(runner, handlers[i]),
+						      UPROBE_LINK_TYPE);
+}
+
 static struct error *load(struct runner *runner, const struct arch_probing *host)
 {
 	const struct target *target = runner->options.target;
 	struct plan_settings settings = { .own_pid = (uint32_t)getpid(),
 					  .ip_offset = arch_saved_register(host, host->ip)->offset,
 					  .is_system_wide = target->is_system_wide };
-	uint32_t state = target->starts_at_exec ? PROCESS_BEFORE_EXEC : PROCESS_TRACED;
 	bool needs_pages = false;
 
 	TRY(loader_find_namespace(&settings.pid_namespace));
 	TRY(loader_open(&runner->loader, bytes_of(object, sizeof(object)),
 			bytes_of(&settings, sizeof(settings))));
 	size_map(runner, "plans", runner->probes->count);
-	size_map(runner, "processes", target->pids.count);
+	size_map(runner, "processes", PROCESSES_MAX);
 	vector_for_each(probe, runner->probes)
 		needs_pages |= may_meet_absent_pages(probe);
 	bpf_program__set_autoload(program_named(runner, "before_hit"), needs_pages);
+	choose_links(runner);
 	TRY(loader_load(&runner->loader));
-	vector_for_each(pid, &target->pids)
-		TRY(loader_set(&runner->loader, "processes", (uint32_t)*pid, &state));
 	return loader_set_output(&runner->loader, "output", runner->options.output);
 }
 
@@ -111,10 +129,8 @@ static struct error *set_plans(struct runner *runner, const struct arch_probing 
 	return error;
 }
 
-static struct error *keep(struct runner *runner, const struct probe *probe, struct bpf_link *link)
+static struct error *explain(const struct probe *probe, int cause)
 {
-	int cause = link ? 0 : errno;
-
 	if (cause == EACCES || cause == EPERM)
 		return error_new(
 			"no privilege to attach %s: it takes CAP_SYS_ADMIN, which root has",
@@ -126,21 +142,50 @@ static struct error *keep(struct runner *runner, const struct probe *probe, stru
 		return error_new("cannot attach %s: the kernel allows no probe on that instruction",
 				 probe->event);
 	errno = cause;
-	return loader_keep(&runner->loader, link, probe->event);
+	return error_errno("cannot attach %s", probe->event);
 }
 
+static struct error *keep(struct runner *runner, const struct probe *probe, struct bpf_link *link)
+{
+	return link ? loader_keep(&runner->loader, link, probe->event) : explain(probe, errno);
+}
+
+/* False, with errno, on failure. */
+static bool attach_handler(struct runner *runner, const struct bpf_program *handler, size_t number,
+			   int pid)
+{
+	const struct probe *probe = &runner->probes->items[number];
+
+	if (runner->uses_links) {
+		int fd = uprobe_link_open(bpf_program__fd(handler),
+					  &(struct uprobe_link){ probe->image->name, probe->offset,
+								 probe->semaphore, number,
+								 probe->is_return, max(pid, 0) });
+
+		if (fd >= 0)
+			vector_push(&runner->links, fd);
+		return fd >= 0;
+	}
+
+	LIBBPF_OPTS(bpf_uprobe_opts, options, .ref_ctr_offset = probe->semaphore,
+		    .bpf_cookie = number, .retprobe = probe->is_return);
+	struct bpf_link *link = bpf_program__attach_uprobe_opts(handler, pid, probe->image->name,
+								probe->offset, &options);
+
+	if (link)
+		vector_push(&runner->loader.links, link);
+	return link;
+}
+
+/* A process that has just ended has no hits to miss. */
 static struct error *attach_in_process(struct runner *runner, size_t number, int pid)
 {
 	const struct probe *probe = &runner->probes->items[number];
-	const char *const names[] = { "on_hit", "before_hit" }; /* the newest handler runs first */
-	LIBBPF_OPTS(bpf_uprobe_opts, options, .ref_ctr_offset = probe->semaphore,
-		    .bpf_cookie = number, .retprobe = probe->is_return);
 
 	for (int i = 0; i <= may_meet_absent_pages(probe); i++)
-		TRY(keep(runner, probe,
-			 bpf_program__attach_uprobe_opts(program_named(runner, names[i]), pid,
-							 probe->image->name, probe->offset,
-							 &options)));
+		if (!attach_handler(runner, program_named(runner, handlers[i]), number, pid) &&
+		    errno != ESRCH)
+			return explain(probe, errno);
 	return NULL;
 }
 
@@ -172,12 +217,25 @@ static struct error *attach(struct runner *runner, size_t number)
 	return NULL;
 }
 
+/* Forks are followed by now, so no child falls between this list and them. */
+static struct error *set_processes(struct runner *runner)
+{
+	const struct target *target = runner->options.target;
+	AUTO_NUMBERS struct number_list pids = target_processes(target);
+	uint32_t state = target->starts_at_exec ? PROCESS_BEFORE_EXEC : PROCESS_TRACED;
+
+	vector_for_each(pid, &pids)
+		TRY(loader_set(&runner->loader, "processes", (uint32_t)*pid, &state));
+	return NULL;
+}
+
 static struct error *attach_all(struct runner *runner)
 {
 	struct probes *probes = runner->probes;
 	size_t refused = 0;
 
 	TRY(loader_attach_all(&runner->loader));
+	TRY(set_processes(runner));
 	for (size_t i = 0; i < probes->count; i++) {
 		struct error *error = attach(runner, i);
 
