@@ -5,6 +5,7 @@
 enum { TO_STREAM, TO_PERF };
 
 static bool compress, salvage;
+static struct labels labels;
 static struct option_choice format = { .names = (const char *const[]){ "stream", "perf", NULL } };
 
 static const struct command command = {
@@ -13,6 +14,8 @@ static const struct command command = {
 	.options =
 		(const struct option_row[]){
 			{ "compress", 'z', NULL, option_flag, &compress, "compress with zstd" },
+			{ "label", 0, "KEY=VALUE", option_label, &labels,
+			  "label the recordings; repeat it for more" },
 			{ "salvage", 0, NULL, option_flag, &salvage,
 			  "make cut or damaged input into a whole stream" },
 			{ "to", 0, "FORMAT", option_choose, &format,
@@ -23,18 +26,23 @@ static const struct command command = {
 	.output = WRITES_STREAM,
 };
 
-static bool read_record(struct stage *stage, struct merge *merge, struct record *record)
+static bool read_record(struct stage *stage, struct record *record)
 {
-	return stage->line.operands.count > 1 ? merge_read(merge, record) :
-						stage_read(stage, record);
+	if (!stage_read(stage, record))
+		return false;
+	if (record->type == RECORD_MACHINE && !record->machine->host &&
+	    !labels_set_all(&record->machine->labels, &labels))
+		return stage_check(stage,
+				   error_new("a recording can have at most %d labels", LABELS_MAX));
+	return true;
 }
 
-static void write_perf_data(struct stage *stage, struct merge *merge)
+static void write_perf_data(struct stage *stage)
 {
 	struct perf_writer *writer = perf_writer_create(&stage->model, &stage->output.sink);
 	struct record record;
 
-	while (read_record(stage, merge, &record)) {
+	while (read_record(stage, &record)) {
 		stage->samples_written += record.type == RECORD_SAMPLE;
 		perf_write(writer, &record);
 	}
@@ -45,20 +53,29 @@ static void write_perf_data(struct stage *stage, struct merge *merge)
 int main(int argc, char **argv)
 {
 	struct stage stage;
-	struct merge merge = { .stage = &stage };
+	struct merge merge;
 	struct record record;
 
 	stage_parse(&stage, &command, argc, argv);
 	if (compress && format.index == TO_PERF)
 		die(error_new("perf cannot open what -z writes: leave it out, or pipe into zstd"));
-	stage_open(&stage, format.index == TO_PERF ? WRITES_BINARY : WRITES_STREAM);
-	stage.salvages = salvage;
+	if (labels.count && format.index == TO_PERF)
+		die(error_new(
+			"perf.data cannot hold labels: leave --label out, or write a stream"));
+	stage_open(&stage, format.index == TO_PERF ? WRITES_PERF_DATA : WRITES_STREAM);
+	stage_declare(&stage, (struct input_needs){ .unneeded = format.index == TO_PERF ?
+									0 :
+									NEED_USER_SPACES |
+										NEED_ENDED_MACHINES,
+						    .salvages = salvage });
+	merge_init(&merge, &stage);
 	if (compress)
 		sink_compress(&stage.output.sink);
 	if (format.index == TO_PERF)
-		write_perf_data(&stage, &merge);
-	while (format.index == TO_STREAM && read_record(&stage, &merge, &record))
+		write_perf_data(&stage);
+	while (format.index == TO_STREAM && read_record(&stage, &record))
 		stage_write(&stage, &record);
 	merge_deinit(&merge);
+	labels_deinit(&labels);
 	return stage_finish(&stage);
 }

@@ -148,6 +148,7 @@ static struct error *replay(struct stage *stage, struct hwtrace *hwtrace, struct
 /* Moves the first pass's model to `surveyed`, and starts the stage's afresh but for its notices. */
 static void swap_models(struct stage *stage, struct model *surveyed)
 {
+	stage_close_input(stage);
 	*surveyed = stage->model;
 	model_init(&stage->model);
 	stage->model.table_cap = surveyed->table_cap;

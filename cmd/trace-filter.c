@@ -1,11 +1,11 @@
 /* trace-filter: keeps or drops samples by expression, address range or plugin; trims stacks. */
 #include "cmd/common/dlfilter.h"
 #include "cmd/filter/selection.h"
-#include "lib/filter/surgery.h"
+#include "lib/filter/trimmer.h"
 #include "lib/model/chain.h"
 
 static struct selection selection;
-static struct surgery_plan plan;
+static struct trim_plan plan;
 static struct dlfilter dlfilter;
 static bool invert;
 static const char *rest_path;
@@ -61,7 +61,7 @@ static const struct command command = {
 };
 
 /* Whether a sample is kept. If so, its stack has been trimmed. */
-static bool sift(struct stage *stage, struct surgery *surgery, struct record *record)
+static bool sift(struct stage *stage, struct trimmer *trimmer, struct record *record)
 {
 	bool keep = false;
 	struct error *error = selection_test(&selection, record, &keep);
@@ -69,30 +69,33 @@ static bool sift(struct stage *stage, struct surgery *surgery, struct record *re
 	if (unlikely(error))
 		return stage_check(stage, error);
 	keep = dlfilter_keeps(&dlfilter, stage, record, keep) != invert;
-	if (keep && surgery)
-		stage_check(stage, surgery_apply(surgery, &record->sample, &keep));
+	if (keep && trimmer)
+		stage_check(stage, trimmer_apply(trimmer, &record->sample, &keep));
 	return keep;
 }
 
-static void run(struct stage *stage, struct surgery *surgery)
+static void run(struct stage *stage, struct trimmer *trimmer)
 {
-	bool reads_stacks = surgery || expression_reads_stacks(selection.expression);
+	bool reads_stacks = trimmer || expression_reads_stacks(selection.expression);
 	struct stack_builder builder = {};
 	struct record record;
 
-	stage->model.postpones_chains = !reads_stacks && !rest_path;
+	stage_declare(stage, (struct input_needs){ .unneeded = reads_stacks || rest_path ?
+								       0 :
+								       NEED_EVERY_STACK });
 	/* The rest has all that is not kept, so with one, the limit does not end the reading. */
 	while ((stage->samples_written < limit || rest_path) && stage_read(stage, &record)) {
 		bool is_sample = record.type == RECORD_SAMPLE;
 		bool keep = !is_sample ||
-			    (stage->samples_written < limit && sift(stage, surgery, &record));
+			    (stage->samples_written < limit && sift(stage, trimmer, &record));
 
 		if (unlikely(!stage_is_well(stage)))
 			break;
 		if (unlikely(record.type == RECORD_SEGMENT))
 			selection.has_start = false;
 		if (is_sample && reads_stacks)
-			stage->lacks_unwinding |= sample_needs_unwinding(&record.sample);
+			stage->completeness.lacks_unwinding |=
+				sample_needs_unwinding(&record.sample);
 		if (is_sample && keep)
 			chain_catch_up(&stage->model, &builder, &record);
 		if (keep)
@@ -115,11 +118,11 @@ int main(int argc, char **argv)
 		stage_open_rest(&stage, rest_path);
 	dlfilter_start(&dlfilter, &stage);
 
-	struct surgery *surgery = surgery_is_planned(&plan) ? surgery_create(&stage.model, &plan) :
-							      NULL;
+	struct trimmer *trimmer = trim_is_planned(&plan) ? trimmer_create(&stage.model, &plan) :
+							   NULL;
 
-	run(&stage, surgery);
-	surgery_destroy(surgery);
+	run(&stage, trimmer);
+	trimmer_destroy(trimmer);
 	pattern_destroy(plan.hide);
 	pattern_destroy(plan.show_from);
 	pattern_destroy(plan.prune_from);

@@ -1,6 +1,6 @@
 /* trace-info: a recording's header, counts, losses and history, and the binaries that it needs. */
 #include "cmd/common/stage.h"
-#include "formats/info/census.h"
+#include "formats/info/contents.h"
 #include "formats/info/needs.h"
 #include "lib/symbol/gather.h"
 
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 {
 	struct stage stage;
 	struct binaries binaries;
-	struct census census = {};
+	struct contents contents = {};
 	struct needs needs = { .binaries = &binaries };
 	struct record record;
 
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	uint64_t packed_files = 0, packed_bytes = 0;
 
 	while (stage_read(&stage, &record)) {
-		census_add(&census, &record);
+		contents_add(&contents, &record);
 		if (build_ids)
 			needs_add(&needs, &record);
 		if (gatherer)
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 		outline_begin(&outline);
 		if (json || !build_ids) {
 			outline_flag(&outline, "whole", stage_is_well(&stage));
-			census_describe(&census, &stage.model, all, &outline);
+			contents_describe(&contents, &stage.model, all, &outline);
 		}
 		if (build_ids)
 			needs_describe(&needs, &outline);
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
 		outline_end(&outline);
 	}
 	needs_deinit(&needs);
-	census_deinit(&census);
+	contents_deinit(&contents);
 	binaries_deinit(&binaries);
 	return stage_finish(&stage);
 }

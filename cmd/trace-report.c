@@ -106,8 +106,9 @@ static struct error *print_report(struct stage *stage, struct report *report)
 	TRY(error_wrap(sort_keys_bind(&keys, &stage->model), "--sort"));
 	if (function && !report->annotation.rows.count && !report->breakdown.rows.count)
 		return error_new("no stack has a function '%s'%s", function,
-				 stage->lacks_names ? "; put trace-symbolize before this command" :
-						      "");
+				 stage->completeness.lacks_names ?
+					 "; put trace-symbolize before this command" :
+					 "");
 	if (!report->tally.events.count)
 		notices_raise(&stage->model.notices, NOTICE_WARNING, "", "there are no samples");
 	if (annotated) {

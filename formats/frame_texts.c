@@ -1,8 +1,6 @@
 /* Remembers how each frame was printed. */
 #include "formats/frame_texts.h"
 
-#define TEXTS_SIZE_MAX MIB(32)
-
 void frame_texts_deinit(struct frame_texts *texts)
 {
 	buffer_deinit(&texts->texts);
@@ -11,13 +9,9 @@ void frame_texts_deinit(struct frame_texts *texts)
 
 void frame_texts_add(struct frame_texts *texts, frame_id frame)
 {
-	if (texts->model_epoch != texts->model->epoch || texts->texts.size > TEXTS_SIZE_MAX) {
-		texts->model_epoch = texts->model->epoch;
-		texts->epoch++;
-		texts->texts.size = 0;
-		/* So that no text ends at 0, which stands for none. */
+	/* So that no text ends at 0, which stands for none. */
+	if (!texts->texts.size)
 		buffer_put_byte(&texts->texts, '\n');
-	}
 
 	size_t start = texts->texts.size;
 

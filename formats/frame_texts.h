@@ -3,6 +3,8 @@
 
 #include "lib/model/stack.h"
 
+#define FRAME_TEXTS_SIZE_MAX MIB(32)
+
 typedef void frame_printer(void *context, frame_id frame, struct buffer *out);
 
 struct frame_text {
@@ -26,14 +28,19 @@ void frame_texts_add(struct frame_texts *texts, frame_id frame);
 /* For when frames are to be printed in another way from now on. */
 static inline void frame_texts_forget(struct frame_texts *texts)
 {
-	texts->model_epoch = 0;
+	texts->epoch++;
+	texts->texts.size = 0;
 }
 
 static inline void frame_texts_put(struct frame_texts *texts, frame_id frame, struct buffer *out)
 {
+	if (epoch_has_changed(&texts->model_epoch, texts->model->epoch) ||
+	    unlikely(texts->texts.size > FRAME_TEXTS_SIZE_MAX))
+		frame_texts_forget(texts);
+
 	const struct frame_text *text = memo_at(&texts->by_frame, texts->epoch, frame);
 
-	if (unlikely(!text->end || texts->model_epoch != texts->model->epoch)) {
+	if (unlikely(!text->end)) {
 		frame_texts_add(texts, frame);
 		text = memo_at(&texts->by_frame, texts->epoch, frame);
 	}

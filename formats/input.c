@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "formats/perf/reader.h"
 #include "formats/stream/reader.h"
@@ -64,6 +65,14 @@ bool input_is_pipe(const struct input *input)
 	return S_ISFIFO(input->source.mode) || S_ISSOCK(input->source.mode);
 }
 
+/* A file may start with a skippable frame, as pzstd's do. */
+static bool is_zstd(struct bytes start)
+{
+	return (start.size && !memcmp(start.data, ZSTD_MAGIC, min(start.size, 4))) ||
+	       (start.size >= 4 &&
+		(load_le32(start.data) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
+}
+
 static struct error *look_at_start(struct input *input)
 {
 	struct source *source = &input->source;
@@ -75,8 +84,7 @@ static struct error *look_at_start(struct input *input)
 	if (!start.size && input_is_pipe(input))
 		return error_damaged(0,
 				     "the pipe stayed empty: the command before this one failed");
-	if (start.size && !source->decompressor &&
-	    !memcmp(start.data, ZSTD_MAGIC, min(start.size, 4))) {
+	if (!source->decompressor && is_zstd(start)) {
 		source_decompress(source);
 		TRY(source_need(source, MAGIC_SIZE));
 	}
@@ -122,11 +130,7 @@ struct error *input_read(struct input *input, struct record *record)
 	if (unlikely(error))
 		return error_wrap(error, "%s", input->name);
 	model_apply(input->model, record);
-	if (record->type == RECORD_NOTICE)
-		notices_count(&input->model->notices, &record->notice, !input_is_pipe(input));
-	if (record->type == RECORD_LOST)
-		notices_count_lost(&input->model->notices, record->lost.count,
-				   record->lost.samples_only,
-				   input->is_perf || !input_is_pipe(input));
+	if (unlikely(record->type != RECORD_SAMPLE))
+		model_count_problem(input->model, record, input->is_perf || !input_is_pipe(input));
 	return NULL;
 }

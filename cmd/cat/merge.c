@@ -1,7 +1,6 @@
 /* Merges inputs by time. Each has machines of its own, so reading ahead in one harms no other. */
 #include "cmd/cat/merge.h"
 
-#include "cmd/common/signals.h"
 #include "lib/base/heap.h"
 
 #define RESIDENT_MAX MIB(64)
@@ -48,7 +47,7 @@ static void choose_clock(struct merge *merge)
 	bool hosts_differ = false;
 
 	vector_for_each(lane, &merge->heap) {
-		const struct machine *machine = (*lane)->machine;
+		struct machine *machine = (*lane)->machine;
 
 		hosts_differ |= !is_same_host(machine, merge->heap.items[0]->machine);
 		if (!machine->wall_time)
@@ -63,6 +62,8 @@ static void choose_clock(struct merge *merge)
 		notices_raise(&merge->stage->model.notices, NOTICE_WARNING, untimed->input.name,
 			      "has no wall-clock time, so each host keeps its own clock and the "
 			      "order between hosts means nothing; record with -k CLOCK_MONOTONIC");
+	if (merge->reference)
+		merge->reference->holders++;
 	vector_for_each(lane, &merge->heap) {
 		align(merge, *lane);
 		for (struct merge_lane *next = (*lane)->successor; next; next = next->successor)
@@ -101,8 +102,6 @@ static bool read_lane(struct merge *merge, struct merge_lane *lane)
 	} while (record->type == RECORD_SEGMENT);
 	count_resident(merge,
 		       lane->input.source.touched - min(touched, lane->input.source.touched));
-	stage->records_read++;
-	stage->samples_read += record->type == RECORD_SAMPLE;
 	if (record->type == RECORD_MACHINE && !record->machine->host) {
 		lane->machine = record->machine;
 		align(merge, lane);
@@ -128,17 +127,6 @@ static void enlist(struct merge *merge, struct merge_lane *lane)
 	vector_push(&merge->heap, lane);
 }
 
-static bool open_lane(struct stage *stage, struct merge_lane *lane, const char *path)
-{
-	lane->is_open = true;
-	if (!stage_check(stage,
-			 input_open(&lane->input, &stage->model, path, stage_wait_hook(stage))))
-		return false;
-	if (input_is_pipe(&lane->input))
-		signals_outlive_interrupt();
-	return true;
-}
-
 /* Reads each lane up to its machine. Says whether it gives a record that came before one. */
 static bool start_lanes(struct merge *merge, struct record *record)
 {
@@ -151,9 +139,11 @@ static bool start_lanes(struct merge *merge, struct record *record)
 	     merge->lanes_started++) {
 		struct merge_lane *lane = &merge->lanes[merge->lanes_started];
 
-		if ((!lane->is_open &&
-		     !open_lane(stage, lane, paths->items[merge->lanes_started])) ||
-		    !read_lane(merge, lane))
+		if (!lane->is_open) {
+			lane->is_open = true;
+			stage_open_input(stage, &lane->input, paths->items[merge->lanes_started]);
+		}
+		if (!stage_is_well(stage) || !read_lane(merge, lane))
 			continue;
 		if (!lane->machine) {
 			*record = lane->record;
@@ -179,9 +169,9 @@ static void refill(struct merge *merge)
 	heap_sift_down(&merge->heap, precedes);
 }
 
-bool merge_read(struct merge *merge, struct record *record)
+static bool read_merged(void *context, struct record *record)
 {
-	struct model *model = &merge->stage->model;
+	struct merge *merge = context;
 
 	if (unlikely(!merge->is_ordering) && start_lanes(merge, record))
 		return true;
@@ -189,21 +179,27 @@ bool merge_read(struct merge *merge, struct record *record)
 		refill(merge);
 	if (!merge->heap.count || !stage_is_well(merge->stage))
 		return false;
-	if (unlikely(merge->reset_is_due)) {
-		vector_for_each(lane, &merge->heap)
-			model_keep(model, &(*lane)->record);
-		model_reset(model);
-		merge->reset_is_due = false;
-	} else if (unlikely(model_is_full(model))) {
-		*record = (struct record){ .type = RECORD_RESET };
-		merge->reset_is_due = true;
-		return true;
-	}
 	*record = merge->heap.items[0]->record;
 	record->late = record->has_time && record->time < merge->time;
 	merge->time = max(merge->time, record->time);
 	merge->must_refill = true;
 	return true;
+}
+
+static void keep_offered(void *context)
+{
+	struct merge *merge = context;
+
+	vector_for_each(lane, &merge->heap)
+		if (lane > merge->heap.items || !merge->must_refill)
+			model_keep(&merge->stage->model, &(*lane)->record);
+}
+
+void merge_init(struct merge *merge, struct stage *stage)
+{
+	*merge = (struct merge){ .stage = stage };
+	if (stage->line.operands.count > 1)
+		stage->source = (struct record_source){ read_merged, keep_offered, merge };
 }
 
 void merge_deinit(struct merge *merge)

@@ -14,7 +14,6 @@ struct merge_lane {
 	struct merge_lane *successor; /* the next file of the same session */
 };
 
-/* Set `stage`, and zero the rest. */
 struct merge {
 	struct stage *stage;
 	struct merge_lane *lanes; /* one for each operand */
@@ -22,13 +21,12 @@ struct merge {
 	VECTOR(struct merge_lane *) heap; /* of those that offer a record */
 	bool is_ordering; /* every lane has told of its machine */
 	bool must_refill; /* the record at the top of the heap has been given */
-	bool reset_is_due;
 	uint64_t resident; /* bytes of mapped input that have been read since the last release */
 
-	const struct machine *reference; /* whose clock the result has; NULL if times stay */
+	struct machine *reference; /* whose clock the result has; NULL if times stay */
 	uint64_t time;
 };
 
-/* Takes the place of stage_read(). */
-bool merge_read(struct merge *merge, struct record *record);
+/* With several operands, it becomes the stage's source. It must not move afterwards. */
+void merge_init(struct merge *merge, struct stage *stage);
 void merge_deinit(struct merge *merge);

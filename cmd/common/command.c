@@ -106,6 +106,19 @@ static void add_search_options(struct option_table *table, struct search_paths *
 	paths->home = getenv("HOME");
 }
 
+/* An option that names an output is `unrecorded`. */
+static void add_other_inputs(struct command_line *line, const struct option_row *row)
+{
+	if (!row->argument || strcmp(row->argument, "FILE") != 0 || row->unrecorded ||
+	    row->target == &line->operands)
+		return;
+	if (row->parse == option_string && *(const char **)row->target)
+		vector_push(&line->other_inputs, *(const char **)row->target);
+	if (row->parse == option_append)
+		vector_for_each(path, (const struct string_list *)row->target)
+			vector_push(&line->other_inputs, *path);
+}
+
 void command_parse(const struct command *command, int argc, char **argv, struct command_line *line)
 {
 	struct option_table table = {};
@@ -137,6 +150,8 @@ void command_parse(const struct command *command, int argc, char **argv, struct 
 					    command->is_source ? &line->trailing : NULL,
 					    &line->history);
 
+	vector_for_each(row, &table)
+		add_other_inputs(line, row);
 	vector_deinit(&table);
 	if (error)
 		die(error);
@@ -147,5 +162,6 @@ void command_parse(const struct command *command, int argc, char **argv, struct 
 void command_line_deinit(struct command_line *line)
 {
 	vector_deinit(&line->operands);
+	vector_deinit(&line->other_inputs);
 	buffer_deinit(&line->history);
 }

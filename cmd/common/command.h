@@ -8,6 +8,7 @@ enum command_output {
 	WRITES_TEXT,
 	WRITES_BINARY,
 	WRITES_STREAM,
+	WRITES_PERF_DATA,
 };
 
 struct command {
@@ -24,6 +25,7 @@ struct command {
 
 struct command_line {
 	struct string_list operands; /* the inputs, unless the command is a source */
+	struct string_list other_inputs; /* the files that options name, such as --kallsyms */
 	char **trailing; /* a source's command to run, or NULL */
 	const char *output;
 	bool quiet, strict, stats;

@@ -50,7 +50,8 @@ static struct error *redirect(struct dlfilter *dlfilter, struct stage *stage)
 	int destination = STDERR_FILENO;
 
 	if (dlfilter->output_path) {
-		TRY(stage_open_beside(stage, &dlfilter->output, dlfilter->output_path, false));
+		TRY(stage_open_beside(stage, &dlfilter->output, dlfilter->output_path,
+				      WRITES_TEXT));
 		destination = dlfilter->output.sink.fd;
 	} else if (!stage->writer) {
 		dlfilter->text = stage_text(stage);

@@ -54,9 +54,10 @@ void message(const char *format, ...)
 
 enum exit_status message_error(struct error *error)
 {
-	enum exit_status status = error->kind == ERROR_DAMAGED ? EXIT_DAMAGED : EXIT_ERROR;
+	enum exit_status status = error->kind == ERROR_FAILED ? EXIT_ERROR : EXIT_DAMAGED;
 
-	message("%s", error->message);
+	message("%s%s", error->message,
+		error->kind == ERROR_CUT ? " (trace-cat --salvage keeps what is whole)" : "");
 	error_free(error);
 	return status;
 }

@@ -6,6 +6,7 @@
 
 #include "lib/base/duration.h"
 #include "lib/base/text.h"
+#include "lib/model/labels.h"
 #include "lib/record/sysfs.h"
 
 #define LONG_OPTION_BASE 256
@@ -41,6 +42,19 @@ struct error *option_count(const char *argument, void *target)
 	if (*end || errno || !count || strchr(argument, '-'))
 		return error_new("'%s' is not a whole number above 0", argument);
 	*(uint64_t *)target = count;
+	return NULL;
+}
+
+struct error *option_label(const char *argument, void *target)
+{
+	size_t size = strspn(argument,
+			     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+	if (!size || argument[size] != '=')
+		return error_new("'%s' is not KEY=VALUE, with a key of letters, digits and _",
+				 argument);
+	if (!labels_set(target, bytes_of(argument, size), bytes_of_string(argument + size + 1)))
+		return error_new("a recording can have at most %d labels", LABELS_MAX);
 	return NULL;
 }
 

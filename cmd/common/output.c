@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -71,15 +72,56 @@ static struct error *open_path(struct output *output, const char *path, mode_t a
 	if (stat(path, &status))
 		return errno == ENOENT ? create_temporary(output, path, 0666 & ~mask & allowed) :
 					 error_errno("cannot create");
+	/* Renaming would get past the file's own permissions. */
+	if (S_ISREG(status.st_mode) && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
+		return error_errno("cannot replace");
 	if (S_ISREG(status.st_mode))
 		return create_temporary(output, path, status.st_mode & 0777 & allowed);
 	output->sink.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	return output->sink.fd < 0 ? error_errno("cannot open") : NULL;
 }
 
+static bool is_standard_output(const char *path)
+{
+	return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+	struct stat status;
+
+	return !(strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status)) &&
+	       status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+/* The folder of perf record --threads has its recording in data, data.0, data.1... */
+static bool is_part_of(const char *folder, const char *path, const struct stat *file)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	AUTO_FREE char *part = xasprintf("%s/%s", folder, name);
+
+	return !fnmatch("data?(.+([0-9]))", name, FNM_EXTMATCH) && is_file(part, file);
+}
+
+struct error *output_spare_inputs(const char *path, const struct string_list *inputs)
+{
+	bool is_standard = is_standard_output(path);
+	struct stat file;
+
+	if ((is_standard ? fstat(STDOUT_FILENO, &file) : stat(path, &file)) ||
+	    !S_ISREG(file.st_mode))
+		return NULL;
+	vector_for_each(input, inputs)
+		if (is_file(*input, &file) || (!is_standard && is_part_of(*input, path, &file)))
+			return error_new(
+				"%s: is an input too, and would be lost; choose another output",
+				is_standard ? "standard output" : path);
+	return NULL;
+}
+
 struct error *output_open(struct output *output, const char *path, bool binary, mode_t allowed)
 {
-	bool is_standard = !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+	bool is_standard = is_standard_output(path);
 
 	*output = (struct output){ .name = is_standard ? "standard output" : path };
 	sink_init(&output->sink, STDOUT_FILENO);

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "cmd/common/options.h"
 #include "lib/base/sink.h"
 
 struct output {
@@ -18,6 +19,9 @@ struct output {
  */
 MUST_CHECK struct error *output_open(struct output *output, const char *path, bool binary,
 				     mode_t allowed);
+
+/* Fails if the output is a file among the inputs, by whatever name. */
+MUST_CHECK struct error *output_spare_inputs(const char *path, const struct string_list *inputs);
 
 /* Writes what is buffered. With `commit`, and no error, the file takes its place; else it goes. */
 MUST_CHECK struct error *output_close(struct output *output, bool commit);

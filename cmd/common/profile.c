@@ -39,8 +39,10 @@ static void add_sample(struct profile *profile, struct stage *stage, const struc
 	stage_expect_names(stage, &record->sample);
 	calltree_add(&profile->tree, calltree_find_sample(&profile->tree, &stage->model, record),
 		     weight);
-	profile->event = profile->input.event = record->event;
-	profile->input.samples++;
+	if (!profile->input.samples++) {
+		profile->event = profile->input.event = record->event;
+		machine_host(record->event->machine)->holders++;
+	}
 	profile->input.cut_samples += stack_end_is_cut(record->sample.stack_end);
 	profile->input.squares += (double)weight * (double)weight;
 }
@@ -50,10 +52,12 @@ bool profile_read_input(struct profile *profile, struct stage *stage)
 	size_t opened = stage->inputs_opened;
 	struct record record;
 
-	stage->model.skips_user_spaces = true;
+	if (!profile->stage)
+		stage_declare(stage, (struct input_needs){ .unneeded = NEED_USER_SPACES |
+								       NEED_ENDED_MACHINES,
+							   .text = { add_text, profile } });
 	profile->stage = stage;
 	profile->input = (struct profile_input){};
-	stage->text = (struct text_hook){ add_text, profile };
 	while (stage_read(stage, &record)) {
 		if (record.type == RECORD_SAMPLE &&
 		    event_choice_takes(&profile->choice, record.event))

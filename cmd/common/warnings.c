@@ -36,7 +36,7 @@ static void print_total(const struct notices *notices, const struct notice_total
 
 	if (total->key.kind == NOTICE_LOST_EVENTS)
 		message("warning: %" PRIu64
-			" %s while recording; use larger buffers (-m) or a lower rate",
+			" %s while recording; use larger buffers (--mmap-pages) or a lower rate",
 			total->count, noun(NOTICE_LOST_EVENTS, total->count));
 	else if (total->count > 1 && total->key.kind == NOTICE_DECODE_ERROR)
 		message("warning: %s%s%s (%" PRIu64 " times)", subject, colon, detail,

@@ -66,9 +66,8 @@ struct bytes instructions_fetch(struct instructions *instructions, struct record
 	struct known_instruction *known = memo_at(&instructions->by_frame, epoch,
 						  record->sample.ip);
 
-	if (instructions->epoch != epoch)
+	if (epoch_has_changed(&instructions->epoch, epoch))
 		strings_deinit(&instructions->strings);
-	instructions->epoch = epoch;
 	if (!known->is_known)
 		*known = read_instruction(instructions, record);
 	if (known->bytes)

@@ -35,7 +35,7 @@ static void put_field(const struct event_field *field, const struct field_value 
 		json_put_string(out, value->bytes);
 		return;
 	}
-	if (field->type == FIELD_BYTES) {
+	if (field->type >= FIELD_BYTES) {
 		buffer_put_byte(out, '"');
 		buffer_put_hex_bytes(out, value->bytes);
 		buffer_put_byte(out, '"');

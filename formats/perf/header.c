@@ -94,17 +94,15 @@ struct error *perf_read_file_header(struct perf_session *session, struct bytes f
 
 	*data = (struct perf_data_section){ .start = start, .end = file.size };
 	if (!size) {
-		data->damage = error_damaged(
-			file.size,
-			"perf record was killed before it finished the file " PERF_SALVAGE_HINT);
+		data->damage = error_cut(file.size,
+					 "perf record was killed before it finished the file");
 	} else if (size > file.size - start) {
-		data->damage = error_damaged(file.size, "the file is cut short " PERF_SALVAGE_HINT);
+		data->damage = error_cut(file.size, "the file is cut short");
 	} else {
 		data->end = start + size;
 		if (!read_features(session, file, data->end, bitmap))
-			data->damage = error_damaged(
-				file.size,
-				"the file is cut short in its header features " PERF_SALVAGE_HINT);
+			data->damage = error_cut(file.size,
+						 "the file is cut short in its header features");
 	}
 	return NULL;
 }
@@ -119,15 +117,15 @@ static bool share_feature(const struct machine *a, const struct machine *b, enum
 /* The index of the earlier session's first event, or else that of this session's. */
 static size_t find_series(const struct perf_session *session)
 {
-	const struct feature *line = machine_feature(session->machine, PERF_FEATURE_CMDLINE);
 	struct event *const *events = session->model->events.items;
 	size_t count = session->events.count, own = session->model->events.count - count;
 
-	if (!line || !count || !memmem(line->data.data, line->data.size, "--switch-output", 15))
+	if (!count || !session->machine->is_series)
 		return own;
 	/* The descriptions hold the kernel's IDs, which no other session has. */
 	for (size_t first = 0; first + count <= own; first++)
 		if (events[first]->machine == events[first + count - 1]->machine &&
+		    events[first]->machine->state == MACHINE_OPEN &&
 		    share_feature(events[first]->machine, session->machine,
 				  PERF_FEATURE_HOSTNAME) &&
 		    share_feature(events[first]->machine, session->machine, PERF_FEATURE_CMDLINE) &&
@@ -148,13 +146,15 @@ bool perf_continue_series(struct perf_session *session)
 	for (uint32_t row = 1; row <= session->ids.count; row++) {
 		struct event **event = &session->ids.rows[row].event;
 
-		*event = model->events.items[first + (*event)->id - 1 - own];
+		*event = model->events.items[first + (*event)->id - session->events.items[0]->id];
 	}
 	for (size_t i = session->events.count; i--;) {
 		event_destroy(vector_pop(&model->events));
 		session->events.items[i] = model->events.items[first + i];
 	}
 	machine_destroy(vector_pop(&model->machines));
+	model->last_event_id -= (uint32_t)session->events.count;
+	model->last_machine_id--;
 	session->machine = session->origin = session->events.items[0]->machine;
 	return true;
 }

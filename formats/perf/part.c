@@ -16,8 +16,7 @@ void perf_part_deinit(struct perf_part *part)
 
 static struct error *cut_short(uint64_t offset)
 {
-	return error_damaged(offset,
-			     "the recording is cut short inside a record " PERF_SALVAGE_HINT);
+	return error_cut(offset, "the recording is cut short inside a record");
 }
 
 static ALWAYS_INLINE struct error *take(struct perf_part *part, uint64_t size, struct bytes *bytes)
@@ -76,8 +75,7 @@ static ALWAYS_INLINE struct error *read_stored(struct perf_part *part, struct pe
 	size_t size = perf_record_size(part->session, source->at);
 
 	if (size < PERF_RECORD_HEADER_SIZE)
-		return error_damaged(raw->offset,
-				     "a record is shorter than its header " PERF_SALVAGE_HINT);
+		return error_cut(raw->offset, "a record is shorter than its header");
 	prefetch_later_records(source_window(source), size);
 	return take(part, size, &raw->bytes);
 }

@@ -4,8 +4,6 @@
 #include "formats/perf/session.h"
 #include "lib/base/source.h"
 
-#define PERF_SALVAGE_HINT "(trace-cat --salvage keeps what is whole)"
-
 /* Set the first three, and zero the rest. */
 struct perf_part {
 	const struct perf_session *session;

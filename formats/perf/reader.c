@@ -332,6 +332,8 @@ static void perf_destroy(struct reader *base)
 {
 	struct perf_reader *reader = container_of(base, struct perf_reader, reader);
 
+	if (reader->machine_told && !reader->session.origin->is_series)
+		model_close_machine(reader->session.model, reader->session.origin);
 	perf_order_deinit(&reader->order);
 	perf_part_deinit(&reader->part);
 	perf_folder_deinit(&reader->folder);

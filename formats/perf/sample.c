@@ -96,7 +96,7 @@ static void read_chain(struct perf_session *session, struct cursor *body, struct
 	if (unlikely(session->defers_chains))
 		chain = complete_chain(session, chain);
 	/* A branch stack may add to the stack, and without an address the leaf stands in. */
-	if (session->model->postpones_chains && record->sample.ip &&
+	if ((session->model->unneeded & NEED_EVERY_STACK) && record->sample.ip &&
 	    !(record->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
 		chain_postpone(&record->sample, chain);
 	else

@@ -5,7 +5,7 @@ void perf_session_init(struct perf_session *session, struct model *model, bool b
 {
 	*session = (struct perf_session){ .model = model, .machine = model_add_machine(model) };
 	session->machine->big_endian = big_endian;
-	model->skips_user_spaces = false;
+	session->machine->has_raw_addresses = true;
 	session->origin = session->machine;
 }
 

@@ -205,7 +205,7 @@ static void perfetto_add(struct exporter *exporter, const struct record *record)
 		add_sample(perfetto, record);
 	else if (record->type == RECORD_SEGMENT)
 		end_all_slices(perfetto);
-	else if (record->type == RECORD_LOST && record->lost.count)
+	else if (record_is_loss(record) && record->lost.count)
 		mark_loss(perfetto, record);
 	else if (record->type == RECORD_NOTICE && record->notice.kind == NOTICE_DECODE_ERROR)
 		mark_decode_error(perfetto, record);

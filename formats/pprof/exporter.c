@@ -55,7 +55,7 @@ struct pprof_mapping {
 	bool has_functions, has_lines;
 };
 
-struct labels {
+struct label_numbers {
 	string_id comm;
 	int32_t pid, tid;
 	uint32_t zero;
@@ -69,7 +69,7 @@ struct pprof {
 	struct exporter exporter;
 	struct archive *archive;
 	struct tally tally; /* of the archive's stacks; a context is a number of `labels` */
-	TABLE(struct labels) labels;
+	TABLE(struct label_numbers) labels;
 	TABLE(struct pprof_mapping) mappings;
 	VECTOR(uint32_t) frame_mappings; /* by frame - 1 */
 	TABLE(struct pprof_function) functions;
@@ -127,12 +127,12 @@ static void pprof_add(struct exporter *exporter, const struct record *record)
 {
 	struct pprof *pprof = container_of(exporter, struct pprof, exporter);
 	const struct thread *thread = record->thread;
-	struct labels labels = {};
+	struct label_numbers labels = {};
 
 	if (record->type != RECORD_SAMPLE)
 		return;
 	if (thread)
-		labels = (struct labels){ intern(pprof, thread->comm), thread->pid, thread->tid };
+		labels = (struct label_numbers){ intern(pprof, thread->comm), thread->pid, thread->tid };
 	tally_add(&pprof->tally, record,
 		  (struct tally_key){ .context = table_intern(&pprof->labels, &labels),
 				      .stack = archive_add(pprof->archive, &record->sample) },
@@ -186,7 +186,7 @@ static void put_label(struct pprof *pprof, const char *key, uint32_t field, int6
 static void put_sample(struct pprof *pprof, const struct tally_entry *entry)
 {
 	const struct model *kept = &pprof->archive->kept;
-	const struct labels *labels = &pprof->labels.rows[entry->key.context];
+	const struct label_numbers *labels = &pprof->labels.rows[entry->key.context];
 	struct buffer *out = &pprof->out;
 	size_t sample = protobuf_begin(out, PROFILE_SAMPLE);
 	size_t list = protobuf_begin(out, STACK_LOCATIONS);

@@ -26,22 +26,32 @@ struct definitions {
 	struct importer importer;
 	size_t path_size; /* of all the objects */
 
-	/* By number - 1. */
+	/* By number - 1. A machine or event is NULL from the first reset after the machine's end.
+	 */
 	VECTOR(struct machine *) machines;
 	VECTOR(struct stream_event) events;
 	VECTOR(struct stream_thread) threads;
+
+	VECTOR(uint32_t) held_machines, held_events; /* the numbers of those that are not NULL */
+	size_t first_open; /* how many machines came before the last segment record */
 };
 
 /* It points into itself, so it must not move. */
 void definitions_init(struct definitions *definitions, struct model *model);
 void definitions_deinit(struct definitions *definitions);
 
-/* Forgets all but machines and events. */
+/* Tells the model that a recording is over. A series may go on after a segment record. */
+void definitions_close_machines(struct definitions *definitions, bool with_series);
+
+/* Forgets all but the machines that have not ended, and their events. */
 void definitions_reset(struct definitions *definitions);
 
 /* Reads the body of a definition record. */
 MUST_CHECK struct error *definitions_add(struct definitions *definitions, enum stream_type type,
 					 struct cursor *body);
+
+/* The error for something that must be understood, and is not. */
+MUST_CHECK struct error *stream_refuse(const struct cursor *body, const char *what, uint64_t type);
 
 /* Reads a number from 0 to `last`, and fails the cursor on any other. */
 static inline uint32_t cursor_number(struct cursor *cursor, size_t last)

@@ -8,7 +8,7 @@
 #define STREAM_HEADER_SIZE 12
 #define STREAM_VERSION 1
 
-/* What a reader accepts, and so what a writer may send between resets. */
+/* What a reader accepts, and so what a writer may send. A reset starts the counts anew. */
 #define STREAM_RECORD_SIZE_MAX MIB(256)
 #define STREAM_ROWS_MAX (1U << 23)
 #define STREAM_TEXT_SIZE_MAX MIB(256)
@@ -36,7 +36,14 @@ enum stream_type {
 
 	/* From here on, a record starts with an envelope. They follow enum record_type. */
 	STREAM_SAMPLE = 16,
-	STREAM_LAST_KNOWN = STREAM_SAMPLE + RECORD_COMMAND - RECORD_SAMPLE,
+	STREAM_LAST_KNOWN = STREAM_SAMPLE + RECORD_MACHINE_END - RECORD_SAMPLE,
+};
+
+/* The tagged fields that may end a definition. None of them must be understood. */
+enum stream_extra {
+	EXTRA_LABEL = 1, /* of a machine */
+	EXTRA_LANGUAGE, /* of a function */
+	EXTRA_SOURCE, /* of a scope */
 };
 
 enum stream_envelope {

@@ -1,13 +1,9 @@
 /* Reads a stream: its framing, and the records that have an envelope. */
 #include "formats/stream/reader.h"
 
-#include <inttypes.h>
-
 #include "formats/stream/definitions.h"
 
-#define CUT_SHORT                                                                                 \
-	"the stream is cut short: an earlier stage failed, or the file is incomplete (trace-cat " \
-	"--salvage keeps what is whole)"
+#define CUT_SHORT "the stream is cut short: an earlier stage failed, or the file is incomplete"
 
 struct stream_reader {
 	struct reader reader;
@@ -33,7 +29,7 @@ static struct error *read_header(struct stream_reader *reader)
 		return error_damaged(source->offset,
 				     "what follows the end of the stream is not a stream");
 	if (source_window(source).size < STREAM_HEADER_SIZE)
-		return error_damaged(source->offset + source_window(source).size, CUT_SHORT);
+		return error_cut(source->offset + source_window(source).size, CUT_SHORT);
 
 	uint32_t version = load_le32(source->at + STREAM_MAGIC_SIZE);
 
@@ -75,15 +71,8 @@ static struct error *read_record(struct stream_reader *reader, uint64_t *tag, st
 
 		TRY(source_fill(source, needed));
 		if (source_window(source).size < needed)
-			return error_damaged(source->offset, CUT_SHORT);
+			return error_cut(source->offset, CUT_SHORT);
 	}
-}
-
-static struct error *refuse(const struct cursor *body, const char *what, uint64_t type)
-{
-	return error_new("offset %" PRIu64 ": %s of type %" PRIu64
-			 " needs a later release of tracepipe",
-			 body->offset, what, type);
 }
 
 static struct stream_event *read_envelope(struct stream_reader *reader, struct cursor *body,
@@ -108,7 +97,9 @@ static struct stream_event *read_envelope(struct stream_reader *reader, struct c
 	uint32_t number = flags & ENVELOPE_EVENT ? cursor_number(body, definitions->events.count) :
 						   0;
 
-	if (number) {
+	if (number && unlikely(!definitions->events.items[number - 1].event)) {
+		cursor_fail(body);
+	} else if (number) {
 		event = &definitions->events.items[number - 1];
 		record->event = event->event;
 		record->machine = event->event->machine;
@@ -154,7 +145,7 @@ static uint8_t read_sample_head(struct stream_sample_state *state, struct cursor
 	if (head & HEAD_FIELDS)
 		state->fields = cursor_varint(body);
 	if (head & HEAD_STACK_END)
-		state->stack_end = (uint8_t)cursor_number(body, STACK_END_COUNT - 1);
+		state->stack_end = (uint8_t)cursor_number(body, UINT8_MAX);
 	if (head & HEAD_PERIOD)
 		state->period = cursor_varint(body);
 	if (state->fields >> SAMPLE_FIELD_COUNT) {
@@ -202,7 +193,7 @@ static struct error *read_sample(struct stream_reader *reader, struct stream_sam
 
 		cursor_blob(body);
 		if (!body->failed && (tag & STREAM_MUST_UNDERSTAND))
-			return refuse(body, "a sample field", tag >> 1);
+			return stream_refuse(body, "a sample field", tag >> 1);
 	}
 	return cursor_check(body, "sample");
 }
@@ -234,7 +225,7 @@ static struct error *read_by_members(struct stream_reader *reader, struct cursor
 		}
 	}
 	record->tail = cursor_rest(body);
-	if (!complete)
+	if (!complete || (record->type == RECORD_MACHINE_END && record->machine->host))
 		cursor_fail(body);
 	return cursor_check(body, "record");
 }
@@ -245,7 +236,7 @@ static struct error *read_enveloped(struct stream_reader *reader, uint64_t tag, 
 	uint64_t type = tag >> 1;
 
 	if (type > STREAM_LAST_KNOWN && (tag & STREAM_MUST_UNDERSTAND))
-		return refuse(body, "a record", type);
+		return stream_refuse(body, "a record", type);
 
 	struct stream_event *event = read_envelope(reader, body, record);
 
@@ -294,14 +285,23 @@ static struct error *stream_next(struct reader *base, struct record *record)
 		uint64_t tag;
 
 		TRY(read_record(reader, &tag, &body));
-		if (tag >> 1 >= STREAM_SAMPLE)
-			return read_enveloped(reader, tag, &body, record);
+		if (tag >> 1 >= STREAM_SAMPLE) {
+			TRY(read_enveloped(reader, tag, &body, record));
+			if (likely(record->type != RECORD_MACHINE_END))
+				return NULL;
+			/* The model hands the record on, once, however it has learnt of the end. */
+			record->machine->end_was_read = true;
+			model_close_machine(definitions->model, record->machine);
+			record_clear(record);
+			continue;
+		}
 
 		enum stream_type type = (enum stream_type)(tag >> 1);
 
 		if (type == STREAM_END)
 			return read_end(reader, &body, record);
 		if (type == STREAM_SEGMENT) {
+			definitions_close_machines(definitions, false);
 			record->type = RECORD_SEGMENT;
 			return NULL;
 		}

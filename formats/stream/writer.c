@@ -1,14 +1,14 @@
 /* Writes records as a stream. */
 #include "formats/stream/writer.h"
 
-#include "formats/stream/definer.h"
+#include "formats/stream/numbering.h"
 
 struct stream_writer {
 	struct sink *sink;
-	struct definer definer;
+	struct numbering numbering;
 	uint64_t start; /* of the header, in the sink */
 	uint64_t time; /* of the last record that had one */
-	MEMO(struct stream_sample_state) states; /* by event */
+	MEMO(struct stream_sample_state) states; /* by the stream's number of the event */
 	struct buffer code;
 };
 
@@ -18,9 +18,9 @@ struct stream_writer *stream_writer_create(const struct model *model, struct sin
 
 	writer->sink = sink;
 	writer->start = sink_offset(sink);
-	writer->definer.model = model;
-	writer->definer.out = &sink->buffer;
-	writer->definer.epoch = model->epoch;
+	writer->numbering.model = model;
+	writer->numbering.out = &sink->buffer;
+	writer->numbering.epoch = model->epoch;
 	buffer_put(&sink->buffer, STREAM_MAGIC, STREAM_MAGIC_SIZE);
 	buffer_put_le32(&sink->buffer, STREAM_VERSION);
 	return writer;
@@ -30,7 +30,7 @@ void stream_writer_destroy(struct stream_writer *writer)
 {
 	if (!writer)
 		return;
-	definer_deinit(&writer->definer);
+	numbering_deinit(&writer->numbering);
 	memo_deinit(&writer->states);
 	buffer_deinit(&writer->code);
 	free(writer);
@@ -41,14 +41,14 @@ static ALWAYS_INLINE size_t begin_record(struct stream_writer *writer, uint64_t 
 					 const struct record *record)
 {
 	struct buffer *out = &writer->sink->buffer;
-	uint32_t thread = define_thread(&writer->definer, record->thread);
-	uint32_t event = define_event(&writer->definer, record->event);
+	uint32_t thread = define_thread(&writer->numbering, record->thread);
+	uint32_t event = define_event(&writer->numbering, record->event);
 	const struct machine *implied = thread ? record->thread->machine :
 					event  ? record->event->machine :
 						 NULL;
 	uint32_t machine = record->machine == implied ?
 				   0 :
-				   define_machine(&writer->definer, record->machine);
+				   define_machine(&writer->numbering, record->machine);
 
 	buffer_put_varint(out, tag);
 
@@ -78,7 +78,8 @@ static void put_sample_head(struct stream_writer *writer, const struct record *r
 			    bool ip_is_leaf)
 {
 	struct buffer *out = &writer->sink->buffer;
-	struct stream_sample_state *state = memo_at(&writer->states, 0, record->event->id);
+	uint32_t event = *memo_at(&writer->numbering.events.numbers, 0, record->event->id);
+	struct stream_sample_state *state = memo_at(&writer->states, 0, event);
 	const struct sample *sample = &record->sample;
 	unsigned int head = (record->misc != state->misc ? HEAD_MISC : 0) |
 			    (sample->fields != state->fields ? HEAD_FIELDS : 0) |
@@ -105,8 +106,8 @@ static void put_branches(struct stream_writer *writer, const struct sample *samp
 
 	buffer_put_varint(out, sample->branch_count);
 	for (size_t i = 0; i < sample->branch_count; i++) {
-		buffer_put_varint(out, define_frame(&writer->definer, sample->branches[i].from));
-		buffer_put_varint(out, define_frame(&writer->definer, sample->branches[i].to));
+		buffer_put_varint(out, define_frame(&writer->numbering, sample->branches[i].from));
+		buffer_put_varint(out, define_frame(&writer->numbering, sample->branches[i].to));
 		buffer_put_varint(out, sample->branches[i].flags);
 		buffer_put_varint(out, sample->branches[i].counters);
 	}
@@ -126,18 +127,18 @@ static ALWAYS_INLINE void put_values(struct buffer *out, const struct sample *sa
 
 static void write_sample(struct stream_writer *writer, const struct record *record)
 {
-	struct definer *definer = &writer->definer;
+	struct numbering *numbering = &writer->numbering;
 	struct buffer *out = &writer->sink->buffer;
 	const struct sample *sample = &record->sample;
 	bool ip_is_leaf = sample->stack &&
-			  model_stack(definer->model, sample->stack)->frame == sample->ip;
-	uint32_t stack = sample->stack ? define_stack(definer, sample->stack) : 0;
-	uint32_t ip = ip_is_leaf ? 0 : define_frame(definer, sample->ip);
-	uint32_t target = sample->target ? define_frame(definer, sample->target) : 0;
+			  model_stack(numbering->model, sample->stack)->frame == sample->ip;
+	uint32_t stack = sample->stack ? define_stack(numbering, sample->stack) : 0;
+	uint32_t ip = ip_is_leaf ? 0 : define_frame(numbering, sample->ip);
+	uint32_t target = sample->target ? define_frame(numbering, sample->target) : 0;
 
 	for (size_t i = 0; i < sample->branch_count; i++) {
-		define_frame(definer, sample->branches[i].from);
-		define_frame(definer, sample->branches[i].to);
+		define_frame(numbering, sample->branches[i].from);
+		define_frame(numbering, sample->branches[i].to);
 	}
 
 	size_t start = begin_record(writer, STREAM_SAMPLE << 1, record);
@@ -162,10 +163,10 @@ static uint64_t member_number(struct stream_writer *writer, const struct record 
 {
 	switch (member->kind) {
 	case MEMBER_THREAD:
-		return define_thread(&writer->definer,
+		return define_thread(&writer->numbering,
 				     record_member_at(record, member, struct thread *));
 	case MEMBER_OBJECT:
-		return define_object(&writer->definer,
+		return define_object(&writer->numbering,
 				     record_member_at(record, member, struct object *));
 	case MEMBER_NUMBER: return record_member_at(record, member, uint64_t);
 	default: return 0;
@@ -212,23 +213,23 @@ static void write_end(struct stream_writer *writer)
 	buffer_end_blob(out, start);
 }
 
-static struct definer *current_definer(struct stream_writer *writer)
+static struct numbering *current_numbering(struct stream_writer *writer)
 {
-	struct definer *definer = &writer->definer;
+	struct numbering *numbering = &writer->numbering;
 
-	if (unlikely(definer->epoch != definer->model->epoch))
-		definer_reset(definer);
-	return definer;
+	if (epoch_has_changed(&numbering->epoch, numbering->model->epoch))
+		numbering_reset(numbering);
+	return numbering;
 }
 
 bool stream_encode_sample(struct stream_writer *writer, const struct sample *sample,
 			  struct sample_code *code)
 {
-	struct definer *definer = current_definer(writer);
+	struct numbering *numbering = current_numbering(writer);
 
 	writer->code.size = 0;
-	buffer_put_varint(&writer->code, define_frame(definer, sample->ip));
-	buffer_put_varint(&writer->code, define_frame(definer, sample->target));
+	buffer_put_varint(&writer->code, define_frame(numbering, sample->ip));
+	buffer_put_varint(&writer->code, define_frame(numbering, sample->target));
 	put_values(&writer->code, sample);
 	if (writer->code.size > sizeof(code->bytes))
 		return false;
@@ -244,7 +245,7 @@ void stream_write_codes(struct stream_writer *writer, const struct record *recor
 	size_t start = 0, head_size = 0, i = 0;
 	uint8_t head[32];
 
-	current_definer(writer);
+	current_numbering(writer);
 	/* The first may change the time or the head. All that follow start as the second does. */
 	for (; i < min(count, 2); i++) {
 		start = begin_record(writer, STREAM_SAMPLE << 1, record) - 2;
@@ -269,19 +270,30 @@ void stream_write_codes(struct stream_writer *writer, const struct record *recor
 
 void stream_write(struct stream_writer *writer, const struct record *record)
 {
-	struct definer *definer = current_definer(writer);
+	struct numbering *numbering = current_numbering(writer);
+	size_t start = numbering->out->size;
 
 	switch (record->type) {
 	case RECORD_SAMPLE: write_sample(writer, record); break;
 	case RECORD_RESET: /* the stream's follows once the model's has happened */ break;
 	case RECORD_END: write_end(writer); break;
 	case RECORD_SEGMENT:
-		buffer_end_blob(definer->out, stream_begin(definer->out, STREAM_SEGMENT));
+		buffer_end_blob(numbering->out, stream_begin(numbering->out, STREAM_SEGMENT));
 		break;
-	case RECORD_MACHINE: define_machine(definer, record->machine); break;
-	case RECORD_EVENT: define_event(definer, record->event); break;
+	case RECORD_MACHINE: define_machine(numbering, record->machine); break;
+	case RECORD_EVENT: define_event(numbering, record->event); break;
+	case RECORD_MACHINE_END:
+		write_by_members(writer, record);
+		*memo_at(&numbering->ended, 0, record->machine->id) = true;
+		break;
 	case RECORD_UNKNOWN: write_unknown(writer, record); break;
 	default: write_by_members(writer, record); break;
 	}
+	if (unlikely(numbering->is_past_limit ||
+		     numbering->out->size - start > STREAM_RECORD_SIZE_MAX) &&
+	    !writer->sink->error)
+		writer->sink->error = error_new(
+			"the result would pass the limits in "
+			"tracepipe-stream(5), so no command could read it; split the input");
 	sink_poll(writer->sink);
 }

@@ -1,6 +1,8 @@
 /* Small macros over GNU C that every folder uses. */
 #pragma once
 
+#include <assert.h>
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1ULL << (n))
 #define KIB(n) ((size_t)(n) << 10)

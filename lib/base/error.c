@@ -21,8 +21,7 @@ static struct error *error_create(enum error_kind kind, char *message)
 {
 	struct error *error = xnew(struct error);
 
-	error->kind = kind;
-	error->message = message;
+	*error = (struct error){ kind, message, message };
 	return error;
 }
 
@@ -39,11 +38,22 @@ struct error *error_errno(const char *format, ...)
 	return error_create(ERROR_FAILED, xasprintf("%s: %s", text, strerror(cause)));
 }
 
+static struct error *error_at(enum error_kind kind, uint64_t offset, char *text)
+{
+	struct error *error = error_create(kind, xasprintf("offset %" PRIu64 ": %s", offset, text));
+
+	free(text);
+	return error;
+}
+
 struct error *error_damaged(uint64_t offset, const char *format, ...)
 {
-	AUTO_FREE char *text = FORMATTED(format);
+	return error_at(ERROR_DAMAGED, offset, FORMATTED(format));
+}
 
-	return error_create(ERROR_DAMAGED, xasprintf("offset %" PRIu64 ": %s", offset, text));
+struct error *error_cut(uint64_t offset, const char *format, ...)
+{
+	return error_at(ERROR_CUT, offset, FORMATTED(format));
 }
 
 struct error *error_wrap(struct error *error, const char *format, ...)
@@ -52,9 +62,10 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 		return NULL;
 
 	AUTO_FREE char *context = FORMATTED(format);
-	AUTO_FREE char *cause = error->message;
+	AUTO_FREE char *before = error->message;
 
-	error->message = xasprintf("%s: %s", context, cause);
+	error->message = xasprintf("%s: %s", context, before);
+	error->cause = error->message + strlen(error->message) - strlen(error->cause);
 	return error;
 }
 

@@ -10,9 +10,8 @@ void memo_extend(struct memo *memo, uint32_t epoch, size_t row, size_t slot_size
 {
 	size_t count = row + STEP;
 
-	if (epoch != memo->epoch)
+	if (epoch_has_changed(&memo->epoch, epoch))
 		memo->count = 0;
-	memo->epoch = epoch;
 	if (count > memo->capacity)
 		memo->slots = vector_grow(memo->slots, &memo->capacity, count, slot_size);
 	memset(memo->slots + memo->count * slot_size, 0, (count - memo->count) * slot_size);

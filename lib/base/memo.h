@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "lib/base/memory.h"
@@ -26,6 +27,18 @@ struct memo {
 	((typeof((m)->slots))memo_slot(&(m)->memo, epoch, row, sizeof(typeof(*(m)->slots))))
 
 #define memo_deinit(m) memo_release(&(m)->memo)
+
+/*
+ * For a cache that is no MEMO: says, once for each new epoch, that it must be emptied. `seen` is
+ * the cache's own, and starts as 0.
+ */
+static inline bool epoch_has_changed(uint32_t *seen, uint32_t epoch)
+{
+	if (likely(*seen == epoch))
+		return false;
+	*seen = epoch;
+	return true;
+}
 
 void memo_extend(struct memo *memo, uint32_t epoch, size_t row, size_t slot_size);
 void memo_release(struct memo *memo);

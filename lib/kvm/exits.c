@@ -219,7 +219,7 @@ static void add_sample(struct kvm_exits *exits, const struct record *record,
 void kvm_exits_add(struct kvm_exits *exits, const struct record *record)
 {
 	/* The next entry may not be the one that ends what is being timed. */
-	if (record->type == RECORD_LOST || record->type == RECORD_SEGMENT)
+	if (record_is_loss(record) || record->type == RECORD_SEGMENT)
 		for (uint32_t row = 1; row <= exits->vcpus.count; row++)
 			exits->vcpus.rows[row].is_timing = false;
 	if (record->type != RECORD_SAMPLE || !record->thread ||

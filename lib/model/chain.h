@@ -18,8 +18,8 @@ void chain_to_stack(struct model *model, struct stack_builder *builder, struct r
 		    struct bytes chain);
 
 /*
- * In place of chain_to_stack(), keeps only the words, which is far cheaper. Whoever has set
- * model.postpones_chains calls chain_catch_up() on each sample that it keeps, before the next read.
+ * In place of chain_to_stack(), keeps only the words, which is far cheaper. A command without
+ * NEED_EVERY_STACK calls chain_catch_up() on each sample that it keeps, before the next read.
  */
 void chain_postpone(struct sample *sample, struct bytes chain);
 void chain_catch_up(struct model *model, struct stack_builder *builder, struct record *record);

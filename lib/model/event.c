@@ -109,7 +109,7 @@ bool event_read_field(const struct event *event, const struct event_field *field
 	if (field_is_number(field))
 		value->number = load_number(bytes.data, bytes.size, field->type == FIELD_SIGNED,
 					    cursor.big_endian);
-	return !cursor.failed;
+	return !cursor.failed && field->place <= FIELD_IN_ADDED;
 }
 
 uint64_t field_item(const struct event_field *field, const struct field_value *value, size_t index)

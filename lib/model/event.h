@@ -34,7 +34,7 @@ enum field_type {
 	FIELD_SIGNED,
 	FIELD_HEX, /* unsigned, and best shown in hexadecimal */
 	FIELD_STRING,
-	FIELD_BYTES,
+	FIELD_BYTES, /* the types of later releases are shown as this one */
 };
 
 /* Stored in streams: add at the end. */

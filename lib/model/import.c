@@ -62,8 +62,10 @@ static scope_id import_scope(struct importer *importer, scope_id id)
 	while (importer->pending_scopes.count) {
 		id = vector_pop(&importer->pending_scopes);
 
-		struct scope scope = { .caller = imported, .line = rows[id].line };
+		struct scope scope = rows[id];
 
+		scope.caller = imported;
+		scope.linkage = import_string(importer, rows[id].linkage);
 		scope.name = import_string(importer, rows[id].name);
 		scope.file = import_string(importer, rows[id].file);
 		imported = model_intern_scope(importer->model, scope);
@@ -83,7 +85,10 @@ static location_id import_location(struct importer *importer, location_id id)
 
 	location.key.object = import_object(importer, location.key.object);
 	*slot = model_intern_location(importer->model, location.key);
-	if (location.names.level > model_location(importer->model, *slot)->names.level) {
+
+	const struct names *known = &model_location(importer->model, *slot)->names;
+
+	if (location.names.level > known->level || (location.names.function && !known->function)) {
 		location.names.function = import_function(importer, location.names.function);
 		location.names.scope = import_scope(importer, location.names.scope);
 		model_location(importer->model, *slot)->names = location.names;

@@ -6,12 +6,16 @@
 #include "lib/base/cursor.h"
 #include "lib/model/clock.h"
 
+#define FEATURE_COMMAND_LINE 11
+#define SERIES_OPTION "--switch-output"
+
 void machine_destroy(struct machine *machine)
 {
 	vector_for_each(feature, &machine->features)
 		bytes_free(feature->data);
 	vector_deinit(&machine->features);
 	space_deinit(&machine->kernel);
+	labels_deinit(&machine->labels);
 	bytes_free(machine->time_conv);
 	free(machine->hostname);
 	free(machine->release);
@@ -28,6 +32,9 @@ void machine_set_arch(struct machine *machine, struct bytes name)
 
 void machine_set_feature(struct machine *machine, const struct feature *feature)
 {
+	if (feature->kind == FEATURE_COMMAND_LINE && feature->data.size)
+		machine->is_series = memmem(feature->data.data, feature->data.size, SERIES_OPTION,
+					    strlen(SERIES_OPTION));
 	vector_for_each(old, &machine->features) {
 		if (old->kind != feature->kind)
 			continue;

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "lib/base/bytes.h"
+#include "lib/model/labels.h"
 #include "lib/model/space.h"
 
 /* A header feature of perf.data, as it was written, in the machine's byte order. */
@@ -12,7 +13,7 @@ struct feature {
 };
 
 struct machine {
-	uint32_t id; /* from 1; outlives resets */
+	uint32_t id; /* from 1; outlives resets, and is never reused */
 	struct machine *host; /* NULL unless this is a guest */
 	int32_t pid; /* of a guest's hypervisor process; 0 for perf's default guest */
 
@@ -28,7 +29,24 @@ struct machine {
 
 	VECTOR(struct feature) features;
 	struct space kernel;
+
+	/* These are a host's, and hold for its guests too. */
+	struct labels labels;
+	bool has_raw_addresses; /* its reader finds each frame's object in the address spaces */
+	bool is_series; /* of perf record --switch-output, so it may go on in another file */
+	enum { MACHINE_OPEN, MACHINE_CLOSED, MACHINE_ENDED } state; /* see model_close_machine() */
+	bool end_was_read; /* its stream has said that it ends, and will not refer to it again */
+	uint32_t holders; /* count yourself in, and no reset frees it or its events */
+	bool kept; /* across the coming reset */
 };
+
+/* The machine itself, unless it is a guest. */
+#define machine_host(machine) ((machine)->host ? (machine)->host : (machine))
+
+static inline bool machine_has_ended(const struct machine *machine)
+{
+	return machine_host(machine)->state == MACHINE_ENDED;
+}
 
 void machine_destroy(struct machine *machine);
 

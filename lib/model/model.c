@@ -1,10 +1,7 @@
 /* The model's life, and adding to it. */
 #include "lib/model/model.h"
 
-#include "lib/model/import.h"
-
 #define TABLE_CAP (1U << 21)
-#define FRAME_CACHE_SIZE (1U << FRAME_CACHE_BITS)
 
 void model_init(struct model *model)
 {
@@ -26,6 +23,7 @@ void model_deinit(struct model *model)
 		event_destroy(*event);
 	vector_deinit(&model->machines);
 	vector_deinit(&model->events);
+	vector_deinit(&model->closed);
 	vector_deinit(&model->kept);
 	tables_deinit(&model->tables);
 	notices_deinit(&model->notices);
@@ -39,8 +37,16 @@ struct machine *model_add_machine(struct model *model)
 	struct machine *machine = xnew(struct machine);
 
 	vector_push(&model->machines, machine);
-	machine->id = (uint32_t)model->machines.count;
+	machine->id = ++model->last_machine_id;
 	return machine;
+}
+
+void model_close_machine(struct model *model, struct machine *machine)
+{
+	if (machine->host || machine->state != MACHINE_OPEN)
+		return;
+	machine->state = MACHINE_CLOSED;
+	vector_push(&model->closed, machine);
 }
 
 struct machine *model_find_guest(const struct model *model, const struct machine *host, int32_t pid)
@@ -77,7 +83,7 @@ struct event *model_add_event(struct model *model, struct machine *machine)
 	struct event *event = xnew(struct event);
 
 	vector_push(&model->events, event);
-	event->id = (uint32_t)model->events.count;
+	event->id = ++model->last_event_id;
 	event->machine = machine;
 	event->name = xstrdup("");
 	return event;
@@ -92,7 +98,7 @@ struct event *model_event_of_type(const struct model *model, const struct machin
 	return NULL;
 }
 
-static object_id number_object(struct model *model, const struct object_identity *identity)
+object_id model_number_object(struct model *model, const struct object_identity *identity)
 {
 	model->key.size = 0;
 	object_key(identity, &model->key);
@@ -101,7 +107,7 @@ static object_id number_object(struct model *model, const struct object_identity
 
 struct object *model_intern_object(struct model *model, const struct object_identity *identity)
 {
-	object_id id = number_object(model, identity);
+	object_id id = model_number_object(model, identity);
 
 	if (id == model->tables.objects.count)
 		tables_add_object(&model->tables, object_create(identity));
@@ -136,67 +142,4 @@ frame_id model_resolve_uncached(struct model *model, const struct space *space, 
 	}
 	frame.location = model_intern_location(model, key);
 	return model_intern_frame(model, frame);
-}
-
-static void keep_thread(struct thread *thread)
-{
-	if (thread)
-		thread->kept = true;
-}
-
-void model_keep(struct model *model, struct record *record)
-{
-	keep_thread(record->thread);
-	for (const struct record_member *member = record_members(record->type); member->kind;
-	     member++)
-		if (member->kind == MEMBER_THREAD)
-			keep_thread(record_member_at(record, member, struct thread *));
-	vector_push(&model->kept, record);
-}
-
-static void carry_over(struct importer *importer, struct record *record)
-{
-	struct sample *sample = &record->sample;
-
-	if (record->type == RECORD_MMAP && !record->mmap.object->mappings)
-		record->mmap.object = model_intern_object(importer->model,
-							  &record->mmap.object->identity);
-	if (record->type != RECORD_SAMPLE)
-		return;
-	sample->ip = import_frame(importer, sample->ip);
-	sample->target = import_frame(importer, sample->target);
-	sample->stack = import_stack(importer, sample->stack);
-	for (size_t i = 0; i < sample->branch_count; i++) {
-		sample->branches[i].from = import_frame(importer, sample->branches[i].from);
-		sample->branches[i].to = import_frame(importer, sample->branches[i].to);
-	}
-}
-
-void model_reset(struct model *model)
-{
-	struct tables old = model->tables;
-	struct importer importer = { .model = model, .from = &old };
-
-	threads_sweep(&model->threads);
-	model->epoch++;
-	memset(model->frame_cache, 0, FRAME_CACHE_SIZE * sizeof(*model->frame_cache));
-	tables_init(&model->tables);
-	strings_deinit(&model->object_keys);
-	vector_for_each(object, &old.objects) {
-		if (*object && (*object)->mappings) {
-			number_object(model, &(*object)->identity);
-			tables_add_object(&model->tables, *object);
-		}
-	}
-	model->mapped_objects = model->tables.objects.count;
-
-	vector_for_each(record, &model->kept)
-		carry_over(&importer, *record);
-	model->kept.count = 0;
-	importer_deinit(&importer);
-
-	vector_for_each(object, &old.objects)
-		if (*object && (*object)->mappings)
-			*object = NULL;
-	tables_deinit(&old);
 }

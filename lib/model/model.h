@@ -1,6 +1,6 @@
 /*
  * What a recording is, as far as it has been read. Every stage reads into one model and writes
- * from it. Machines and events last as long as it does; the rest is capped by resets.
+ * from it. Resets keep its size within caps.
  */
 #pragma once
 
@@ -8,6 +8,7 @@
 #include "lib/model/record.h"
 
 #define FRAME_CACHE_BITS 14
+#define FRAME_CACHE_SIZE (1U << FRAME_CACHE_BITS)
 
 struct frame_cache_entry {
 	uint64_t address, stamp;
@@ -15,19 +16,31 @@ struct frame_cache_entry {
 	frame_id frame;
 };
 
+/* What costs time or memory, and some commands can do without. */
+enum model_need {
+	/* The address spaces of processes, where the reader does not need them itself. */
+	NEED_USER_SPACES = 1 << 0,
+	/* A stack for every sample. Without it, see chain_postpone(). */
+	NEED_EVERY_STACK = 1 << 1,
+	/* Machines that have ended, and their events. Without it, a reset frees them. */
+	NEED_ENDED_MACHINES = 1 << 2,
+};
+
 struct model {
 	/* Changes at each reset. Pass it to memo_at(), or compare it, to know that numbers hold. */
 	uint32_t epoch;
 	uint32_t table_cap; /* see model_is_full(); tests lower it */
-	bool postpones_chains; /* a command that drops most samples sets it: see chain_postpone() */
-	bool skips_user_spaces; /* one that never asks for them sets it; a perf reader clears it */
+	unsigned int unneeded; /* bits of enum model_need; set before anything is read */
 
 	struct tables tables;
 	struct threads threads;
-	VECTOR(struct machine *) machines; /* by id - 1 */
-	VECTOR(struct event *) events; /* by id - 1 */
+	VECTOR(struct machine *) machines; /* by id - 1, with NEED_ENDED_MACHINES */
+	VECTOR(struct event *) events; /* likewise */
 	struct notices notices;
 
+	uint32_t last_machine_id, last_event_id;
+	VECTOR(struct machine *) closed; /* that await their RECORD_MACHINE_END */
+	uint32_t ended_machines; /* since the last reset */
 	struct strings object_keys; /* numbered as the objects are */
 	size_t mapped_objects; /* that outlived the last reset */
 	struct buffer key;
@@ -42,11 +55,23 @@ void model_deinit(struct model *model);
 /* Replays what a record says of names, address spaces and features. See replay.c. */
 void model_apply(struct model *model, const struct record *record);
 
+/* Adds a notice or a loss to the totals. It `is_news` unless an earlier stage has warned of it. */
+void model_count_problem(struct model *model, const struct record *record, bool is_news);
+
+/*
+ * For a reader that has given the last record of a host. A RECORD_MACHINE_END is sent if the input
+ * goes on, and from then on a reset frees the machine's threads.
+ */
+void model_close_machine(struct model *model, struct machine *machine);
+
 /* Adding. */
 
 struct machine *model_add_machine(struct model *model);
 struct event *model_add_event(struct model *model, struct machine *machine);
 struct object *model_intern_object(struct model *model, const struct object_identity *identity);
+
+/* The number that an object of this identity has, or else the next one. */
+object_id model_number_object(struct model *model, const struct object_identity *identity);
 
 /* A machine's first event of a PMU, or NULL. */
 struct event *model_event_of_type(const struct model *model, const struct machine *machine,
@@ -141,21 +166,25 @@ static inline struct bytes model_string(const struct model *model, string_id id)
 /* NULL for number 0. */
 static inline struct object *model_object(const struct model *model, object_id id)
 {
+	assert(id < model->tables.objects.count);
 	return model->tables.objects.items[id];
 }
 
 static inline const struct function *model_function(const struct model *model, function_id id)
 {
+	assert(id <= model->tables.functions.count);
 	return &model->tables.functions.rows[id];
 }
 
 static inline const struct scope *model_scope(const struct model *model, scope_id id)
 {
+	assert(id <= model->tables.scopes.count);
 	return &model->tables.scopes.rows[id];
 }
 
 static inline struct location *model_location(const struct model *model, location_id id)
 {
+	assert(id <= model->tables.locations.count);
 	return &model->tables.locations.rows[id];
 }
 
@@ -191,6 +220,7 @@ static inline bool model_is_full(const struct model *model)
 	return tables->stacks.count >= cap || tables->frames.count >= cap / 4 ||
 	       tables->scopes.count >= cap / 2 || tables->strings.size >= (size_t)cap * 16 ||
 	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
+	       model->ended_machines >= max(cap / 8192, 1) ||
 	       tables->objects.count > 2 * model->mapped_objects + cap / 32;
 }
 

@@ -16,6 +16,7 @@ enum object_kind {
 	OBJECT_JIT, /* address; executable memory of process `pid` with no file behind it */
 	OBJECT_KSYMBOL, /* address - base; a BPF program or trampoline, named by its path */
 	OBJECT_OTHER, /* address; the heap, a stack, the vsyscall page... */
+	OBJECT_SCRIPT, /* any number; an interpreter's source file, which comes with its names */
 };
 
 struct build_id {

@@ -30,6 +30,7 @@ enum record_type {
 	RECORD_FEATURE,
 	RECORD_NOTICE,
 	RECORD_COMMAND,
+	RECORD_MACHINE_END, /* nothing more will come from record.machine, a host, or its guests */
 	RECORD_UNKNOWN, /* from a later release, to be passed on */
 
 	RECORD_TYPE_COUNT,
@@ -140,6 +141,15 @@ static inline void record_clear(struct record *record)
 static inline enum cpu_mode record_mode(const struct record *record)
 {
 	return record->misc & 7;
+}
+
+#define MISC_FILTERED_ON_PURPOSE (1 << 15)
+
+/* perf also writes a RECORD_LOST for the samples that its --filter was asked to drop. */
+static inline bool record_is_loss(const struct record *record)
+{
+	return record->type == RECORD_LOST &&
+	       !(record->lost.samples_only && (record->misc & MISC_FILTERED_ON_PURPOSE));
 }
 
 /* The members of a body other than a sample's, for code that treats all types alike. */

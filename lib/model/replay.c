@@ -25,6 +25,13 @@ static uint64_t location_offset(const struct record_mmap *mmap)
 	}
 }
 
+static void note_program(struct thread *process, const struct object *code)
+{
+	if (!process->has_exe)
+		process->exe_build_id = code->identity.build_id;
+	process->has_exe = true;
+}
+
 static void apply_mmap(struct model *model, const struct record *record)
 {
 	const struct record_mmap *mmap = &record->mmap;
@@ -42,8 +49,11 @@ static void apply_mmap(struct model *model, const struct record *record)
 	/* Without the right to see kernel addresses, perf writes an empty range. */
 	if (mmap->object->identity.kind == OBJECT_KERNEL && !mmap->start && !mmap->size)
 		mapping.end = UINT64_MAX;
-	if (!model->skips_user_spaces || mode_is_kernel(record_mode(record)))
+	if (!(model->unneeded & NEED_USER_SPACES) || mode_is_kernel(record_mode(record)) ||
+	    machine_host(record->machine)->has_raw_addresses)
 		space_map(space, &mapping);
+	if (mapping.executable && mmap->object->identity.kind == OBJECT_FILE)
+		note_program(mmap->owner->leader, mmap->object);
 	restamp(model, space);
 	if (mapping.executable && mmap->owner) {
 		mmap->object->last_process = mmap->owner->leader->id;
@@ -98,6 +108,7 @@ static void apply_comm(struct model *model, const struct record *record)
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
 		/* Another thread's exec revives a leader that has exited. */
 		thread->exit_number = 0;
+		thread->leader->has_exe = false;
 		space_exec(thread_space(thread));
 		restamp(model, thread_space(thread));
 	}
@@ -112,10 +123,14 @@ static void apply_fork(struct model *model, const struct record *record)
 	if (child->pid == parent->pid || child != child->leader)
 		return;
 	/* perf marks the forks that it makes up for running processes; their mappings follow. */
-	if (record->misc & PERF_RECORD_MISC_FORK_EXEC)
+	if (record->misc & PERF_RECORD_MISC_FORK_EXEC) {
 		space_deinit(&child->space);
-	else
-		space_copy(&child->space, thread_space(parent));
+		child->has_exe = false;
+		return;
+	}
+	space_copy(&child->space, thread_space(parent));
+	child->has_exe = parent->leader->has_exe;
+	child->exe_build_id = parent->leader->exe_build_id;
 }
 
 static void apply_sample(struct model *model, const struct record *record)
@@ -128,6 +143,21 @@ static void apply_sample(struct model *model, const struct record *record)
 	}
 }
 
+static void apply_machine_end(struct model *model, struct machine *machine)
+{
+	machine->state = MACHINE_ENDED;
+	model->ended_machines++;
+}
+
+void model_count_problem(struct model *model, const struct record *record, bool is_news)
+{
+	if (record->type == RECORD_NOTICE)
+		notices_count(&model->notices, &record->notice, is_news);
+	else if (record_is_loss(record))
+		notices_count_lost(&model->notices, record->lost.count, record->lost.samples_only,
+				   is_news);
+}
+
 void model_apply(struct model *model, const struct record *record)
 {
 	switch (record->type) {
@@ -137,7 +167,7 @@ void model_apply(struct model *model, const struct record *record)
 	case RECORD_COMM: apply_comm(model, record); break;
 	case RECORD_FORK: apply_fork(model, record); break;
 	case RECORD_EXIT: threads_exit(&model->threads, record->task.child); break;
-	case RECORD_SEGMENT: threads_exit_all(&model->threads); break;
+	case RECORD_MACHINE_END: apply_machine_end(model, record->machine); break;
 	case RECORD_PERF: apply_perf(record); break;
 	case RECORD_FEATURE: machine_set_feature(record->machine, &record->feature); break;
 	default: break;

@@ -60,7 +60,9 @@ enum stack_end {
 	STACK_END_NO_CFI,
 	STACK_END_BAD_CFI,
 	STACK_END_MAX_STACK,
-	STACK_END_COUNT,
+	STACK_END_STACK_SWITCH, /* the callers are on another stack, which was not recorded */
+	STACK_END_BAD_ADDRESS, /* what should be a return address is not in executable memory */
+	STACK_END_COUNT, /* a later release may give more, and each of those is a cut */
 };
 
 /* Bits of sample.flags. The low ones are perf's, as its dlfilter header gives them. */

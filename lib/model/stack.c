@@ -35,12 +35,14 @@ static ALWAYS_INLINE void prefetch_new(const struct model *model, stack_id stack
 stack_id stack_builder_finish(struct stack_builder *builder, struct model *model)
 {
 	size_t depth = builder->frames.count;
-	size_t known = builder->epoch == model->epoch ? min(builder->previous.count, depth) : 0;
 
 	if (!depth)
 		return 0;
+	if (epoch_has_changed(&builder->epoch, model->epoch))
+		builder->previous.count = 0;
 	vector_reserve(&builder->previous, depth);
 
+	size_t known = min(builder->previous.count, depth);
 	const frame_id *frames = builder->frames.items;
 	struct stack_level *levels = builder->previous.items;
 	size_t level = 0;
@@ -60,7 +62,6 @@ stack_id stack_builder_finish(struct stack_builder *builder, struct model *model
 	}
 	builder->previous.count = depth;
 	builder->frames.count = 0;
-	builder->epoch = model->epoch;
 	return stack;
 }
 

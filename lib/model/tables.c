@@ -39,8 +39,19 @@ const char *frame_origin_name(enum frame_origin origin)
 		[FRAME_RECORDED] = "recorded", [FRAME_REGISTERS] = "registers",
 		[FRAME_CFI] = "cfi",	       [FRAME_POINTER] = "frame-pointer",
 		[FRAME_STITCHED] = "stitched", [FRAME_LBR] = "lbr",
-		[FRAME_DECODED] = "decoded",
+		[FRAME_DECODED] = "decoded",   [FRAME_INSTRUCTIONS] = "instructions",
+		[FRAME_IN_KERNEL] = "bpf",     [FRAME_INTERPRETER] = "interpreter",
 	};
 
 	return origin < ARRAY_SIZE(names) ? names[origin] : "unknown";
+}
+
+const char *language_name(enum language language)
+{
+	static const char *const names[] = {
+		[LANGUAGE_NATIVE] = "native",
+		[LANGUAGE_PYTHON] = "python",
+	};
+
+	return language < ARRAY_SIZE(names) ? names[language] : "unknown";
 }

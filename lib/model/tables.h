@@ -14,12 +14,18 @@ typedef uint32_t location_id;
 typedef uint32_t frame_id;
 typedef uint32_t stack_id;
 
+enum language {
+	LANGUAGE_NATIVE, /* machine code, compiled ahead of time or by a JIT */
+	LANGUAGE_PYTHON,
+};
+
 /* A symbol. */
 struct function {
 	uint64_t start; /* as a location's offset counts it */
 	uint64_t size;
 	string_id name; /* demangled */
-	uint32_t binding; /* STB_LOCAL, STB_GLOBAL or STB_WEAK */
+	uint16_t binding; /* STB_LOCAL, STB_GLOBAL or STB_WEAK */
+	uint16_t language; /* enum language */
 };
 
 /* A source line in a function body. The outermost is the real function's, and needs no name. */
@@ -27,6 +33,11 @@ struct scope {
 	scope_id caller; /* the line into which this body was inlined */
 	string_id name, file;
 	uint32_t line;
+
+	/* What compilers need to know. Each may be 0. */
+	uint32_t discriminator; /* tells apart the blocks of one line */
+	uint32_t first_line; /* of the function */
+	string_id linkage; /* its mangled name, if that is not the name that is shown */
 };
 
 enum name_level {
@@ -73,6 +84,9 @@ enum frame_origin {
 	FRAME_STITCHED, /* borrowed from another sample */
 	FRAME_LBR, /* from the hardware's call stack */
 	FRAME_DECODED, /* from a hardware trace */
+	FRAME_INSTRUCTIONS, /* by a rule that was derived from the function's instructions */
+	FRAME_IN_KERNEL, /* by our own unwinder in the kernel */
+	FRAME_INTERPRETER, /* from an interpreter's own list of calls */
 };
 
 struct frame {
@@ -108,7 +122,9 @@ void tables_deinit(struct tables *tables);
 /* Takes over the object, and numbers it. */
 object_id tables_add_object(struct tables *tables, struct object *object);
 
+/* As the JSON output spells them. */
 const char *frame_origin_name(enum frame_origin origin);
+const char *language_name(enum language language);
 
 static inline bool mode_is_kernel(enum cpu_mode mode)
 {

@@ -73,22 +73,18 @@ void threads_exit(struct threads *threads, struct thread *thread)
 		thread->exit_number = ++threads->exits;
 }
 
-void threads_exit_all(struct threads *threads)
-{
-	for (thread_id id = 1; id <= threads->all.count; id++)
-		threads_exit(threads, threads->all.rows[id].thread);
-}
-
 void threads_sweep(struct threads *threads)
 {
 	typeof(threads->all) old = threads->all;
 
 	for (thread_id id = 1; id <= old.count; id++) {
 		struct thread *thread = old.rows[id].thread;
+		bool may_run = !thread->exit_number ||
+			       threads->exits - thread->exit_number < RECENT_EXITS;
 
-		if (thread->kept || !thread->exit_number ||
-		    threads->exits - thread->exit_number < RECENT_EXITS)
-			thread->kept = thread->leader->kept = true;
+		if (thread->kept || (may_run && !machine_has_ended(thread->machine)))
+			thread->kept = thread->leader->kept = machine_host(thread->machine)->kept =
+				true;
 	}
 	threads->latest = NULL;
 	threads->all.table = (struct table){};

@@ -22,6 +22,8 @@ struct thread {
 
 	struct thread *leader; /* the thread whose tid is this pid; it may be this one */
 	struct space space; /* of the process; only the leader's is used */
+	struct build_id exe_build_id; /* of a leader: that of the program that it runs */
+	bool has_exe; /* it is the first file of code that is mapped after an exec */
 	char *jitdump; /* of a leader: the jit-PID.dump that it mapped to announce it, or NULL */
 	uint64_t jitdump_time; /* when it did; 0 if that was before the recording */
 
@@ -67,9 +69,11 @@ void threads_set_comm(struct threads *threads, struct thread *thread, struct byt
 void threads_fork(struct threads *threads, struct thread *child, const struct thread *parent);
 
 void threads_exit(struct threads *threads, struct thread *thread);
-void threads_exit_all(struct threads *threads);
 
-/* Frees the threads that are long gone and not `kept`, and renumbers the others. */
+/*
+ * Frees the threads that are not `kept`, if they are long gone or their machine has ended. The
+ * others are renumbered, and their machines are marked as kept.
+ */
 void threads_sweep(struct threads *threads);
 
 static inline struct space *thread_space(const struct thread *thread)

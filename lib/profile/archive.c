@@ -43,9 +43,8 @@ void archive_list_frames(struct archive *archive, stack_id stack)
 
 stack_id archive_add(struct archive *archive, const struct sample *sample)
 {
-	if (archive->epoch != archive->live->epoch)
+	if (epoch_has_changed(&archive->epoch, archive->live->epoch))
 		importer_deinit(&archive->importer);
-	archive->epoch = archive->live->epoch;
 
 	stack_id stack = import_stack(&archive->importer, sample_stack(archive->live, sample));
 

@@ -143,8 +143,7 @@ static node_id comm_node(struct calltree *tree, const struct thread *thread)
 node_id calltree_find_sample(struct calltree *tree, struct model *model,
 			     const struct record *record)
 {
-	if (unlikely(tree->epoch != model->epoch)) {
-		tree->epoch = model->epoch;
+	if (epoch_has_changed(&tree->epoch, model->epoch)) {
 		tree->steps.count = 0;
 		table_deinit(&tree->other_tops);
 	}

@@ -41,7 +41,7 @@ uint32_t breakdown_context(struct breakdown *breakdown, const struct record *rec
 	return known->context;
 }
 
-static void add_step(struct breakdown *breakdown, const struct place *place)
+static void add_step(struct breakdown *breakdown, const struct key_subject *place)
 {
 	const struct model *model = breakdown->model;
 
@@ -63,23 +63,22 @@ static const struct breakdown_step *steps_of(struct breakdown *breakdown, frame_
 
 	if (likely(*first))
 		return &breakdown->steps.items[*first - 1];
-	if (breakdown->steps_epoch != model->epoch)
+	if (epoch_has_changed(&breakdown->steps_epoch, model->epoch))
 		breakdown->steps.count = 0;
-	breakdown->steps_epoch = model->epoch;
 	*first = (uint32_t)breakdown->steps.count + 1;
 
 	const struct location *location = model_frame_location(model, frame);
 
 	if (breakdown->view == VIEW_ALL) {
 		/* The real function, at the innermost line. */
-		struct place place = { frame, location_innermost(model, location) };
+		struct key_subject place = { frame, location_innermost(model, location) };
 
 		place.source.name = location_symbol(model, location);
 		place.source.inlined = false;
 		add_step(breakdown, &place);
 	} else {
 		location_for_each_source(source, model, location)
-			add_step(breakdown, &(struct place){ frame, source });
+			add_step(breakdown, &(struct key_subject){ frame, source });
 	}
 	return &breakdown->steps.items[*first - 1];
 }

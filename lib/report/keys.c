@@ -6,7 +6,7 @@
 
 #include "lib/base/text.h"
 
-static void put_sym(const struct model *model, const struct place *place, struct buffer *out)
+static void put_sym(const struct model *model, const struct key_subject *place, struct buffer *out)
 {
 	if (place->source.name)
 		buffer_put_string(out, model_text(model, place->source.name));
@@ -14,16 +14,18 @@ static void put_sym(const struct model *model, const struct place *place, struct
 		location_put_placeholder(model, model_frame_location(model, place->frame), out);
 }
 
-static void put_symoff(const struct model *model, const struct place *place, struct buffer *out)
+static void put_symoff(const struct model *model, const struct key_subject *place,
+		       struct buffer *out)
 {
 	const struct location *location = model_frame_location(model, place->frame);
-	struct place real = { place->frame, { .name = location_symbol(model, location) } };
+	struct key_subject real = { place->frame, { .name = location_symbol(model, location) } };
 
 	put_sym(model, &real, out);
 	buffer_printf(out, "+0x%" PRIx64, frame_symbol_offset(model, place->frame));
 }
 
-static void put_srcline(const struct model *model, const struct place *place, struct buffer *out)
+static void put_srcline(const struct model *model, const struct key_subject *place,
+			struct buffer *out)
 {
 	if (place->source.file)
 		buffer_printf(out, "%s:%" PRIu32, basename(model_text(model, place->source.file)),
@@ -32,26 +34,27 @@ static void put_srcline(const struct model *model, const struct place *place, st
 		put_symoff(model, place, out);
 }
 
-static void put_file(const struct model *model, const struct place *place, struct buffer *out)
+static void put_file(const struct model *model, const struct key_subject *place, struct buffer *out)
 {
 	buffer_put_string(out,
 			  place->source.file ? model_text(model, place->source.file) : "[unknown]");
 }
 
-static void put_srcfile(const struct model *model, const struct place *place, struct buffer *out)
+static void put_srcfile(const struct model *model, const struct key_subject *place,
+			struct buffer *out)
 {
 	buffer_put_string(out, place->source.file ?
 				       basename(model_text(model, place->source.file)) :
 				       "[unknown]");
 }
 
-static void put_line(const struct model *model, const struct place *place, struct buffer *out)
+static void put_line(const struct model *model, const struct key_subject *place, struct buffer *out)
 {
 	if (place->source.line)
 		buffer_put_decimal(out, place->source.line, 0);
 }
 
-static void put_dso(const struct model *model, const struct place *place, struct buffer *out)
+static void put_dso(const struct model *model, const struct key_subject *place, struct buffer *out)
 {
 	const struct object *object = model_frame_object(model, place->frame);
 
@@ -192,7 +195,7 @@ struct error *sort_keys_bind(struct sort_keys *keys, const struct model *model)
 }
 
 void sort_keys_put_place(const struct sort_keys *keys, const struct model *model,
-			 const struct place *place, struct buffer *out)
+			 const struct key_subject *place, struct buffer *out)
 {
 	const struct location *location = model_frame_location(model, place->frame);
 

@@ -5,7 +5,7 @@
 #include "lib/model/stack.h"
 
 /* A function at a frame: the real one or an inlined one, and a line in it. */
-struct place {
+struct key_subject {
 	frame_id frame;
 	struct source_frame source;
 };
@@ -14,7 +14,8 @@ struct place {
 struct sort_key {
 	const char *name, *heading;
 	bool is_number; /* in decimal, or empty */
-	void (*put_place)(const struct model *model, const struct place *place, struct buffer *out);
+	void (*put_place)(const struct model *model, const struct key_subject *place,
+			  struct buffer *out);
 	void (*put_sample)(const struct record *record, struct buffer *out);
 };
 
@@ -35,7 +36,7 @@ MUST_CHECK struct error *sort_keys_bind(struct sort_keys *keys, const struct mod
 
 /* Each appends the values of its keys, in their order, with a NUL after each. */
 void sort_keys_put_place(const struct sort_keys *keys, const struct model *model,
-			 const struct place *place, struct buffer *out);
+			 const struct key_subject *place, struct buffer *out);
 void sort_keys_put_sample(const struct sort_keys *keys, const struct record *record,
 			  struct buffer *out);
 

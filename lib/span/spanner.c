@@ -371,7 +371,10 @@ void spanner_add(struct spanner *spanner, const struct record *record)
 		abandon_track(spanner, track_of(spanner, record->machine, record->task.child->tid));
 		break;
 	/* What was lost may have closed anything, and a wrong pair looks like a slow call. */
-	case RECORD_LOST: abandon_all(spanner); break;
+	case RECORD_LOST:
+		if (record_is_loss(record))
+			abandon_all(spanner);
+		break;
 	case RECORD_SEGMENT:
 		abandon_all(spanner);
 		spanner->latest = 0;

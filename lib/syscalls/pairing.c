@@ -435,7 +435,8 @@ void syscall_pairing_add(struct syscall_pairing *pairing, const struct record *r
 		break;
 	case RECORD_LOST:
 		/* The next exit may be another call's, and any descriptor may have been closed. */
-		syscall_pairing_flush(pairing);
+		if (record_is_loss(record))
+			syscall_pairing_flush(pairing);
 		break;
 	case RECORD_SEGMENT:
 		syscall_pairing_flush(pairing);

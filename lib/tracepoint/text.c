@@ -46,7 +46,7 @@ void tracepoint_put_value(const struct event_field *field, const struct field_va
 {
 	if (field->type == FIELD_STRING) {
 		text_escape(out, value->bytes, NULL);
-	} else if (field->type == FIELD_BYTES) {
+	} else if (field->type >= FIELD_BYTES) {
 		buffer_put_hex_bytes(out, value->bytes);
 	} else if (!field->item_size) {
 		put_number(field->type, value->number, out);

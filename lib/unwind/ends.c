@@ -58,7 +58,7 @@ void stack_ends_report(struct stack_ends *ends, void (*say)(const char *format, 
 		const char *name = total->key.binary ?
 					   strings_text(&ends->names, total->key.binary) :
 					   "[unknown]";
-		const char *cure = cures[total->key.end];
+		const char *cure = total->key.end < STACK_END_COUNT ? cures[total->key.end] : NULL;
 
 		if (!total->key.binary && total->key.end == STACK_END_NO_FILE)
 			cure = "nothing was mapped there, as during exec or after lost events";

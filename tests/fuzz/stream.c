@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "formats/folded/writer.h"
-#include "formats/info/census.h"
+#include "formats/info/contents.h"
 #include "formats/stream/reader.h"
 #include "formats/stream/writer.h"
 #include "tests/fuzz/fuzz.h"
@@ -13,7 +13,7 @@ static bool pass(struct bytes stream, struct sink *copy)
 	struct source source;
 	struct record record;
 	struct calltree tree = {};
-	struct census census = {};
+	struct contents contents = {};
 	struct error *error;
 	struct sink text;
 
@@ -30,19 +30,19 @@ static bool pass(struct bytes stream, struct sink *copy)
 		stream_write(writer, &record);
 		if (record.type == RECORD_END)
 			break;
-		census_add(&census, &record);
+		contents_add(&contents, &record);
 		if (record.type == RECORD_SAMPLE)
 			calltree_add(&tree, calltree_find_sample(&tree, &model, &record), 1);
 		if (model_is_full(&model))
 			model_reset(&model);
 	}
 	folded_write(&tree, &text);
-	census_describe(&census, &model, true, &(struct outline){ .out = &text.buffer });
+	contents_describe(&contents, &model, true, &(struct outline){ .out = &text.buffer });
 
 	bool is_whole = !error;
 
 	error_free(error);
-	census_deinit(&census);
+	contents_deinit(&contents);
 	calltree_deinit(&tree);
 	stream_writer_destroy(writer);
 	reader->destroy(reader);

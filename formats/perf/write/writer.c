@@ -121,7 +121,8 @@ void perf_write(struct perf_writer *writer, const struct record *record)
 		begin(writer, record->machine->host ? record->machine->host : record->machine);
 	if (record->type == RECORD_MACHINE)
 		check_machine(writer, record->machine);
-	if (record->type < RECORD_SAMPLE || record->type == RECORD_FEATURE)
+	if (record->type < RECORD_SAMPLE || record->type == RECORD_FEATURE ||
+	    record->type == RECORD_MACHINE_END)
 		return;
 	perf_add_new_events(writer);
 	if (record->type == RECORD_SAMPLE)

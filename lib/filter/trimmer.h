@@ -4,24 +4,24 @@
 #include "lib/filter/literal.h"
 
 /* They apply in this order. A pattern may be NULL. */
-struct surgery_plan {
+struct trim_plan {
 	regex_t *show_from; /* drop the callers of the outermost match, and stacks with none */
 	regex_t *prune_from; /* drop what the innermost match calls */
 	regex_t *hide; /* drop each match */
 	bool collapse_recursion; /* of a function that calls itself, keep the innermost call */
 };
 
-static inline bool surgery_is_planned(const struct surgery_plan *plan)
+static inline bool trim_is_planned(const struct trim_plan *plan)
 {
 	return plan->show_from || plan->prune_from || plan->hide || plan->collapse_recursion;
 }
 
-struct surgery;
+struct trimmer;
 
 /* The plan stays the caller's. */
-struct surgery *surgery_create(struct model *model, const struct surgery_plan *plan);
-void surgery_destroy(struct surgery *surgery);
+struct trimmer *trimmer_create(struct model *model, const struct trim_plan *plan);
+void trimmer_destroy(struct trimmer *trimmer);
 
 /* Trims a sample's stack. If nothing of it `remains`, the sample is left as it was. */
-MUST_CHECK struct error *surgery_apply(struct surgery *surgery, struct sample *sample,
+MUST_CHECK struct error *trimmer_apply(struct trimmer *trimmer, struct sample *sample,
 				       bool *remains);

@@ -13,9 +13,9 @@ struct perf_kind_total {
 };
 
 /* Zeroed, it is empty. */
-struct census {
+struct contents {
 	uint64_t records[RECORD_TYPE_COUNT];
-	uint64_t stack_ends[STACK_END_COUNT];
+	uint64_t stack_ends[STACK_END_COUNT + 1]; /* the last is for those of later releases */
 	uint64_t not_unwound, late, aux_bytes;
 	uint64_t first_time, last_time; /* of the samples */
 	bool has_time;
@@ -26,9 +26,9 @@ struct census {
 	struct bytes trace_info;
 };
 
-void census_deinit(struct census *census);
-void census_add(struct census *census, const struct record *record);
+void contents_deinit(struct contents *contents);
+void contents_add(struct contents *contents, const struct record *record);
 
 /* With `all`, also the machines' topology and other features. */
-void census_describe(struct census *census, const struct model *model, bool all,
-		     struct outline *outline);
+void contents_describe(struct contents *contents, const struct model *model, bool all,
+		       struct outline *outline);

@@ -1,5 +1,5 @@
 /* Trims stacks by the names of their functions. */
-#include "lib/filter/surgery.h"
+#include "lib/filter/trimmer.h"
 
 #include "lib/filter/expression.h"
 #include "lib/model/stack.h"
@@ -27,37 +27,37 @@ struct trimmed {
 	stack_id stack;
 };
 
-struct surgery {
+struct trimmer {
 	struct model *model;
-	const struct surgery_plan *plan;
+	const struct trim_plan *plan;
 	MEMO(struct trimmed) by_stack;
 	MEMO(uint8_t) by_name, by_object; /* enum match */
 	VECTOR(struct call) calls; /* leaf first */
 	struct stack_builder builder;
 };
 
-struct surgery *surgery_create(struct model *model, const struct surgery_plan *plan)
+struct trimmer *trimmer_create(struct model *model, const struct trim_plan *plan)
 {
-	struct surgery *surgery = xnew(struct surgery);
+	struct trimmer *trimmer = xnew(struct trimmer);
 
-	surgery->model = model;
-	surgery->plan = plan;
-	return surgery;
+	trimmer->model = model;
+	trimmer->plan = plan;
+	return trimmer;
 }
 
-void surgery_destroy(struct surgery *surgery)
+void trimmer_destroy(struct trimmer *trimmer)
 {
-	if (!surgery)
+	if (!trimmer)
 		return;
-	memo_deinit(&surgery->by_stack);
-	memo_deinit(&surgery->by_name);
-	memo_deinit(&surgery->by_object);
-	vector_deinit(&surgery->calls);
-	stack_builder_deinit(&surgery->builder);
-	free(surgery);
+	memo_deinit(&trimmer->by_stack);
+	memo_deinit(&trimmer->by_name);
+	memo_deinit(&trimmer->by_object);
+	vector_deinit(&trimmer->calls);
+	stack_builder_deinit(&trimmer->builder);
+	free(trimmer);
 }
 
-static uint8_t match_text(const struct surgery_plan *plan, const char *name)
+static uint8_t match_text(const struct trim_plan *plan, const char *name)
 {
 	return MATCH_KNOWN |
 	       (plan->show_from && pattern_matches(plan->show_from, name) ? MATCH_SHOW_FROM : 0) |
@@ -67,28 +67,28 @@ static uint8_t match_text(const struct surgery_plan *plan, const char *name)
 }
 
 /* A function with no name goes by what a profile shows for it, such as [libc.so.6]. */
-static uint8_t match_function(struct surgery *surgery, const struct location *location,
+static uint8_t match_function(struct trimmer *trimmer, const struct location *location,
 			      string_id name)
 {
-	const struct model *model = surgery->model;
-	uint8_t *known = name ? memo_at(&surgery->by_name, model->epoch, name) :
-				memo_at(&surgery->by_object, model->epoch, location->key.object);
+	const struct model *model = trimmer->model;
+	uint8_t *known = name ? memo_at(&trimmer->by_name, model->epoch, name) :
+				memo_at(&trimmer->by_object, model->epoch, location->key.object);
 
 	if (unlikely(!*known)) {
 		AUTO_BUFFER struct buffer placeholder = {};
 
 		location_put_placeholder(model, location, &placeholder);
-		*known = match_text(surgery->plan,
+		*known = match_text(trimmer->plan,
 				    name ? model_text(model, name) : buffer_string(&placeholder));
 	}
 	return *known;
 }
 
-static struct error *list_calls(struct surgery *surgery, stack_id stack)
+static struct error *list_calls(struct trimmer *trimmer, stack_id stack)
 {
-	const struct model *model = surgery->model;
+	const struct model *model = trimmer->model;
 
-	surgery->calls.count = 0;
+	trimmer->calls.count = 0;
 	stack_for_each(id, model, stack) {
 		frame_id frame = model_stack(model, id)->frame;
 		const struct location *location = model_frame_location(model, frame);
@@ -97,10 +97,10 @@ static struct error *list_calls(struct surgery *surgery, stack_id stack)
 			TRY(names_required(model, model_frame(model, frame)->location,
 					   NAMES_SYMBOLS, "trimming stacks"));
 		location_for_each_source(source, model, location)
-			vector_push(&surgery->calls,
+			vector_push(&trimmer->calls,
 				    (struct call){
 					    frame, source,
-					    match_function(surgery, location, source.name) });
+					    match_function(trimmer, location, source.name) });
 	}
 	return NULL;
 }
@@ -111,21 +111,21 @@ static bool is_same_function(const struct model *model, const struct call *a, co
 	       model_frame_object(model, a->frame) == model_frame_object(model, b->frame);
 }
 
-static void drop_calls(struct surgery *surgery)
+static void drop_calls(struct trimmer *trimmer)
 {
-	struct call *calls = surgery->calls.items;
+	struct call *calls = trimmer->calls.items;
 	const struct call *callee = NULL;
-	size_t end = surgery->calls.count, first = 0;
+	size_t end = trimmer->calls.count, first = 0;
 
-	while (surgery->plan->show_from && end && !(calls[end - 1].matches & MATCH_SHOW_FROM))
+	while (trimmer->plan->show_from && end && !(calls[end - 1].matches & MATCH_SHOW_FROM))
 		end--;
 	for (size_t i = end; i--;)
 		if (calls[i].matches & MATCH_PRUNE_FROM)
 			first = i;
-	for (size_t i = 0; i < surgery->calls.count; i++) {
+	for (size_t i = 0; i < trimmer->calls.count; i++) {
 		calls[i].dropped = i < first || i >= end || (calls[i].matches & MATCH_HIDE) ||
-				   (surgery->plan->collapse_recursion && callee &&
-				    is_same_function(surgery->model, callee, &calls[i]));
+				   (trimmer->plan->collapse_recursion && callee &&
+				    is_same_function(trimmer->model, callee, &calls[i]));
 		if (!calls[i].dropped)
 			callee = &calls[i];
 	}
@@ -162,40 +162,40 @@ static frame_id split_frame(struct model *model, const struct call *calls, size_
 	return model_intern_frame(model, frame);
 }
 
-static stack_id join_calls(struct surgery *surgery)
+static stack_id join_calls(struct trimmer *trimmer)
 {
-	const struct call *calls = surgery->calls.items;
+	const struct call *calls = trimmer->calls.items;
 	size_t first = 0, kept = 0;
 
-	for (size_t i = 0; i < surgery->calls.count; i++) {
+	for (size_t i = 0; i < trimmer->calls.count; i++) {
 		size_t count = i + 1 - first;
 
 		kept += !calls[i].dropped;
 		if (calls[i].source.inlined)
 			continue;
 		if (kept)
-			stack_builder_add(&surgery->builder,
+			stack_builder_add(&trimmer->builder,
 					  kept == count ? calls[i].frame :
-							  split_frame(surgery->model, &calls[first],
+							  split_frame(trimmer->model, &calls[first],
 								      count));
 		first = i + 1;
 		kept = 0;
 	}
-	return stack_builder_finish(&surgery->builder, surgery->model);
+	return stack_builder_finish(&trimmer->builder, trimmer->model);
 }
 
-struct error *surgery_apply(struct surgery *surgery, struct sample *sample, bool *remains)
+struct error *trimmer_apply(struct trimmer *trimmer, struct sample *sample, bool *remains)
 {
-	struct model *model = surgery->model;
+	struct model *model = trimmer->model;
 	stack_id stack = sample_stack(model, sample);
-	struct trimmed *trimmed = memo_at(&surgery->by_stack, model->epoch, stack);
+	struct trimmed *trimmed = memo_at(&trimmer->by_stack, model->epoch, stack);
 
 	if (unlikely(!trimmed->is_known)) {
-		TRY(list_calls(surgery, stack));
-		drop_calls(surgery);
-		*trimmed = (struct trimmed){ .is_known = true, .stack = join_calls(surgery) };
+		TRY(list_calls(trimmer, stack));
+		drop_calls(trimmer);
+		*trimmed = (struct trimmed){ .is_known = true, .stack = join_calls(trimmer) };
 	}
-	*remains = trimmed->stack || (!stack && !surgery->plan->show_from);
+	*remains = trimmed->stack || (!stack && !trimmer->plan->show_from);
 	if (!trimmed->stack)
 		return NULL;
 
@@ -209,7 +209,7 @@ struct error *surgery_apply(struct surgery *surgery, struct sample *sample, bool
 		sample_drop(sample, SAMPLE_CHAIN);
 	}
 	/* The match is the root now, so what was lost above it no longer matters. */
-	if (surgery->plan->show_from && stack_end_is_cut(sample->stack_end))
+	if (trimmer->plan->show_from && stack_end_is_cut(sample->stack_end))
 		sample->stack_end = STACK_END_ROOT;
 	return NULL;
 }

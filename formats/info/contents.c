@@ -1,5 +1,5 @@
 /* Counts what a recording holds, and describes it. */
-#include "formats/info/census.h"
+#include "formats/info/contents.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -10,50 +10,50 @@
 
 #define PERF_KINDS_MAX 1024
 
-void census_deinit(struct census *census)
+void contents_deinit(struct contents *contents)
 {
-	memo_deinit(&census->by_event);
-	table_deinit(&census->perf_kinds);
-	strings_deinit(&census->commands);
-	bytes_free(census->trace_info);
+	memo_deinit(&contents->by_event);
+	table_deinit(&contents->perf_kinds);
+	strings_deinit(&contents->commands);
+	bytes_free(contents->trace_info);
 }
 
-static void add_sample(struct census *census, const struct record *record)
+static void add_sample(struct contents *contents, const struct record *record)
 {
-	struct event_total *total = memo_at(&census->by_event, 0, record->event->id);
+	struct event_total *total = memo_at(&contents->by_event, 0, record->event->id);
 
 	total->samples++;
 	total->period += sample_period(&record->sample);
 	if (sample_needs_unwinding(&record->sample))
-		census->not_unwound++;
+		contents->not_unwound++;
 	else
-		census->stack_ends[record->sample.stack_end]++;
+		contents->stack_ends[min(record->sample.stack_end, STACK_END_COUNT)]++;
 	if (!record->has_time)
 		return;
-	census->first_time = census->has_time ? min(census->first_time, record->time) :
-						record->time;
-	census->last_time = max(census->last_time, record->time);
-	census->has_time = true;
+	contents->first_time = contents->has_time ? min(contents->first_time, record->time) :
+						    record->time;
+	contents->last_time = max(contents->last_time, record->time);
+	contents->has_time = true;
 }
 
-void census_add(struct census *census, const struct record *record)
+void contents_add(struct contents *contents, const struct record *record)
 {
-	census->records[record->type]++;
-	census->late += record->late;
+	contents->records[record->type]++;
+	contents->late += record->late;
 	if (record->type == RECORD_SAMPLE) {
-		add_sample(census, record);
+		add_sample(contents, record);
 	} else if (record->type == RECORD_COMMAND) {
-		strings_append(&census->commands, record->command.arguments);
+		strings_append(&contents->commands, record->command.arguments);
 	} else if (record->type == RECORD_AUX_DATA) {
-		census->aux_bytes += record->aux_data.data.size;
+		contents->aux_bytes += record->aux_data.data.size;
 	} else if (record->type == RECORD_PERF) {
 		uint64_t kind = min(record->perf.kind, PERF_KINDS_MAX);
-		uint32_t row = table_intern(&census->perf_kinds, &kind);
+		uint32_t row = table_intern(&contents->perf_kinds, &kind);
 
-		census->perf_kinds.rows[row].count++;
-		if (kind == PERF_TOOL_AUXTRACE_INFO && !census->traced && record->machine) {
-			census->traced = record->machine;
-			census->trace_info = bytes_clone(record->perf.body);
+		contents->perf_kinds.rows[row].count++;
+		if (kind == PERF_TOOL_AUXTRACE_INFO && !contents->traced && record->machine) {
+			contents->traced = record->machine;
+			contents->trace_info = bytes_clone(record->perf.body);
 		}
 	}
 }
@@ -165,18 +165,19 @@ static void put_if_any(struct outline *outline, const char *label, uint64_t coun
 		outline_count(outline, label, count);
 }
 
-static void put_stack_ends(const struct census *census, struct outline *outline)
+static void put_stack_ends(const struct contents *contents, struct outline *outline)
 {
-	if (census->stack_ends[STACK_END_NONE] == census->records[RECORD_SAMPLE] && !outline->json)
+	if (contents->stack_ends[STACK_END_NONE] == contents->records[RECORD_SAMPLE] &&
+	    !outline->json)
 		return;
 	outline_open_group(outline, "stack ends");
-	for (enum stack_end end = STACK_END_RECORDED; end < STACK_END_COUNT; end++)
-		put_if_any(outline, stack_end_name(end), census->stack_ends[end]);
-	put_if_any(outline, "not-unwound", census->not_unwound);
+	for (enum stack_end end = STACK_END_RECORDED; end <= STACK_END_COUNT; end++)
+		put_if_any(outline, stack_end_name(end), contents->stack_ends[end]);
+	put_if_any(outline, "not-unwound", contents->not_unwound);
 	outline_close_group(outline);
 }
 
-static void put_records(const struct census *census, struct outline *outline)
+static void put_records(const struct contents *contents, struct outline *outline)
 {
 	static const char *const types[RECORD_TYPE_COUNT] = {
 		[RECORD_MMAP] = "mmap",		  [RECORD_COMM] = "comm",
@@ -195,14 +196,14 @@ static void put_records(const struct census *census, struct outline *outline)
 		[PERF_RECORD_CGROUP] = "cgroup",
 		[PERF_RECORD_AUX_OUTPUT_HW_ID] = "aux output hw id",
 	};
-	uint64_t of_perf = 0, unknown = census->records[RECORD_UNKNOWN];
+	uint64_t of_perf = 0, unknown = contents->records[RECORD_UNKNOWN];
 
 	outline_open_group(outline, "records");
 	for (enum record_type type = 0; type < RECORD_TYPE_COUNT; type++)
 		if (types[type])
-			put_if_any(outline, types[type], census->records[type]);
-	for (uint32_t row = 1; row <= census->perf_kinds.count; row++) {
-		const struct perf_kind_total *total = &census->perf_kinds.rows[row];
+			put_if_any(outline, types[type], contents->records[type]);
+	for (uint32_t row = 1; row <= contents->perf_kinds.count; row++) {
+		const struct perf_kind_total *total = &contents->perf_kinds.rows[row];
 
 		if (total->kind < ARRAY_SIZE(kinds) && kinds[total->kind])
 			outline_count(outline, kinds[total->kind], total->count);
@@ -239,32 +240,32 @@ static void put_notices(const struct notices *notices, struct outline *outline)
 	outline_close_list(outline);
 }
 
-void census_describe(struct census *census, const struct model *model, bool all,
-		     struct outline *outline)
+void contents_describe(struct contents *contents, const struct model *model, bool all,
+		       struct outline *outline)
 {
 	put_machines(outline, model, all);
-	outline_count(outline, "samples", census->records[RECORD_SAMPLE]);
-	if (census->has_time) {
-		outline_time(outline, "first sample", census->first_time);
-		outline_time(outline, "last sample", census->last_time);
-		outline_time(outline, "duration", census->last_time - census->first_time);
+	outline_count(outline, "samples", contents->records[RECORD_SAMPLE]);
+	if (contents->has_time) {
+		outline_time(outline, "first sample", contents->first_time);
+		outline_time(outline, "last sample", contents->last_time);
+		outline_time(outline, "duration", contents->last_time - contents->first_time);
 	}
 	outline_open_list(outline, "events");
 	vector_for_each(event, &model->events)
-		put_event(outline, *event, memo_at(&census->by_event, 0, (*event)->id),
+		put_event(outline, *event, memo_at(&contents->by_event, 0, (*event)->id),
 			  model->machines.count > 1);
 	outline_close_list(outline);
-	put_stack_ends(census, outline);
-	put_records(census, outline);
-	put_if_any(outline, "late records", census->late);
-	put_if_any(outline, "aux bytes", census->aux_bytes);
-	if (census->traced)
-		info_put_hwtrace(outline, model, census->traced, census->trace_info);
+	put_stack_ends(contents, outline);
+	put_records(contents, outline);
+	put_if_any(outline, "late records", contents->late);
+	put_if_any(outline, "aux bytes", contents->aux_bytes);
+	if (contents->traced)
+		info_put_hwtrace(outline, model, contents->traced, contents->trace_info);
 	put_notices(&model->notices, outline);
-	if (!strings_count(&census->commands) && !outline->json)
+	if (!strings_count(&contents->commands) && !outline->json)
 		return;
 	outline_open_list(outline, "history");
-	for (string_id id = 1; id <= strings_count(&census->commands); id++)
-		outline_words(outline, NULL, strings_get(&census->commands, id));
+	for (string_id id = 1; id <= strings_count(&contents->commands); id++)
+		outline_words(outline, NULL, strings_get(&contents->commands, id));
 	outline_close_list(outline);
 }
