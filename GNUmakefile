@@ -4,7 +4,7 @@
 #   make deps           install Debian's packages: for the goals that follow it, or for all
 #   make demo | check | lint | format | bench | fuzz | install | uninstall | dist | deb | clean
 #
-#   NO_<LIBRARY>=1      leave an optional library out     SANITIZE=1   ASan and UBSan
+#   NO_<LIBRARY>=1      leave an optional library out     SANITIZE=1   ASan and UBSan; =thread, TSan
 #   LIBDW_DIR=DIR       another elfutils                  PREFIX, DESTDIR, BUILD, CC, CFLAGS
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -26,11 +26,13 @@ else
 
 VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' cmd/common/command.c)
 PREFIX ?= /usr/local
-BUILD ?= build$(if $(SANITIZE),/sanitize)
+BUILD ?= build$(if $(SANITIZE),/sanitize$(if $(filter thread,$(SANITIZE)),-threads))
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers
-SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+comma := ,
+SANITIZERS := -O1 -fsanitize=$(if $(filter thread,$(SANITIZE)),thread,address$(comma)undefined) \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer
 PROJECT_CPPFLAGS = -iquote . -iquote $(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(if $(LIBDW_DIR),-isystem $(LIBDW_DIR)/include) $(CPPFLAGS)
 PROJECT_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS) $(if $(SANITIZE),$(SANITIZERS))
@@ -88,7 +90,7 @@ objects_of = $(1:%.c=$(BUILD)/obj/%.o)
 
 LIBRARY_SOURCES := $(call chosen,$(call sources_in,arch lib formats))
 COMMON_SOURCES := $(call chosen,$(call sources_in,cmd/*/))
-COMMANDS := $(patsubst cmd/%.c,%,$(wildcard cmd/trace-*.c))
+COMMANDS := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 LIBRARY := $(BUILD)/libtracepipe.a
 COMMON := $(BUILD)/libcommon.a
 PAGES := $(patsubst man/%.scd,%,$(wildcard man/*.scd))

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # trace-cat: merging, compressing, and writing perf.data back.
 load common
+load recordings
 load perf
 
 setup() {
@@ -44,9 +45,9 @@ survives() {
 
 @test "so does every public and foreign recording" {
 	need_shared corpus
-	need_shared recordings
+	lab_recordings
 	local file
-	for file in "$SHARED"/{corpus,recordings}/*/*.data*; do
+	for file in */*.data "$SHARED"/corpus/*/*.data*; do
 		echo "$file"
 		survives "$file"
 	done
@@ -64,9 +65,9 @@ survives() {
 }
 
 @test "perf reads the tracepoints of what --to perf writes" {
-	need_shared recordings/x86_64-probes
+	lab_recordings
 	need_perf_6_1
-	local folder=$SHARED/recordings/x86_64-probes
+	local folder=x86_64-probes
 	trace-cat --to perf "$folder/probes.data" -o back.data
 	perf script -i back.data | diff "$folder/probes.script.txt" -
 	trace-cat --to perf "$folder/probes.data" | perf script -i - | diff "$folder/probes.script.txt" -

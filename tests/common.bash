@@ -6,9 +6,10 @@ TESTS=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 TOP=${TESTS%/*}
 BUILD=${BUILD:-$TOP/build}
 SHARED=${TRACEPIPE_SHARED:-$TOP/../shared}
+TEST_TOOLS=${TEST_TOOLS:-$TOP/build/tools}
 DEMO=$TOP/contrib/demo
 export PATH=$BUILD/bin:$BUILD/tests/tools:$PATH LC_ALL=C HOME=$BATS_FILE_TMPDIR/home
-unset DEBUGINFOD_URLS "${!TRACEPIPE_@}"
+unset DEBUGINFOD_URLS XDG_CACHE_HOME "${!TRACEPIPE_@}"
 set -o pipefail
 
 setup() {
@@ -21,6 +22,16 @@ need_command() {
 	for name; do
 		command -v "$name" >/dev/null || skip "$name is not installed"
 	done
+}
+
+# need_tool NAME: one that contrib/install-tools gets from conda-forge. It goes first on PATH.
+need_tool() {
+	[[ -d $TEST_TOOLS/$1/bin ]] || skip "$1 is not installed: run make tools"
+	PATH=$TEST_TOOLS/$1/bin:$PATH
+}
+
+need_slow() {
+	[[ -n ${SLOW:-} ]] || skip "takes long: run make check SLOW=1"
 }
 
 # need_library NAME: as the build's summary spells it.

@@ -19,7 +19,13 @@ $(BUILD)/$1: $(call objects_of,$(call chosen,$(wildcard $1/*.c))) $(TEST_SUPPORT
 endef
 $(foreach tool,$(FOLDER_TOOLS),$(eval $(call folder_tool,$(tool))))
 
-.PHONY: check test-programs bench lint format
+.PHONY: check test-programs tools bench lint format
+
+# TOOLS='spark samply' installs those, which are not among the usual ones.
+export TEST_TOOLS ?= $(abspath build/tools)
+tools:
+	contrib/install-tools $(TEST_TOOLS) $(TOOLS)
+
 test-programs: all $(UNIT_TESTS) $(FILE_TOOLS) $(FOLDER_TOOLS:%=$(BUILD)/%)
 
 # TESTS='fold space' runs only tests/fold.bats and tests/unit/space.c.

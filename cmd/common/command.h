@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/common/options.h"
-#include "lib/object/search.h"
+#include "lib/binary/search.h"
 
 enum command_output {
 	WRITES_TEXT,

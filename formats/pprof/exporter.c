@@ -132,7 +132,8 @@ static void pprof_add(struct exporter *exporter, const struct record *record)
 	if (record->type != RECORD_SAMPLE)
 		return;
 	if (thread)
-		labels = (struct label_numbers){ intern(pprof, thread->comm), thread->pid, thread->tid };
+		labels = (struct label_numbers){ intern(pprof, thread->comm), thread->pid,
+						 thread->tid };
 	tally_add(&pprof->tally, record,
 		  (struct tally_key){ .context = table_intern(&pprof->labels, &labels),
 				      .stack = archive_add(pprof->archive, &record->sample) },

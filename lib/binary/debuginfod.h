@@ -1,8 +1,8 @@
 /* Files by build ID from the servers in DEBUGINFOD_URLS, through elfutils' client and its cache. */
 #pragma once
 
+#include "lib/base/build_id.h"
 #include "lib/base/error.h"
-#include "lib/model/object.h"
 
 enum debuginfod_kind { DEBUGINFOD_EXECUTABLE, DEBUGINFOD_DEBUG_FILE };
 

@@ -5,8 +5,9 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "lib/base/buffer.h"
+#include "lib/base/build_id.h"
 #include "lib/binary/dwarf_view.h"
-#include "lib/model/object.h"
 
 struct elf_file {
 	char *path;

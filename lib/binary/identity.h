@@ -1,8 +1,9 @@
 /* What is known of a binary before it is found, and the paths that follow from that. */
 #pragma once
 
+#include "lib/base/buffer.h"
+#include "lib/base/build_id.h"
 #include "lib/binary/search.h"
-#include "lib/model/object.h"
 
 enum binary_kind {
 	BINARY_PROGRAM, /* or a library */

@@ -1,8 +1,8 @@
 /* The ELF files in a tree of folders, by build ID, for when none is where it should be. */
 #pragma once
 
+#include "lib/base/build_id.h"
 #include "lib/base/memory.h"
-#include "lib/model/object.h"
 
 struct surveyed_file {
 	struct build_id build_id;

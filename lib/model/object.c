@@ -4,7 +4,6 @@
 #include "lib/model/machine.h"
 
 #define DELETED " (deleted)"
-#define PERF_BUILD_ID_SIZE 20
 
 static bool is_anonymous(struct bytes path)
 {
@@ -120,20 +119,4 @@ const char *object_kernel_anchor(const struct object *object)
 	const char *bracket = strchr((const char *)object->identity.path.data, ']');
 
 	return bracket ? bracket + 1 : "";
-}
-
-struct build_id build_id_from(struct bytes bytes)
-{
-	struct build_id id = { .size = (uint8_t)min(bytes.size, BUILD_ID_SIZE_MAX) };
-
-	if (id.size)
-		memcpy(id.data, bytes.data, id.size);
-	return id;
-}
-
-bool build_id_matches(const struct build_id *recorded, const struct build_id *actual)
-{
-	if (recorded->size == PERF_BUILD_ID_SIZE && actual->size)
-		return !memcmp(recorded->data, actual->data, PERF_BUILD_ID_SIZE);
-	return bytes_equal(build_id_view(recorded), build_id_view(actual));
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
-
-#define BUILD_ID_SIZE_MAX 32
+#include "lib/base/build_id.h"
 
 typedef uint32_t object_id;
 
@@ -17,11 +16,6 @@ enum object_kind {
 	OBJECT_KSYMBOL, /* address - base; a BPF program or trampoline, named by its path */
 	OBJECT_OTHER, /* address; the heap, a stack, the vsyscall page... */
 	OBJECT_SCRIPT, /* any number; an interpreter's source file, which comes with its names */
-};
-
-struct build_id {
-	uint8_t size; /* 0 if unknown */
-	uint8_t data[BUILD_ID_SIZE_MAX];
 };
 
 /* All that tells one object from another. What was not recorded is 0. */
@@ -64,14 +58,3 @@ bool object_is_jitdump(const struct object *object);
 
 /* The symbol of a kernel object that was at `base`, such as "_text". It may be empty. */
 const char *object_kernel_anchor(const struct object *object);
-
-/* Longer IDs are cut to BUILD_ID_SIZE_MAX. */
-struct build_id build_id_from(struct bytes bytes);
-
-static inline struct bytes build_id_view(const struct build_id *id)
-{
-	return bytes_of(id->data, id->size);
-}
-
-/* Allows for perf, which pads shorter IDs with zeroes to 20 bytes and cuts longer ones there. */
-bool build_id_matches(const struct build_id *recorded, const struct build_id *actual);
