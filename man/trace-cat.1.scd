@@ -22,6 +22,12 @@ warning if the hosts differ.
 *-z*, *--compress*
 	Compress with zstd, with checksums. Every command reads the result.
 
+*--label* _KEY_=_VALUE_
+	Label every recording in the input, as in *--label service=web*. Repeat it
+	for more labels, up to 256. A key has letters, digits and underscores. It
+	replaces an earlier label of that key. Labels stay with their recording
+	when it is merged with others.
+
 *--salvage*
 	Keep what is whole of a cut or damaged input, and exit 0. The stream
 	records the damage, so *--strict* fails on it later.

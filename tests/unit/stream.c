@@ -203,9 +203,9 @@ static void make_up_sample(struct model *model, struct sample *sample, struct br
 static void make_up_record(struct model *model, struct record *record, struct branch *branch)
 {
 	record_clear(record);
-	record->type = RECORD_SAMPLE + (test_random_below(2) ?
-						0 :
-						test_random_below(RECORD_UNKNOWN - RECORD_SAMPLE));
+	record->type =
+		RECORD_SAMPLE +
+		(test_random_below(2) ? 0 : test_random_below(RECORD_MACHINE_END - RECORD_SAMPLE));
 	record->machine = model->machines.items[0];
 	record->event = model->events.items[test_random_below(model->events.count)];
 	record->misc = (uint16_t)test_random_below(3);
@@ -291,7 +291,7 @@ TEST(a_stream_cut_at_any_byte_is_damaged_and_gives_only_whole_records)
 		struct error *error = read_back(bytes_of(sink.buffer.data, size), 1000, &read,
 						NULL);
 
-		CHECK(error && error->kind == ERROR_DAMAGED);
+		CHECK(error && error->kind == ERROR_CUT);
 		CHECK(bytes_equal(bytes_of(written.data, read.size), buffer_view(&read)));
 		error_free(error);
 
