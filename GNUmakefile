@@ -50,10 +50,9 @@ libdw := elfutils/libdw.h -ldw
 libzstd := zstd.h -lzstd
 zlib := zlib.h -lz
 
-OPTIONAL := libiberty libtraceevent libdebuginfod liblzma libunwind libdw_dwarf_unwind libipt \
+OPTIONAL := libiberty libdebuginfod liblzma libunwind libdw_dwarf_unwind libipt \
 	libopencsd libzydis libbpf libdeflate
 libiberty := libiberty/demangle.h -liberty
-libtraceevent := traceevent/event-parse.h -ltraceevent
 libdebuginfod := elfutils/debuginfod.h
 libdeflate := libdeflate.h -ldeflate
 liblzma := lzma.h -llzma

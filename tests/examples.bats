@@ -56,7 +56,6 @@ runs() {
 	need_recording
 	need_bpf
 	need_namespaces
-	need_library libtraceevent
 	need_command python3
 	local wrapper=(with_tracefs)
 	runs README.md man/trace-{filter,probe,record,span,syscalls,unwind}.1.scd

@@ -100,7 +100,6 @@ timeline() {
 @test "Perfetto gets a program's known system calls as slices" {
 	need_command protoc
 	lab_recordings
-	need_library libtraceevent
 	timeline <arm64/syscalls.data >result
 	same 5 "$(grep -c 'chain/system calls begin write fd=3 .*=3 ret=3$' result)"
 	same "$(grep -c ' begin ' result)" "$(grep -c ' end$' result)"

@@ -190,7 +190,6 @@ refuses() {
 
 @test "tracepoint fields are numbers, arrays and text" {
 	lab_recordings
-	need_library libtraceevent
 	local calls=i386/syscalls.data
 	# chain.c writes three bytes five times, and write is call 4 on i386.
 	same 5 "$(trace-filter -q -e 'fields.id == 4 && fields.args[2] == 3' "$calls" | samples | wc -l)"

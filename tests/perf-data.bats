@@ -29,7 +29,6 @@ two_cpus() {
 	need_shared corpus
 	lab_recordings
 	need_perf_6_1
-	need_library libtraceevent
 	local file
 	for file in "$SHARED"/corpus/quipper/* {s390x/file,*/syscalls,*/probes,x86_64-kvm/stat}.data; do
 		[[ $file != *LICENSE* && $file != *intel_pt* ]] || continue

@@ -22,8 +22,8 @@ bool labels_set(struct labels *labels, struct bytes key, struct bytes value)
 			return false;
 		vector_reserve(labels, labels->count + 1);
 		memmove(&labels->items[at + 1], &labels->items[at],
-			(labels->count++ - at) * sizeof(struct label));
-		labels->items[at] = (struct label){ .key = TAKE(name) };
+			(labels->count++ - at) * sizeof(struct key_value));
+		labels->items[at] = (struct key_value){ .key = TAKE(name) };
 	}
 	free(labels->items[at].value);
 	labels->items[at].value = bytes_to_string(value);

@@ -6,13 +6,13 @@
 
 #define LABELS_MAX 256
 
-struct label {
+struct key_value {
 	char *key, *value;
 };
 
 /* In the order of their keys, each of which is there once. Zeroed, there are none. */
 struct labels {
-	struct label *items;
+	struct key_value *items;
 	size_t count, capacity; /* as in a VECTOR */
 };
 
