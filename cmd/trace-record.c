@@ -104,6 +104,8 @@ static const struct command command = {
 			{ "per-thread", 0, NULL, option_flag, &options.per_thread },
 			{ "for", 0, "TIME", option_duration, &options.duration,
 			  "stop after 30s, 500ms..." },
+			{ "label", 0, "KEY=VALUE", option_label, &options.labels,
+			  "label the recording; repeat it for more" },
 			{ "mmap-pages", 'm', "SIZE", option_ring_size, &options.recorder.ring_size,
 			  "each CPU's ring, in pages or as 16M" },
 			{ "aux-pages", 0, "SIZE", option_ring_size, &options.recorder.aux_size,
@@ -230,7 +232,7 @@ static enum exit_status record_all(struct stage *stage)
 	stage_open(stage, WRITES_STREAM);
 	live_init(&live, stage, &options);
 	stage_check(stage, add_events(&live));
-	while (live_read(&live, &record))
+	while (stage_read(stage, &record))
 		stage_write(stage, &record);
 	return live_finish(&live);
 }

@@ -104,6 +104,10 @@ a temporary file.
 *--for* _TIME_
 	Stop after 30s, 500ms, 2m...
 
+*--label* _KEY_=_VALUE_
+	Label the recording, as in *--label service=web*. It is repeated for more,
+	and *trace-cat*(1) has the rules.
+
 *-m*, *--mmap-pages* _SIZE_++
 *--aux-pages* _SIZE_
 	Each CPU's ring for records and for hardware trace, in pages or as 512K,

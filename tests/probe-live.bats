@@ -109,8 +109,9 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 @test "every hit is in the stream or is counted as lost" {
 	need_running
 	built gcc -O2
-	trace-probe -qx probed --mmap-pages 16K 'tick number distant:x64[64]' -- ./probed flood 8000 |
+	trace-probe -x probed --mmap-pages 16K 'tick number distant:x64[64]' -- ./probed flood 8000 2>stderr |
 		{ wait_until test -e flooded && cat; } >out.trace
+	contains "$(cat stderr)" "use larger buffers (--mmap-pages)" # here, -m is --module
 	local kept lost
 	kept=$(hits <out.trace 2>/dev/null | wc -l)
 	lost=$(trace-print -q --json --show-lost-events out.trace | jq -s 'map(select(.type == "lost").count) | add')

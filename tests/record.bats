@@ -60,6 +60,13 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	trace-print -q --json out.trace | jq 'select(.type == "sample").time' | sort -nc
 }
 
+@test "labels travel in the stream" {
+	need_events
+	trace-record --label service=web --label 'zone=eu west' -- true | trace-cat -o out.trace
+	grep -qaF $'\7service\3web' out.trace # each text follows its length
+	grep -qaF $'\4zone\7eu west' out.trace
+}
+
 @test "-p finds the mappings that exist, and --for ends the stream and leaves the process" {
 	need_events
 	start ./chain 1000000000000

@@ -192,29 +192,6 @@ static struct error *choose_target(struct live *live, const struct live_options 
 		       NULL;
 }
 
-void live_init(struct live *live, struct stage *stage, const struct live_options *options)
-{
-	struct rlimit files;
-
-	*live = (struct live){ .stage = stage, .options = options };
-
-	struct error *error = choose_target(live, options);
-
-	if (error)
-		die(error);
-	/* These come after the fork, so that the command does not inherit them. */
-	catch_stop_signals();
-	if (options->recorder.takes_snapshots)
-		sigaction(SIGUSR2,
-			  &(struct sigaction){ .sa_handler = on_snapshot, .sa_flags = SA_RESTART },
-			  NULL);
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-	recorder_init(&live->recorder, &live->target, options->recorder, &stage->model.notices);
-	live_reader_init(&live->reader, &stage->model, &live->recorder,
-			 buffer_view(&stage->line.history));
-}
-
 static void judge_command(struct live *live)
 {
 	struct notices *notices = &live->stage->model.notices;
@@ -251,7 +228,9 @@ static bool target_has_ended(struct live *live)
 
 static struct error *take_step(struct live *live, enum live_step step)
 {
-	return live->on_step ? live->on_step(live, step) : NULL;
+	vector_for_each(hook, &live->hooks)
+		TRY(hook->call(live, step, hook->context));
+	return NULL;
 }
 
 static struct error *run_round(struct live *live)
@@ -291,41 +270,67 @@ static bool is_hidden(const struct live *live, const struct record *record)
 	       number_list_has(&live->options->hidden, record->thread->pid);
 }
 
-bool live_read(struct live *live, struct record *record)
+/* Makes more records ready, or ends the recording. False once it has ended. */
+static bool advance(struct live *live)
 {
-	struct stage *stage = live->stage;
-
-	sink_poll(&stage->output.sink);
-	if (unlikely(live->state == LIVE_READY) && stage_is_well(stage))
-		stage_check(stage, start(live));
-	if (unlikely(model_is_full(&stage->model)))
-		model_reset(&stage->model);
-	while (stage_is_well(stage) &&
-	       stage_check(stage, live_reader_next(&live->reader, record))) {
-		if (is_hidden(live, record))
-			continue;
-		if (likely(record->type != RECORD_END)) {
-			if (unlikely(record->type != RECORD_SAMPLE))
-				gaps_see(&live->gaps, record);
-			model_apply(&stage->model, record);
-			if (unlikely(record->type == RECORD_LOST))
-				notices_count_lost(&stage->model.notices, record->lost.count,
-						   record->lost.samples_only, true);
-			stage->records_read++;
-			stage->samples_read += record->type == RECORD_SAMPLE;
-			return true;
-		}
-		if (live->state == LIVE_DONE)
-			break;
-		if (live->state == LIVE_RUNNING) {
-			stage_check(stage, run_round(live));
-		} else {
-			live_reader_settle_losses(&live->reader);
-			gaps_finish(&live->gaps, stage->samples_read || live->recorder.aux_spec);
-			live->state = LIVE_DONE;
-		}
+	switch (live->state) {
+	case LIVE_READY: return stage_check(live->stage, start(live));
+	case LIVE_RUNNING: return stage_check(live->stage, run_round(live));
+	case LIVE_DRAINING:
+		live_reader_settle_losses(&live->reader);
+		gaps_finish(&live->gaps, live->stage->samples_read || live->recorder.aux_spec);
+		live->state = LIVE_DONE;
+		return true;
+	default: return false;
 	}
-	return false;
+}
+
+static bool next_record(void *context, struct record *record)
+{
+	struct live *live = context;
+	struct model *model = &live->stage->model;
+
+	do {
+		if (!stage_check(live->stage, live_reader_next(&live->reader, record)) ||
+		    (unlikely(record->type == RECORD_END) && !advance(live)))
+			return false;
+	} while (record->type == RECORD_END || is_hidden(live, record));
+	model_apply(model, record);
+	if (unlikely(record->type != RECORD_SAMPLE)) {
+		model_count_problem(model, record, true);
+		gaps_see(&live->gaps, record);
+	}
+	return true;
+}
+
+void live_init(struct live *live, struct stage *stage, const struct live_options *options)
+{
+	struct rlimit files;
+
+	*live = (struct live){ .stage = stage, .options = options };
+
+	struct error *error = choose_target(live, options);
+
+	if (error)
+		die(error);
+	/* These come after the fork, so that the command does not inherit them. */
+	catch_stop_signals();
+	if (options->recorder.takes_snapshots)
+		sigaction(SIGUSR2,
+			  &(struct sigaction){ .sa_handler = on_snapshot, .sa_flags = SA_RESTART },
+			  NULL);
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	recorder_init(&live->recorder, &live->target, options->recorder, &stage->model.notices);
+	live_reader_init(&live->reader, &stage->model, &live->recorder,
+			 buffer_view(&stage->line.history));
+	labels_set_all(&live->reader.session.machine->labels, &options->labels);
+	stage->source = (struct record_source){ .next = next_record, .context = live };
+}
+
+void live_add_hook(struct live *live, live_hook *call, void *context)
+{
+	vector_push(&live->hooks, (struct live_hook_row){ call, context });
 }
 
 /* After Ctrl-C, which it has had too, it gets a moment to end in its own way. */
@@ -362,6 +367,7 @@ enum exit_status live_finish(struct live *live)
 	vector_for_each(fd, &live->awaited)
 		close(*fd);
 	number_list_deinit(&live->awaited);
+	vector_deinit(&live->hooks);
 	target_deinit(&live->target);
 	return status == EXIT_DONE && is_no ? EXIT_NO : status;
 }

@@ -4,7 +4,7 @@
  *	stage_init(&stage, &command, argc, argv);
  *	live_init(&live, &stage, &options);
  *	stage_check(&stage, live_reader_add_event(&live.reader, &request, &event));
- *	while (live_read(&live, &record))
+ *	while (stage_read(&stage, &record))
  *		stage_write(&stage, &record);
  *	return live_finish(&live);
  */
@@ -24,6 +24,7 @@ struct live_options {
 	bool per_thread;
 	struct number_list hidden; /* processes whose samples and switches are left out */
 	uint64_t duration; /* --for; 0 for no limit */
+	struct labels labels;
 	struct recorder_options recorder;
 };
 
@@ -36,6 +37,14 @@ enum live_step {
 	LIVE_STEP_STOP, /* the rings are about to be read for the last time */
 };
 
+struct live;
+typedef struct error *live_hook(struct live *live, enum live_step step, void *context);
+
+struct live_hook_row {
+	live_hook *call;
+	void *context;
+};
+
 struct live {
 	struct stage *stage;
 	const struct live_options *options;
@@ -44,8 +53,7 @@ struct live {
 	struct live_reader reader;
 	struct gaps gaps;
 
-	struct error *(*on_step)(struct live *live, enum live_step step); /* may be NULL */
-	void *context;
+	VECTOR(struct live_hook_row) hooks;
 
 	enum { LIVE_READY, LIVE_RUNNING, LIVE_DRAINING, LIVE_DONE } state;
 	struct child child;
@@ -57,15 +65,14 @@ struct live {
 /*
  * Forks the stage's trailing command and holds it. It exits if there is nothing to trace. The
  * options must outlast the recording.
+ *
+ * It becomes the stage's source. The first read enables the events and lets the command run.
+ * Reading ends when the target has, after a signal, or at the time limit.
  */
 void live_init(struct live *live, struct stage *stage, const struct live_options *options);
 
-/*
- * The next record, applied to the model; never a RECORD_RESET. The first call enables the events
- * and lets the command run. False when the target has ended, after a signal or the time limit, or
- * once the stage has failed.
- */
-bool live_read(struct live *live, struct record *record);
+/* Has a function called at each step, after those that were added before. */
+void live_add_hook(struct live *live, live_hook *call, void *context);
 
 /* In place of stage_finish(). A whole stream is kept, even where the exit status is 1. */
 enum exit_status live_finish(struct live *live);

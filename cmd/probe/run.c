@@ -80,9 +80,9 @@ static void watch_children(struct run *run, const struct record *record)
 	}
 }
 
-static struct error *on_step(struct live *live, enum live_step step)
+static struct error *on_step(struct live *live, enum live_step step, void *context)
 {
-	struct run *run = live->context;
+	struct run *run = context;
 
 	if (step != LIVE_STEP_START) {
 		live_reader_queue_lost(&live->reader, runner_take_lost(run->runner));
@@ -134,10 +134,9 @@ enum exit_status run_probes(struct stage *stage, struct probes *probes,
 	stage_open(stage, WRITES_STREAM);
 	live_init(&run.live, stage, &options->live);
 	run.misses_children = !run.follows_children && !run.live.target.is_system_wide;
-	run.live.on_step = on_step;
-	run.live.context = &run;
+	live_add_hook(&run.live, on_step, &run);
 	stage_check(stage, open_output(&run, options));
-	while (live_read(&run.live, &record))
+	while (stage_read(stage, &record))
 		pass_on(&run, &record);
 	if (run.misses_children && run.forked.count)
 		warn_of_children(&run);

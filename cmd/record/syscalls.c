@@ -16,9 +16,9 @@ static struct error *hide_pipeline(struct syscall_recording *recording, const st
 	return syscall_tracer_hide(recording->tracer, &members);
 }
 
-static struct error *on_step(struct live *live, enum live_step step)
+static struct error *on_step(struct live *live, enum live_step step, void *context)
 {
-	struct syscall_recording *recording = live->context;
+	struct syscall_recording *recording = context;
 
 	if (step == LIVE_STEP_START) {
 		TRY(hide_pipeline(recording, live));
@@ -51,8 +51,7 @@ struct error *syscall_recording_start(struct syscall_recording *recording, struc
 		TRY(syscall_tracer_connect(recording->tracer, side, event,
 					   live_reader_counter(&live->reader, event)));
 	}
-	live->on_step = on_step;
-	live->context = recording;
+	live_add_hook(live, on_step, recording);
 	return NULL;
 }
 

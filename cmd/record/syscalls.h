@@ -14,7 +14,7 @@ struct syscall_recording {
 	uint64_t rounds;
 };
 
-/* Loads and attaches the tracer, and takes the live recording's hook. */
+/* Loads the tracer, and has it attached when the recording starts. */
 MUST_CHECK struct error *syscall_recording_start(struct syscall_recording *recording,
 						 struct live *live,
 						 const struct sampling *sampling);
