@@ -3,11 +3,11 @@
 
 #include <inttypes.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "lib/base/file.h"
+#include "lib/binary/kallsyms.h"
 #include "lib/object/host.h"
 #include "lib/record/sysfs.h"
 
@@ -54,23 +54,6 @@ static void put_kernel_mapping(struct buffer *out, const char *name, struct mmap
 		   bytes_of(&body, sizeof(body)), name);
 }
 
-/* The symbol comes early, and having the kernel print all of them takes a tenth of a second. */
-static uint64_t kernel_text_address(void)
-{
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	uint64_t address = 0;
-
-	if (!symbols)
-		return 0;
-	for (char line[1024]; fgets(line, sizeof(line), symbols);)
-		if (bytes_end_with(bytes_of_string(line), " _text\n")) {
-			address = strtoull(line, NULL, 16);
-			break;
-		}
-	fclose(symbols);
-	return address;
-}
-
 /* A line has a name, a size, users, dependents, a state and an address. */
 static void put_module(struct buffer *out, char *line)
 {
@@ -93,7 +76,7 @@ static void put_module(struct buffer *out, char *line)
 void existing_kernel(struct buffer *out)
 {
 	AUTO_FREE char *modules = sysfs_text("/proc/modules");
-	uint64_t text = kernel_text_address();
+	uint64_t text = kallsyms_running_address("_text");
 
 	put_kernel_mapping(out, "[kernel.kallsyms]_text",
 			   (struct mmap2_body){ .start = text,
