@@ -1,7 +1,9 @@
 /* trace-record: runs or attaches to a process, and writes a stream. */
 #include <ctype.h>
 
+#include "cmd/probe/run.h"
 #include "cmd/record/dry_run.h"
+#include "cmd/record/probes.h"
 #include "cmd/record/syscalls.h"
 #include "lib/filter/address.h"
 #include "lib/tracepoint/format.h"
@@ -13,7 +15,8 @@ static size_t last_specs; /* where those of the last -e start */
 static struct sampling sampling;
 static struct live_options options;
 static struct syscall_recording syscalls = { .buffer_size = 32 };
-static bool lists, is_dry_run;
+static struct probe_list probes;
+static bool probes_children, lists, is_dry_run;
 
 static struct error *parse_event(const char *argument, void *target)
 {
@@ -90,6 +93,10 @@ static const struct command command = {
 			  "system calls, with paths and buffers" },
 			{ "buffer-bytes", 0, "N", option_count, &syscalls.buffer_size,
 			  "how much of each buffer to copy (32)" },
+			{ "probe", 0, "PROBE", option_wanted_probe, &probes,
+			  "as in trace-probe, with its -x FILE and --inherit" },
+			{ "exec", 'x', "FILE", option_string, &probes.file },
+			{ "inherit", 0, NULL, option_flag, &probes_children },
 			{ "filter-pids", 0, "PIDS", option_numbers, &options.hidden,
 			  "leave out the events of these" },
 			{ "pid", 'p', "PIDS", option_numbers, &options.pids, "running processes" },
@@ -150,15 +157,17 @@ static struct error *resolve_filter(struct event_spec *spec, const struct search
 static struct error *settle_options(const struct command_line *line)
 {
 	const struct aux_kind *aux = NULL;
+	bool has_bpf_events = syscalls.is_wanted || probes.wanted.count;
 
 	if (line->operands.count)
 		return error_new("put -- before the command: trace-record -- %s",
 				 line->operands.items[0]);
 	if (sampling.frequency && sampling.period)
 		return error_new("-F and -c exclude each other");
-	if (options.per_thread && syscalls.is_wanted)
-		return error_new("--per-thread and --syscalls exclude each other");
-	if (!specs.all.count && (!syscalls.is_wanted || sampling.frequency || sampling.period))
+	if (options.per_thread && has_bpf_events)
+		return error_new("--per-thread excludes --syscalls and --probe");
+	TRY(probe_list_resolve(&probes, &line->search));
+	if (!specs.all.count && (!has_bpf_events || sampling.frequency || sampling.period))
 		TRY(event_specs_parse(&specs, event_default_name()));
 	vector_for_each(spec, &specs.all) {
 		if (spec->aux && aux)
@@ -226,15 +235,25 @@ static enum exit_status print(struct stage *stage)
 
 static enum exit_status record_all(struct stage *stage)
 {
+	struct probe_recording probing = {};
 	struct live live;
 	struct record record;
 
 	stage_open(stage, WRITES_STREAM);
 	live_init(&live, stage, &options);
-	stage_check(stage, add_events(&live));
-	while (stage_read(stage, &record))
-		stage_write(stage, &record);
-	return live_finish(&live);
+	if (stage_check(stage, add_events(&live)) && probes.wanted.count) {
+		stage_check(stage, probe_recording_start(&probing, &live, &probes.probes, &sampling,
+							 probes_children));
+		probe_recording_write_all(&probing);
+	} else {
+		while (stage_read(stage, &record))
+			stage_write(stage, &record);
+	}
+
+	enum exit_status status = live_finish(&live);
+
+	probe_recording_deinit(&probing);
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -248,6 +267,7 @@ int main(int argc, char **argv)
 	enum exit_status status = lists || is_dry_run ? print(&stage) : record_all(&stage);
 
 	syscall_recording_deinit(&syscalls);
+	probe_list_deinit(&probes);
 	event_specs_deinit(&specs);
 	return status;
 }

@@ -32,7 +32,7 @@ a temporary file.
 
 *-e*, *--event* _EVENT_[,...]
 	What to record; see *EVENTS*. The default is *cycles*, or *cpu-clock*
-	without a hardware PMU. *--syscalls* alone records no samples.
+	without a hardware PMU. *--syscalls* or *--probe* alone records no samples.
 
 *--filter* _FILTER_
 	For the *-e* before it. A tracepoint takes the kernel's expressions, such
@@ -71,6 +71,13 @@ a temporary file.
 
 *--buffer-bytes* _N_
 	How much of each buffer *--syscalls* copies (32; at most 4096).
+
+*--probe* _PROBE_++
+*-x*, *--exec* _FILE_++
+*--inherit*
+	Record a probe's hits beside the other events, on one clock and with the
+	same stacks. *trace-probe*(1) describes all three. A probe is in the _FILE_
+	before it, or else in the kernel.
 
 *--filter-pids* _PIDS_
 	Leave out the samples, system calls and context switches of these

@@ -97,6 +97,18 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 	[[ $(<spans) == "handle factor=3 duration_ns="*" retval=-24" ]]
 }
 
+@test "trace-record has probes and samples in one stream, in time order" {
+	need_running
+	built gcc -O2
+	trace-record -e page-faults:u -c 1 -x probed --probe 'handle factor' --probe 'handle%return' -o out.trace -- ./probed
+	hits <out.trace 2>/dev/null | uniq >hits
+	grep handle hits | lines_are 'handle factor=2' handle__return 'handle factor=3' handle__return
+	same u "$(head -n 1 hits)"
+	trace-print -q --json out.trace | jq .time | sort -nc
+	trace-record --probe handle -x probed -- ./probed | hits | lines_are handle handle
+	one_line 2 "needs a --probe" trace-record -x probed -- true
+}
+
 @test "it works inside a PID namespace" {
 	need_running
 	need_namespaces

@@ -1,19 +1,8 @@
-/* trace-probe with a command or a process: probes become a stream. */
+/* Joins probes to a live recording. */
 #include "cmd/probe/run.h"
 
 #include "lib/probe/hits.h"
 #include "lib/probe/runner.h"
-
-struct run {
-	struct live live;
-	struct probes *probes;
-	struct runner *runner;
-	struct event *output; /* all probes write to it, and the stream has `events` in its place */
-	VECTOR(struct event *) events; /* by probe */
-
-	bool follows_children, misses_children, file_is_mapped;
-	struct number_list forked; /* processes that are not probed, and have not exec'd */
-};
 
 void print_warnings(const struct stage *stage, const struct probes *probes)
 {
@@ -22,9 +11,9 @@ void print_warnings(const struct stage *stage, const struct probes *probes)
 			message("%.*s", BYTES_ARG(*warning));
 }
 
-static struct event *announce_event(struct run *run, const struct probe *probe)
+static struct event *announce_event(struct probe_recording *run, const struct probe *probe)
 {
-	struct stage *stage = run->live.stage;
+	struct stage *stage = run->live->stage;
 	struct event *event = model_add_event(&stage->model, run->output->machine);
 
 	event_set_name(event, bytes_of_string(probe_full_name(run->probes, probe)));
@@ -35,7 +24,7 @@ static struct event *announce_event(struct run *run, const struct probe *probe)
 	return event;
 }
 
-static void announce_events(struct run *run)
+static void announce_events(struct probe_recording *run)
 {
 	vector_for_each(probe, run->probes) {
 		const struct probe *like = run->probes->items;
@@ -48,7 +37,7 @@ static void announce_events(struct run *run)
 	}
 }
 
-static bool is_probed_file(const struct run *run, const struct object *object)
+static bool is_probed_file(const struct probe_recording *run, const struct object *object)
 {
 	vector_for_each(probe, run->probes)
 		if (probe->image->kind == IMAGE_USER && !strcmp(probe->image->name, object->name))
@@ -56,19 +45,19 @@ static bool is_probed_file(const struct run *run, const struct object *object)
 	return false;
 }
 
-static void warn_of_children(struct run *run)
+static void warn_of_children(struct probe_recording *run)
 {
-	notices_raise(&run->live.stage->model.notices, NOTICE_WARNING, "child processes",
+	notices_raise(&run->live->stage->model.notices, NOTICE_WARNING, "child processes",
 		      "they ran the probed file, and were not probed; use --inherit");
 	run->misses_children = false;
 }
 
 /* A child misses hits if it maps a probed file, or keeps its parent's by not calling exec. */
-static void watch_children(struct run *run, const struct record *record)
+static void watch_children(struct probe_recording *run, const struct record *record)
 {
 	if (record->type == RECORD_MMAP && is_probed_file(run, record->mmap.object)) {
 		run->file_is_mapped = true;
-		if (!number_list_has(&run->live.target.pids, record->mmap.owner->pid))
+		if (!number_list_has(&run->live->target.pids, record->mmap.owner->pid))
 			warn_of_children(run);
 	} else if (record->type == RECORD_FORK && run->file_is_mapped &&
 		   record->task.child->pid != record->task.parent->pid) {
@@ -82,7 +71,7 @@ static void watch_children(struct run *run, const struct record *record)
 
 static struct error *on_step(struct live *live, enum live_step step, void *context)
 {
-	struct run *run = context;
+	struct probe_recording *run = context;
 
 	if (step != LIVE_STEP_START) {
 		live_reader_queue_lost(&live->reader, runner_take_lost(run->runner));
@@ -96,18 +85,25 @@ static struct error *on_step(struct live *live, enum live_step step, void *conte
 	return NULL;
 }
 
-static struct error *open_output(struct run *run, const struct run_options *options)
+struct error *probe_recording_start(struct probe_recording *run, struct live *live,
+				    struct probes *probes, const struct sampling *stacks,
+				    bool with_children)
 {
 	struct counter_request request;
 
-	TRY(runner_output_event(run->probes, &request));
-	TRY(sampling_add_stacks(&options->stacks, &request.attr));
-	return live_reader_add_event(&run->live.reader, &request, &run->output);
+	*run = (struct probe_recording){
+		live, probes, .follows_children = with_children || live->options->descendants
+	};
+	run->misses_children = !run->follows_children && !live->target.is_system_wide;
+	live_add_hook(live, on_step, run);
+	TRY(runner_output_event(probes, &request));
+	TRY(sampling_add_stacks(stacks, &request.attr));
+	return live_reader_add_event(&live->reader, &request, &run->output);
 }
 
-static void pass_on(struct run *run, struct record *record)
+static void pass_on(struct probe_recording *run, struct record *record)
 {
-	if (record->type == RECORD_SAMPLE) {
+	if (record->type == RECORD_SAMPLE && record->event == run->output) {
 		size_t number = hit_probe_number(record->sample.raw);
 
 		if (number >= run->events.count)
@@ -121,31 +117,40 @@ static void pass_on(struct run *run, struct record *record)
 	}
 	if (run->misses_children)
 		watch_children(run, record);
-	stage_write(run->live.stage, record);
+	stage_write(run->live->stage, record);
+}
+
+void probe_recording_write_all(struct probe_recording *run)
+{
+	struct record record;
+
+	while (stage_read(run->live->stage, &record))
+		pass_on(run, &record);
+	if (run->misses_children && run->forked.count)
+		warn_of_children(run);
+}
+
+void probe_recording_deinit(struct probe_recording *run)
+{
+	runner_destroy(run->runner);
+	vector_deinit(&run->events);
+	number_list_deinit(&run->forked);
 }
 
 enum exit_status run_probes(struct stage *stage, struct probes *probes,
 			    const struct run_options *options)
 {
-	struct run run = { .probes = probes,
-			   .follows_children = options->children || options->live.descendants };
-	struct record record;
+	struct probe_recording run;
+	struct live live;
 
 	stage_open(stage, WRITES_STREAM);
-	live_init(&run.live, stage, &options->live);
-	run.misses_children = !run.follows_children && !run.live.target.is_system_wide;
-	live_add_hook(&run.live, on_step, &run);
-	stage_check(stage, open_output(&run, options));
-	while (stage_read(stage, &record))
-		pass_on(&run, &record);
-	if (run.misses_children && run.forked.count)
-		warn_of_children(&run);
+	live_init(&live, stage, &options->live);
+	stage_check(stage, probe_recording_start(&run, &live, probes, &options->stacks,
+						 options->children));
+	probe_recording_write_all(&run);
 
-	/* Detaching takes a while, which the next stage need not wait for. */
-	enum exit_status status = live_finish(&run.live);
+	enum exit_status status = live_finish(&live);
 
-	runner_destroy(run.runner);
-	vector_deinit(&run.events);
-	number_list_deinit(&run.forked);
+	probe_recording_deinit(&run);
 	return status;
 }
