@@ -66,6 +66,9 @@ static const struct option_row options[] = {
 	{ "all-cpus", 0, NULL, option_flag, &running.live.system_wide },
 	{ "inherit", 0, NULL, option_flag, &running.children,
 	  "probe child processes too; --all-cpus: every process" },
+	{ "descendants", 0, NULL, option_flag, &running.live.descendants,
+	  "those that run already too; -G CGROUP: a service" },
+	{ "cgroup", 'G', "CGROUP", option_string, &running.live.cgroup },
 	{ "mmap-pages", 0, "SIZE", option_ring_size, &running.live.recorder.ring_size },
 	{ "call-chains", 'g', NULL, option_call_graph, &running.stacks },
 	{ "call-graph", 0, "HOW", option_call_graph, &running.stacks,
@@ -208,7 +211,8 @@ int main(int argc, char **argv)
 	vector_push(&subjects, (struct subject){ IMAGE_KERNEL });
 	stage_parse(&stage, &command, argc, argv);
 
-	bool runs = stage.line.trailing || running.live.pids.count || running.live.system_wide;
+	bool runs = stage.line.trailing || running.live.pids.count || running.live.system_wide ||
+		    running.live.cgroup;
 	struct error *error = check_usage(runs) ?: runs ? resolve_probes() : NULL;
 	enum exit_status status;
 

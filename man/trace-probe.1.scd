@@ -109,8 +109,14 @@ from that sample.
 	warning tells of children that were missed. Kernel probes always follow
 	children.
 
+*--descendants*
+	As *--inherit*, and with *-p* also the children that run already, such as
+	a server's workers.
+
+*-G*, *--cgroup* _CGROUP_++
 *--all-cpus*
-	Report the hits of every process.
+	Report the hits of a cgroup, as *trace-record*(1) names it, or of every
+	process. Both put breakpoints in every process that maps the file.
 
 *-g*, *--call-chains*, *--call-graph* *fp*|*dwarf*[,_SIZE_], *--mmap-pages* _SIZE_
 	Stacks, and the size of each CPU's ring, as in *trace-record*(1).
