@@ -124,6 +124,10 @@ static struct error *open_subject(struct subject *subject)
 		return NULL;
 	subject->image = image_create(&stage.line.search);
 	subject->image->source_dir = source_dir;
+	subject->image->user = (struct library_user){
+		running.live.pids.count ? running.live.pids.items[0] : 0,
+		stage.line.trailing ? stage.line.trailing[0] : NULL,
+	};
 	if (subject->kind == IMAGE_USER && namespace_pid)
 		return image_open_user(subject->image,
 				       keep_printf(&probes.arena, "/proc/%" PRIu64 "/root/%s",

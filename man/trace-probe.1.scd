@@ -26,9 +26,10 @@ _WHERE_ holds for the probes that follow it. Without one they go in the running
 kernel, whose vmlinux is used if it is installed.
 
 *-x*, *--exec* _FILE_
-	A program or library. A bare name is also looked for in *PATH* and in the
-	folders of libraries. With *--target-ns* _PID_, it is a path in the mount
-	namespace of that process.
+	A program or library. A bare name is also looked for in *PATH*, among the
+	libraries that the process of *-p* has loaded, and then as the dynamic
+	linker would for the command: by run path, *LD\_LIBRARY\_PATH* and its cache.
+	With *--target-ns* _PID_, it is a path in the mount namespace of that process.
 
 *-k*, *--kernel* _VMLINUX_
 	The kernel, with this file's debug information.

@@ -276,8 +276,29 @@ r:probe_probed/abs_1040__return $PWD/probed:0x1040" "$(trace-probe -x probed -D 
 
 @test "-D agrees with perf probe on the C library" {
 	need_command perf
-	local libc
+	local libc id
 	libc=$(ldd /bin/sh | awk '/libc\.so/ { print $3 }')
-	trace-probe -x "$libc" -V malloc >/dev/null 2>&1 || skip "the C library has no debug information"
+	id=$(readelf -n "$libc" | awk '/Build ID/ { print $3 }')
+	[[ -e /usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug ]] || skip "libc6-dbg is not installed"
 	contains "$("$TESTS/compare-probes" "$libc" malloc qsort_r strtol getenv)" same
+}
+
+@test "a library's name stands for the file that the dynamic linker would load" {
+	local folder
+	for folder in by-variable by-run-path; do
+		mkdir $folder
+		echo 'int work(void) { return 0; }' | gcc -shared -fPIC -xc - -o $folder/libwork.so
+	done
+	echo 'int work(void), pause(void); int main(int n) { return n > 1 ? pause() : work(); }' |
+		gcc -w -xc - -o prog -Lby-run-path -lwork -Wl,--disable-new-dtags,-rpath,'$ORIGIN/by-run-path'
+	export LD_LIBRARY_PATH=$PWD/by-variable
+	contains "$(trace-probe -x libwork.so -D work)" " $PWD/by-variable/libwork.so:"
+	refused "$PWD/by-run-path/libwork.so has no function" -x libwork.so absent -- ./prog
+	./prog wait 3>&- &
+	local pid=$! answer
+	wait_until grep -q libwork "/proc/$pid/maps"
+	answer=$(trace-probe -x libwork.so absent -p "$pid" 2>&1 >/dev/null || :)
+	kill "$pid"
+	contains "$answer" "$PWD/by-run-path/libwork.so has no function"
+	contains "$(trace-probe -x libc.so.6 -D getenv)" " $(realpath "$(ldd prog | awk '/libc\.so/ { print $3 }')"):"
 }

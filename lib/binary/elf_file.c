@@ -155,6 +155,30 @@ struct bytes elf_file_image(const struct elf_file *file)
 	return bytes_of(image ? image : "", image ? size : 0);
 }
 
+bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *header)
+{
+	for (int i = 0; gelf_getphdr(file->elf, i, header); i++)
+		if (header->p_type == type)
+			return true;
+	return false;
+}
+
+struct bytes elf_file_loaded_at(const struct elf_file *file, uint64_t vaddr)
+{
+	struct cursor image = cursor_over(elf_file_image(file), 0, false);
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+		uint64_t within = vaddr - header.p_vaddr;
+
+		if (header.p_type == PT_LOAD && within < header.p_filesz) {
+			cursor_skip(&image, header.p_offset + within);
+			return cursor_bytes(&image, header.p_filesz - within);
+		}
+	}
+	return bytes_of("", 0);
+}
+
 Elf_Scn *elf_section_named(Elf *elf, const char *name)
 {
 	size_t names;

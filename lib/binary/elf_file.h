@@ -51,6 +51,17 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 
 struct bytes elf_file_image(const struct elf_file *file);
 
+static inline bool elf_file_is_big_endian(const struct elf_file *file)
+{
+	return file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+/* The first segment of a type. */
+bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *header);
+
+/* What the file has from an address to the end of its segment; empty if it has nothing there. */
+struct bytes elf_file_loaded_at(const struct elf_file *file, uint64_t vaddr);
+
 /* The first section of that name or type that has contents, or NULL. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);

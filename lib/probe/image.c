@@ -2,43 +2,8 @@
 #include "lib/probe/image.h"
 
 #include <dwarf.h>
-#include <errno.h>
-#include <glob.h>
 
 #include "lib/disasm/disasm.h"
-
-#define LIBRARY_FOLDERS "/usr/local/lib:/usr/lib/*-linux-*:/usr/lib64:/usr/lib:/lib64:/lib"
-
-/* The first file of that name in folders between colons, which may be globs. For free(). */
-static char *search_folders(const char *folders, const char *name)
-{
-	char *found = NULL;
-
-	for (const char *at = folders; !found && at && *at; at += strspn(at, ":")) {
-		int size = (int)strcspn(at, ":");
-		AUTO_FREE char *pattern = xasprintf("%.*s/%s", size, at, name);
-		glob_t matches = {};
-
-		if (!glob(pattern, 0, NULL, &matches))
-			found = realpath(matches.gl_pathv[0], NULL);
-		globfree(&matches);
-		at += size;
-	}
-	return found;
-}
-
-static char *find_path(const char *path)
-{
-	const char *places[] = { getenv("PATH"), getenv("LD_LIBRARY_PATH"), LIBRARY_FOLDERS };
-	/* The links under /proc/PID lead into other mount namespaces, and realpath() would not. */
-	char *found = strncmp(path, "/proc/", 6) ? realpath(path, NULL) : xstrdup(path);
-
-	for (size_t i = 0; !found && !strchr(path, '/') && i < ARRAY_SIZE(places); i++) {
-		found = search_folders(places[i], path);
-		errno = ENOENT;
-	}
-	return found;
-}
 
 struct error *image_read_binary(struct image *image)
 {
@@ -62,7 +27,7 @@ struct error *image_read_binary(struct image *image)
 
 struct error *image_open_user(struct image *image, const char *path)
 {
-	AUTO_FREE char *found = find_path(path);
+	AUTO_FREE char *found = lookup_file(path, &image->user);
 
 	if (!found)
 		return error_errno("%s", path);

@@ -9,6 +9,7 @@
 #include "lib/base/strings.h"
 #include "lib/binary/binary.h"
 #include "lib/binary/ranges.h"
+#include "lib/probe/lookup.h"
 
 enum image_kind {
 	IMAGE_USER,
@@ -26,6 +27,7 @@ struct image {
 	const char *name; /* an absolute path, "kernel", or the module's name */
 	const struct arch_probing *probing;
 	struct finder finder;
+	struct library_user user; /* may be set before it is opened */
 	const char *source_dir; /* where else to look for source files, or NULL */
 
 	struct binary *binary; /* a kernel or module may have no file */
