@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Names in kernels, modules, BPF programs and guests. tests/programs/named.c stands in for them.
 load common
+load recordings
 load names
 
 # The kernel is linked at LINKED, and the recorded boot put it at BOOTED.
@@ -46,7 +47,7 @@ leaves() {
 	perf script -F ip,sym -i perf.data | awk '$2 != "[unknown]" { print $1, $2 }' | sort -u >expected
 	trace-print -F ip,sym named.trace | awk '{ print $1, $2 }' | sort -u >actual
 	[[ -s expected ]]
-	same '' "$(comm -23 expected actual)"
+	comm -23 expected actual | diff /dev/null -
 }
 
 @test "another kernel gets no names from ours" {
@@ -149,10 +150,9 @@ sample_module() {
 }
 
 @test "a real guest's samples have the names that perf kvm gives" {
-	need_shared recordings/x86_64-kvm
-	local from=$SHARED/recordings/x86_64-kvm
-	trace-symbolize -q --guestkallsyms "$from/guest.kallsyms" "$from/guest.data" | trace-fold -q --weight samples >folded
-	same "$(grep -c ' guest_kernel_spin+' "$from/guest.script.txt")" "$(sed -n 's/.*;guest_kernel_spin //p' folded)"
+	lab_recordings
+	trace-symbolize -q --guestkallsyms x86_64-kvm/guest.kallsyms x86_64-kvm/guest.data | trace-fold -q --weight samples >folded
+	same 84 "$(sed -n 's/.*;guest_kernel_spin //p' folded)"
 }
 
 @test "a pack holds kallsyms, for its owner alone, and the files of the kernel and its modules" {

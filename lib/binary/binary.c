@@ -4,6 +4,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 
+#include "lib/binary/fdes.h"
 #include "lib/binary/find.h"
 #include "lib/binary/find_debug.h"
 #include "lib/binary/module.h"
@@ -26,6 +27,9 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	cfi_deinit(&binary->cfi);
+	if (binary->fdes)
+		vector_deinit(binary->fdes);
+	free(binary->fdes);
 	debuginfo_destroy(binary->debuginfo);
 	kallsyms_deinit(&binary->kallsyms);
 	symtab_deinit(&binary->symbols);
@@ -280,6 +284,28 @@ bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset
 		}
 	}
 	return false;
+}
+
+bool binary_function_bounds(struct binary *binary, uint64_t vaddr, uint64_t *start, uint64_t *end)
+{
+	BINARY_ENTER(binary);
+
+	if (binary->status != BINARY_FOUND || !binary->file || binary->file->is_module)
+		return false;
+	if (!binary->fdes) {
+		struct eh_frame table = eh_frame_of(binary->file);
+
+		binary->fdes = xnew(struct ranges);
+		eh_frame_list_fdes(&table, binary->fdes);
+	}
+
+	const struct range *fde = ranges_find(binary->fdes, vaddr);
+
+	if (fde) {
+		*start = fde->start;
+		*end = fde->end;
+	}
+	return fde;
 }
 
 static uint64_t kernel_file_offset(const struct binary *binary, uint64_t offset)

@@ -52,6 +52,7 @@ struct binary {
 	struct symtab symbols, stubs;
 	struct kallsyms kallsyms;
 	struct debuginfo *debuginfo;
+	struct ranges *fdes;
 	struct cfi cfi;
 	struct {
 		bool debug_file, shared_dwarf, symbols, stubs, debuginfo;
@@ -94,6 +95,9 @@ bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset
 /* The file's bytes from an offset to its end; empty if there are none. */
 struct bytes binary_bytes(const struct binary *binary, uint64_t offset);
 
+/* The vaddrs that the FDE for an address covers, which are a function's. */
+bool binary_function_bounds(struct binary *binary, uint64_t vaddr, uint64_t *start, uint64_t *end);
+
 /* Names. */
 
 /* What a binary says of one offset. Zeroed, it is ready, and it can be used again. */
@@ -127,7 +131,8 @@ struct debuginfo *binary_debuginfo(struct binary *binary);
 Dwarf_Frame *binary_frame_row(struct binary *binary, uint64_t vaddr);
 
 /* For lib/binary: holds the lock, which nests, until the scope ends, and checks the files. */
-#define BINARY_ENTER(binary) CLEANUP(binary_leave) struct binary *entered_ = binary_enter(binary)
+#define BINARY_ENTER(binary) \
+	__attribute__((unused)) CLEANUP(binary_leave) struct binary *entered_ = binary_enter(binary)
 
 struct binary *binary_enter(struct binary *binary);
 void binary_leave(struct binary **binary);

@@ -9,6 +9,7 @@
 #include "lib/binary/elf_file.h"
 #include "lib/binary/lines.h"
 
+#define DW_AT_GNU_discriminator 0x2136
 #define NESTING_MAX 256
 
 /* The inlined calls of a function are listed in the order of the tree. */
@@ -199,6 +200,14 @@ static const char *function_name(Dwarf_Die *die)
 	return name ? name : string_attribute(die, DW_AT_name);
 }
 
+static struct debug_frame frame_of(Dwarf_Die *die)
+{
+	int line = 0;
+
+	dwarf_decl_line(die, &line);
+	return (struct debug_frame){ .name = function_name(die), .first_line = (uint32_t)line };
+}
+
 static void set_call_site(struct debug_frame *frame, struct unit *unit, Dwarf_Die *call)
 {
 	Dwarf_Word number;
@@ -207,6 +216,8 @@ static void set_call_site(struct debug_frame *frame, struct unit *unit, Dwarf_Di
 		frame->file = lines_path(&unit->lines, number);
 	if (number_attribute(call, DW_AT_call_line, &number))
 		frame->line = (uint32_t)number;
+	if (number_attribute(call, DW_AT_GNU_discriminator, &number))
+		frame->discriminator = (uint32_t)number;
 }
 
 static bool call_holds(const struct subprogram *subprogram, const struct inlined_call *call,
@@ -243,8 +254,7 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 	struct unit *unit = &info->units.items[range->value];
 	struct subprogram *subprogram = find_subprogram(info, unit, address);
 
-	vector_push(frames, (struct debug_frame){
-				    .name = subprogram ? function_name(&subprogram->die) : NULL });
+	vector_push(frames, subprogram ? frame_of(&subprogram->die) : (struct debug_frame){});
 	for (size_t i = 0, end = subprogram ? subprogram->calls.count : 0; i < end;) {
 		struct inlined_call *call = &subprogram->calls.items[i];
 
@@ -253,7 +263,7 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 			continue;
 		}
 		set_call_site(&vector_last(frames), unit, &call->die);
-		vector_push(frames, (struct debug_frame){ .name = function_name(&call->die) });
+		vector_push(frames, frame_of(&call->die));
 		end = call->next_sibling;
 		i++;
 	}
@@ -263,6 +273,7 @@ void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frame
 	if (row) {
 		vector_last(frames).file = lines_path(&unit->lines, row->file);
 		vector_last(frames).line = row->line;
+		vector_last(frames).discriminator = row->discriminator;
 	}
 }
 

@@ -10,7 +10,8 @@
 struct debug_frame {
 	const char *name; /* mangled, where the compiler gave that */
 	const char *file;
-	uint32_t line;
+	uint32_t line, discriminator;
+	uint32_t first_line; /* of the function */
 };
 
 struct debug_frames {

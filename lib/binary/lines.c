@@ -163,12 +163,13 @@ static bool read_header(struct lines *lines, struct program *program, uint64_t o
 }
 
 /* Of several rows for one address, the last is the one that covers any code. */
-static void add_row(struct lines *lines, struct line_row row)
+static void add_row(struct lines *lines, struct line_row *row)
 {
 	if (lines->rows.count > vector_last(&lines->sequence_starts) &&
-	    vector_last(&lines->rows).address == row.address)
+	    vector_last(&lines->rows).address == row->address)
 		lines->rows.count--;
-	vector_push(&lines->rows, row);
+	vector_push(&lines->rows, *row);
+	row->discriminator = 0;
 }
 
 /* A linker leaves discarded code at address 0, or at the very end. */
@@ -193,6 +194,8 @@ static void run_extended(struct lines *lines, struct cursor operation, struct li
 	if (opcode == DW_LNE_end_sequence) {
 		end_sequence(lines, row->address);
 		*row = (struct line_row){ .file = 1, .line = 1 };
+	} else if (opcode == DW_LNE_set_discriminator) {
+		row->discriminator = (uint32_t)cursor_varint(&operation);
 	} else if (opcode == DW_LNE_set_address) {
 		row->address = cursor_left(&operation) == 8 ? cursor_u64(&operation) :
 							      cursor_u32(&operation);
@@ -212,12 +215,12 @@ static void run(struct lines *lines, struct program *program)
 		if (opcode >= base) {
 			row.address += (opcode - base) / range * step;
 			row.line += (uint32_t)program->line_base + (opcode - base) % range;
-			add_row(lines, row);
+			add_row(lines, &row);
 			continue;
 		}
 		switch (opcode) {
 		case 0: run_extended(lines, take_part(code, cursor_varint(code)), &row); break;
-		case DW_LNS_copy: add_row(lines, row); break;
+		case DW_LNS_copy: add_row(lines, &row); break;
 		case DW_LNS_advance_pc: row.address += cursor_varint(code) * step; break;
 		case DW_LNS_advance_line: row.line += (uint32_t)take_signed(code); break;
 		case DW_LNS_set_file: row.file = (uint32_t)cursor_varint(code); break;

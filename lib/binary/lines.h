@@ -14,7 +14,7 @@ struct line_sections {
 
 struct line_row {
 	uint64_t address;
-	uint32_t file, line;
+	uint32_t file, line, discriminator;
 };
 
 struct line_file {
