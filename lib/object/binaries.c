@@ -3,14 +3,20 @@
 
 #include "lib/object/host.h"
 
+static void collect(struct notice_source *source)
+{
+	binaries_check_unchanged(container_of(source, struct binaries, source), source->notices);
+}
+
 void binaries_init(struct binaries *binaries, struct model *model, const struct search_paths *paths)
 {
-	*binaries = (struct binaries){ .model = model, .paths = paths };
+	*binaries = (struct binaries){ .model = model, .paths = paths, .source = { collect } };
 	finder_init(&binaries->finder, paths);
 }
 
 void binaries_deinit(struct binaries *binaries)
 {
+	notices_remove_source(&binaries->source);
 	vector_for_each(binary, &binaries->all)
 		binary_close(*binary);
 	vector_deinit(&binaries->all);
@@ -117,25 +123,32 @@ static void put_key(struct buffer *key, const struct object *object)
 	buffer_put_varint(key, identity->inode_generation);
 }
 
-struct binary *binaries_get(struct binaries *binaries, const struct object *object)
+struct binary *binaries_try(struct binaries *binaries, const struct object *object)
 {
-	struct binary **slot = memo_at(&binaries->by_object, binaries->model->epoch, object->id);
-
-	if (likely(*slot))
-		return *slot;
-
 	AUTO_BUFFER struct buffer key = {};
 
 	put_key(&key, object);
 
 	string_id id = strings_intern(&binaries->keys, buffer_view(&key));
 
+	if (!binaries->all.count)
+		notices_add_source(&binaries->model->notices, &binaries->source);
 	if (id > binaries->all.count) {
 		vector_push(&binaries->all, find_for(binaries, object));
 		vector_last(&binaries->all)->id = id;
-		binaries_report(binaries, vector_last(&binaries->all));
 	}
-	return *slot = binaries->all.items[id - 1];
+	return binaries->all.items[id - 1];
+}
+
+struct binary *binaries_get(struct binaries *binaries, const struct object *object)
+{
+	struct binary **slot = memo_at(&binaries->by_object, binaries->model->epoch, object->id);
+
+	if (unlikely(!*slot)) {
+		*slot = binaries_try(binaries, object);
+		binaries_report(binaries, *slot);
+	}
+	return *slot;
 }
 
 static void report(struct notices *notices, struct binary *binary)
@@ -160,6 +173,7 @@ void binaries_check_unchanged(struct binaries *binaries, struct notices *notices
 {
 	vector_for_each(binary, &binaries->all) {
 		binary_check_files(*binary);
-		report(notices, *binary);
+		if ((*binary)->file)
+			report(notices, *binary);
 	}
 }

@@ -8,6 +8,7 @@ struct binaries {
 	struct model *model;
 	const struct search_paths *paths;
 	struct finder finder;
+	struct notice_source source; /* tells of the faults that are left at the end */
 	struct strings keys;
 	VECTOR(struct binary *) all; /* by id - 1 */
 	MEMO(struct binary *) by_object;
@@ -23,10 +24,13 @@ void binaries_deinit(struct binaries *binaries);
  */
 struct binary *binaries_get(struct binaries *binaries, const struct object *object);
 
+/* The same, for a caller that can do without the file: it raises none. */
+struct binary *binaries_try(struct binaries *binaries, const struct object *object);
+
 /* Raises a notice for each fault that a binary has met since. */
 void binaries_report(struct binaries *binaries, struct binary *binary);
 
-/* After the last use: does that for all, once each has checked its files. */
+/* Does that for all, once each has checked its files, as the model's notices_collect() would. */
 void binaries_check_unchanged(struct binaries *binaries, struct notices *notices);
 
 /* The object is a file, a vDSO, a kernel or a module, and keeps the texts. */

@@ -10,7 +10,6 @@
 struct known_name {
 	const char *key;
 	string_id id;
-	uint32_t epoch;
 };
 
 enum __attribute__((packed)) stack_state { STACK_NEW, STACK_NAMED, STACK_HAS_JIT };
@@ -19,12 +18,16 @@ struct symbolizer {
 	struct model *model;
 	struct binaries *binaries;
 	enum name_level level;
+	bool looks_again;
 	struct kernel_names kernel;
 	struct jit_names jit;
 	MEMO(enum stack_state) stacks;
+	MEMO(bool) locations; /* that have been seen to */
+	MEMO(bool) cured; /* by object: whether it has given what an earlier stage lacked */
 
 	/* Names that a binary holds, by their address, so that each is demangled once. */
 	TABLE(struct known_name) known;
+	uint32_t epoch;
 	VECTOR(stack_id) pending;
 	struct binary_names found;
 	struct buffer text;
@@ -49,6 +52,8 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	if (!symbolizer)
 		return;
 	memo_deinit(&symbolizer->stacks);
+	memo_deinit(&symbolizer->locations);
+	memo_deinit(&symbolizer->cured);
 	vector_deinit(&symbolizer->pending);
 	jit_destroy(symbolizer->jit.sources);
 	jit_names_deinit(&symbolizer->jit);
@@ -67,6 +72,11 @@ void symbolizer_prefetch(struct symbolizer *symbolizer)
 		symbolizer->kernel.prefetch = prefetch_start();
 }
 
+void symbolizer_look_again(struct symbolizer *symbolizer)
+{
+	symbolizer->looks_again = true;
+}
+
 void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event)
 {
 	if (event->id == 1 && (event->attr.flags & EVENT_EXCLUDE_KERNEL))
@@ -77,17 +87,18 @@ static string_id intern_name(struct symbolizer *symbolizer, const char *name)
 {
 	if (!name)
 		return 0;
+	if (epoch_has_changed(&symbolizer->epoch, symbolizer->model->epoch))
+		table_deinit(&symbolizer->known);
 
 	uint32_t row = table_intern(&symbolizer->known, &name);
 	struct known_name *known = &symbolizer->known.rows[row];
 
-	if (known->epoch == symbolizer->model->epoch)
+	if (known->id)
 		return known->id;
 	symbolizer->text.size = 0;
 	if (!demangle(name, &symbolizer->text))
 		notices_raise(&symbolizer->model->notices, NOTICE_WARNING, "libiberty",
 			      "this build lacks it, so C++ and Rust names stay mangled");
-	known->epoch = symbolizer->model->epoch;
 	known->id = model_intern_string(symbolizer->model, buffer_view(&symbolizer->text));
 	return known->id;
 }
@@ -111,16 +122,25 @@ static function_id intern_function(struct symbolizer *symbolizer, const struct s
 							symbol->binding });
 }
 
-static scope_id intern_scopes(struct symbolizer *symbolizer)
+static scope_id intern_scopes(struct symbolizer *symbolizer, function_id function)
 {
+	struct model *model = symbolizer->model;
 	scope_id id = 0;
 
 	vector_for_each(frame, &symbolizer->found.frames) {
-		struct scope scope = { .caller = id, .line = frame->line };
+		struct scope scope = {
+			.caller = id,
+			.name = id ? intern_name(symbolizer, frame->name) : 0,
+			.file = model_intern_string(model, bytes_of_string(frame->file)),
+			.line = frame->line,
+			.discriminator = frame->discriminator,
+			.first_line = frame->first_line,
+			.linkage = model_intern_string(model, bytes_of_string(frame->name)),
+		};
 
-		scope.name = id ? intern_name(symbolizer, frame->name) : 0;
-		scope.file = model_intern_string(symbolizer->model, bytes_of_string(frame->file));
-		id = model_intern_scope(symbolizer->model, scope);
+		if (scope.linkage == (id ? scope.name : model_function(model, function)->name))
+			scope.linkage = 0;
+		id = model_intern_scope(model, scope);
 	}
 	return id;
 }
@@ -135,7 +155,7 @@ static void name_in_binary(struct symbolizer *symbolizer, const struct object *o
 		names->function = intern_function(symbolizer, &found->symbol);
 	names->has_vaddr = found->has_vaddr;
 	names->vaddr = found->vaddr;
-	names->scope = intern_scopes(symbolizer);
+	names->scope = intern_scopes(symbolizer, names->function);
 	binaries_report(symbolizer->binaries, binary);
 }
 
@@ -188,31 +208,90 @@ static void name_in_object(struct symbolizer *symbolizer, const struct object *o
 	}
 }
 
+/* The notices of a binary may be about its other files, or the option that gave the wrong one. */
+static void cure_notices(struct symbolizer *symbolizer, const struct object *object)
+{
+	struct notices *notices = &symbolizer->model->notices;
+
+	if (!notices->held)
+		return;
+	notices_cure(notices, object->name);
+	for (uint32_t row = 1; row <= notices->totals.count; row++) {
+		struct notice_total *total = &notices->totals.rows[row];
+		const char *detail = strings_text(&notices->text, total->detail);
+
+		total->is_cured |= total->is_held &&
+				   strstr(detail, object->identity.kind == OBJECT_KERNEL ?
+							  "vmlinux" :
+							  object->name);
+	}
+}
+
+/* What an earlier stage found stays, unless the binary is here and says more of that function. */
+static void name_again(struct symbolizer *symbolizer, const struct object *object,
+		       struct location *location)
+{
+	struct model *model = symbolizer->model;
+	const struct names *old = &location->names;
+	struct names names = { .level = (uint8_t)symbolizer->level };
+	bool lacks_lines = !old->scope && symbolizer->level == NAMES_FULL;
+	bool was_found = old->function || old->has_vaddr;
+
+	if (old->function && !lacks_lines && !notices_are_held_for(&model->notices, object->name))
+		return;
+	if (was_found && !binaries_try(symbolizer->binaries, object)->file)
+		return;
+	name_in_object(symbolizer, object, location->key.offset, &names);
+	if ((old->function && model_function(model, old->function)->start !=
+				      model_function(model, names.function)->start) ||
+	    (old->function && !names.function) || (old->scope && !names.scope) ||
+	    (names.function == old->function && names.scope == old->scope &&
+	     names.has_vaddr == old->has_vaddr))
+		return;
+	location->names = names;
+
+	bool *cured = memo_at(&symbolizer->cured, model->epoch, object->id);
+
+	if (!*cured)
+		cure_notices(symbolizer, object);
+	*cured = true;
+}
+
 void symbolize_location(struct symbolizer *symbolizer, location_id id)
 {
+	bool *seen = memo_at(&symbolizer->locations, symbolizer->model->epoch, id);
+
+	if (likely(*seen) || !id)
+		return;
+	*seen = true;
+
 	struct location *location = model_location(symbolizer->model, id);
 	const struct object *object = model_object(symbolizer->model, location->key.object);
 	struct names names = { .level = (uint8_t)symbolizer->level };
 
-	if (!id || location->names.level >= symbolizer->level)
-		return;
 	if (object && object->identity.kind == OBJECT_JIT && location->names.function)
 		return; /* only jit_names_apply() can add its lines */
-	if (object)
+	if (object && location->names.level && symbolizer->looks_again &&
+	    (location->names.level >= names.level || !location->names.function)) {
+		name_again(symbolizer, object, location);
+	} else if (object && location->names.level < names.level) {
 		name_in_object(symbolizer, object, location->key.offset, &names);
-	/* What an earlier stage found stays, if the binary has gone since. */
-	if (names.function || !location->names.function)
-		location->names = names;
-	location->names.level = names.level;
+		/* What an earlier stage found stays, if the binary has gone since. */
+		if (names.function || !location->names.function)
+			location->names = names;
+	}
+	location->names.level = max(location->names.level, names.level);
 }
 
 /* A recording that was made without a guest's symbols maps nothing where its kernel is. */
-static void name_in_unmapped_guest(struct symbolizer *symbolizer, struct location *location)
+static void name_in_unmapped_guest(struct symbolizer *symbolizer, location_id id)
 {
 	const struct search_paths *paths = symbolizer->binaries->paths;
 	struct model *model = symbolizer->model;
+	struct location *location = model_location(model, id);
 
-	if (location->names.level >= symbolizer->level ||
+	if (*memo_at(&symbolizer->locations, model->epoch, id) ||
+	    (location->names.function && location->names.level >= symbolizer->level) ||
 	    !(paths->guestkallsyms || paths->guestvmlinux || paths->guestmount))
 		return;
 
@@ -233,8 +312,7 @@ static bool symbolize_frame(struct symbolizer *symbolizer, frame_id id)
 	const struct frame *frame = model_frame(symbolizer->model, id);
 
 	if (!object && frame->mode == MODE_GUEST_KERNEL && frame->location)
-		name_in_unmapped_guest(symbolizer,
-				       model_location(symbolizer->model, frame->location));
+		name_in_unmapped_guest(symbolizer, frame->location);
 	symbolize_location(symbolizer, frame->location);
 	return object && object->identity.kind == OBJECT_JIT;
 }
@@ -271,6 +349,17 @@ static bool faults_on_data(const struct model *model, const struct record *recor
 	return mapping && !mapping->executable;
 }
 
+static void blame_outermost(struct model *model, stack_id id)
+{
+	while (model_stack(model, id)->caller)
+		id = model_stack(model, id)->caller;
+
+	const struct object *object = model_frame_object(model, model_stack(model, id)->frame);
+
+	if (object)
+		notices_blame_for_cut(&model->notices, object->name);
+}
+
 void symbolize_sample(struct symbolizer *symbolizer, struct record *record)
 {
 	const struct sample *sample = &record->sample;
@@ -285,4 +374,8 @@ void symbolize_sample(struct symbolizer *symbolizer, struct record *record)
 	}
 	if (has_jit)
 		jit_names_apply(&symbolizer->jit, record);
+	if (unlikely(symbolizer->model->notices.held) && sample->stack_end != STACK_END_ROOT &&
+	    sample->stack_end != STACK_END_RECORDED &&
+	    sample->stack_end != STACK_END_DUMP_TOO_SHORT)
+		blame_outermost(symbolizer->model, sample->stack);
 }

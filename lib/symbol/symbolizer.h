@@ -16,7 +16,13 @@ void symbolizer_destroy(struct symbolizer *symbolizer);
 void symbolizer_prefetch(struct symbolizer *symbolizer);
 void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event);
 
-/* Does nothing if the location has been named at this level already. */
+/*
+ * Has it look again at what an earlier stage left without a name or a line, and cure the notices
+ * that the caller holds: see notices_hold().
+ */
+void symbolizer_look_again(struct symbolizer *symbolizer);
+
+/* Otherwise this does nothing if the location has been named at this level already. */
 void symbolize_location(struct symbolizer *symbolizer, location_id id);
 
 /*
