@@ -69,6 +69,7 @@ static const struct option_row options[] = {
 	{ "descendants", 0, NULL, option_flag, &running.live.descendants,
 	  "those that run already too; -G CGROUP: a service" },
 	{ "cgroup", 'G', "CGROUP", option_string, &running.live.cgroup },
+	{ "label", 0, "KEY=VALUE", option_label, &running.live.labels },
 	{ "mmap-pages", 0, "SIZE", option_ring_size, &running.live.recorder.ring_size },
 	{ "call-chains", 'g', NULL, option_call_graph, &running.stacks },
 	{ "call-graph", 0, "HOW", option_call_graph, &running.stacks,

@@ -110,6 +110,9 @@ from that sample.
 	warning tells of children that were missed. Kernel probes always follow
 	children.
 
+*--label* _KEY_=_VALUE_
+	Label the recording, as in *trace-record*(1).
+
 *--descendants*
 	As *--inherit*, and with *-p* also the children that run already, such as
 	a server's workers.
