@@ -2,7 +2,7 @@
 #include "cmd/common/profile.h"
 #include "formats/folded/writer.h"
 
-static struct profile profile = { .weight.names = profile_weights };
+static struct profile profile;
 
 static const struct command command = {
 	.name = "trace-fold",

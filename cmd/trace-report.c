@@ -4,9 +4,9 @@
 #include "formats/table/report.h"
 
 static struct report_options options;
-static struct sort_keys keys;
+static struct sort_keys keys = { .quantum = NSEC_PER_SEC / 10 };
 static struct event_choice choice;
-static struct option_choice weight = { .names = profile_weights };
+static struct weigher weight;
 static const char *callers, *callees, *annotated;
 
 static struct error *option_sort(const char *argument, void *target)
@@ -56,7 +56,7 @@ static void settle_options(void)
 	if (!keys.all.count)
 		error_free(sort_keys_parse(&keys, callers || callees ? "sym,dso" : "comm,dso,sym"));
 	options.by_total |= callers || callees;
-	options.counts_samples = weight.index == WEIGHT_SAMPLES;
+	options.weigher = &weight;
 }
 
 static void walk_stacks(struct report *report)
@@ -72,16 +72,20 @@ static void walk_stacks(struct report *report)
 
 static void add_sample(struct stage *stage, struct report *report, const struct record *record)
 {
-	const struct sample *sample = &record->sample;
+	uint64_t amount;
+
+	if (!weigher_weigh(&weight, &stage->model, record, &amount))
+		return;
+
 	struct tally_key key = {
 		.context = annotated ? 0 : breakdown_context(&report->breakdown, record),
-		.stack = sample->stack,
-		.ip = sample->ip ? sample->ip : model_stack(&stage->model, sample->stack)->frame,
+		.stack = record->sample.stack,
+		.ip = sample_frame(&stage->model, &record->sample),
 	};
 
-	if (keys.needs_names || report->breakdown.function)
-		stage_expect_names(stage, sample);
-	tally_add(&report->tally, record, key, options.counts_samples ? 1 : sample_period(sample));
+	if (keys.needs_names || report->breakdown.function.pattern)
+		stage_expect_names(stage, &record->sample);
+	tally_add(&report->tally, record, key, amount);
 }
 
 static void read_samples(struct stage *stage, struct report *report)
@@ -100,9 +104,10 @@ static void read_samples(struct stage *stage, struct report *report)
 
 static struct error *print_report(struct stage *stage, struct report *report)
 {
-	const char *function = annotated ? annotated : report->breakdown.function;
+	const char *function = annotated ? annotated : report->breakdown.function.pattern;
 
 	TRY(event_choice_check(&choice, &stage->model));
+	TRY(weigher_finish(&weight, &stage->model));
 	TRY(error_wrap(sort_keys_bind(&keys, &stage->model), "--sort"));
 	if (function && !report->annotation.rows.count && !report->breakdown.rows.count)
 		return error_new("no stack has a function '%s'%s", function,
@@ -133,14 +138,17 @@ int main(int argc, char **argv)
 	stage_open(&stage, command.output);
 	binaries_init(&binaries, &stage.model, &stage.line.search);
 
+	choice.model = &stage.model;
+
 	struct report report = {
+		.tally.joint_name = choice.wanted,
 		.breakdown = { .model = &stage.model,
 			       .keys = &keys,
 			       .view = callers ? VIEW_CALLERS :
 				       callees ? VIEW_CALLEES :
 						 VIEW_ALL,
-			       .function = callers ? callers : callees },
-		.annotation = { .binaries = &binaries, .function = annotated },
+			       .function.pattern = callers ? callers : callees },
+		.annotation = { .binaries = &binaries, .function.pattern = annotated },
 	};
 
 	read_samples(&stage, &report);
@@ -152,6 +160,7 @@ int main(int argc, char **argv)
 	breakdown_deinit(&report.breakdown);
 	annotation_deinit(&report.annotation);
 	binaries_deinit(&binaries);
+	weigher_deinit(&weight);
 	sort_keys_deinit(&keys);
 	event_choice_deinit(&choice);
 	return stage_finish(&stage);

@@ -3,17 +3,17 @@
 
 #include "formats/folded/reader.h"
 
-const char *const profile_weights[] = { "period", "samples", NULL };
-
 void profile_deinit(struct profile *profile)
 {
 	calltree_deinit(&profile->tree);
 	event_choice_deinit(&profile->choice);
+	weigher_deinit(&profile->weight);
 }
 
 void profile_clear(struct profile *profile)
 {
-	profile_deinit(profile);
+	calltree_deinit(&profile->tree);
+	event_choice_deinit(&profile->choice);
 	profile->tree = (struct calltree){};
 	profile->choice = (struct event_choice){ .wanted = profile->choice.wanted };
 }
@@ -23,6 +23,8 @@ static struct error *add_text(void *context, struct source *source)
 	struct profile *profile = context;
 	bool rounded;
 
+	if (profile->weight.by == WEIGH_FIELD)
+		return error_new("folded text has no %s to weigh by", profile->weight.field.name);
 	profile->input.is_text = true;
 	TRY(folded_read(&profile->tree, source, &rounded));
 	if (rounded)
@@ -33,12 +35,20 @@ static struct error *add_text(void *context, struct source *source)
 
 static void add_sample(struct profile *profile, struct stage *stage, const struct record *record)
 {
-	uint64_t weight = profile->weight.index == WEIGHT_SAMPLES ? 1 :
-								    sample_period(&record->sample);
+	uint64_t weight;
 
+	/* An event that lacks the weight is no rival of one that has it. */
+	if ((profile->choice.wanted && !event_choice_takes(&profile->choice, record->event)) ||
+	    !weigher_weigh(&profile->weight, &stage->model, record, &weight) ||
+	    !event_choice_takes(&profile->choice, record->event))
+		return;
 	stage_expect_names(stage, &record->sample);
-	calltree_add(&profile->tree, calltree_find_sample(&profile->tree, &stage->model, record),
-		     weight);
+
+	node_id node = calltree_find_sample(&profile->tree, &stage->model, record);
+
+	calltree_add(&profile->tree, node, weight);
+	if (profile->on_sample)
+		profile->on_sample(record, node, weight);
 	if (!profile->input.samples++) {
 		profile->event = profile->input.event = record->event;
 		machine_host(record->event->machine)->holders++;
@@ -57,15 +67,17 @@ bool profile_read_input(struct profile *profile, struct stage *stage)
 								       NEED_ENDED_MACHINES,
 							   .text = { add_text, profile } });
 	profile->stage = stage;
+	profile->choice.model = &stage->model;
 	profile->input = (struct profile_input){};
 	while (stage_read(stage, &record)) {
-		if (record.type == RECORD_SAMPLE &&
-		    event_choice_takes(&profile->choice, record.event))
+		if (record.type == RECORD_SAMPLE)
 			add_sample(profile, stage, &record);
 		else if (record.type == RECORD_SEGMENT && !stage->input_is_open)
 			break;
 	}
-	return stage_is_well(stage) && stage->inputs_opened > opened;
+	if (!stage_is_well(stage) || stage->inputs_opened == opened)
+		return false;
+	return stage_check(stage, weigher_finish(&profile->weight, &stage->model));
 }
 
 bool profile_read_rest(struct profile *profile, struct stage *stage)
@@ -78,9 +90,7 @@ bool profile_read_rest(struct profile *profile, struct stage *stage)
 	return stage_check(stage, event_choice_check(&profile->choice, &stage->model));
 }
 
-enum weight_unit profile_unit(const struct profile *profile)
+enum weight_unit profile_unit(struct profile *profile)
 {
-	if (profile->weight.index == WEIGHT_SAMPLES)
-		return UNIT_SAMPLES;
-	return profile->event ? weight_unit_of(profile->event) : UNIT_UNKNOWN;
+	return weigher_unit(&profile->weight, profile->event);
 }

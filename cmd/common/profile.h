@@ -4,8 +4,7 @@
 #include "cmd/common/stage.h"
 #include "lib/profile/calltree.h"
 #include "lib/profile/choice.h"
-
-enum { WEIGHT_PERIOD, WEIGHT_SAMPLES };
+#include "lib/profile/weigher.h"
 
 /* What one input added to the tree. Of folded text, nothing is known. */
 struct profile_input {
@@ -17,22 +16,24 @@ struct profile_input {
 
 struct profile {
 	struct event_choice choice;
-	struct option_choice weight;
+	struct weigher weight;
 	struct calltree tree;
 	struct profile_input input; /* the last that was read */
 	const struct event *event; /* of all samples so far, or NULL */
 	struct stage *stage;
+
+	/* If set, it is told of each sample that is added to the tree. */
+	void (*on_sample)(const struct record *record, node_id node, uint64_t weight);
 };
 
-/* The choices of --weight. */
-extern const char *const profile_weights[];
+#define profile_weights NULL
 
 /* The rows of an option table for --event and --weight. */
-#define PROFILE_OPTIONS(event_name, weight_choice)                                 \
+#define PROFILE_OPTIONS(event_name, weigher)                                       \
 	{ "event", 0, "NAME", option_string, event_name, "show only this event" }, \
 	{                                                                          \
-		"weight", 0, "WHAT", option_choose, weight_choice,                 \
-			"add up period (the default) or samples"                   \
+		"weight", 0, "FIELD", weigher_parse, weigher,                      \
+			"add up period (the default), samples, or any number"      \
 	}
 
 void profile_deinit(struct profile *profile);
@@ -46,4 +47,4 @@ bool profile_read_input(struct profile *profile, struct stage *stage);
 /* Adds all inputs that are left, and returns whether the profile is whole. */
 bool profile_read_rest(struct profile *profile, struct stage *stage);
 
-enum weight_unit profile_unit(const struct profile *profile);
+enum weight_unit profile_unit(struct profile *profile);

@@ -16,8 +16,7 @@ struct reporter {
 
 static enum weight_unit unit_of(const struct reporter *reporter)
 {
-	return reporter->options->counts_samples ? UNIT_SAMPLES :
-						   weight_unit_of(reporter->event->first);
+	return weigher_unit(reporter->options->weigher, reporter->event->first);
 }
 
 static void add_sum_columns(struct sheet *sheet)
@@ -35,7 +34,7 @@ static void add_sums(struct reporter *reporter, const struct sums *sums)
 	struct sheet *sheet = &reporter->sheet;
 	double whole = (double)reporter->event->weight;
 
-	sheet_add_text(sheet, bytes_of_string(reporter->event->first->name));
+	sheet_add_text(sheet, bytes_of_string(reporter->event->name));
 	if (sheet->format == SHEET_TEXT && !sums->last_walk) {
 		for (int column = 0; column < 5; column++)
 			sheet_add_digits(sheet, bytes_of("", 0));
@@ -66,7 +65,7 @@ static void begin_table(struct reporter *reporter, uint32_t event, const char *s
 		text_escape(out, bytes_of_string(function), NULL);
 		buffer_put_string(out, " in ");
 	}
-	text_escape(out, bytes_of_string(reporter->event->first->name), NULL);
+	text_escape(out, bytes_of_string(reporter->event->name), NULL);
 	buffer_put_string(out, ": ");
 	weight_put(out, (double)reporter->event->samples, UNIT_SAMPLES);
 	buffer_put_string(out,
@@ -89,13 +88,17 @@ static void finish(struct reporter *reporter)
 static void add_values(struct sheet *sheet, const struct breakdown *breakdown,
 		       const struct breakdown_row *row)
 {
-	struct cursor context = cursor_over(strings_get(&breakdown->values, row->key.context), 0,
-					    false);
-	struct cursor place = cursor_over(strings_get(&breakdown->values, row->key.place), 0,
-					  false);
+	AUTO_BUFFER struct buffer time = {};
 
 	vector_for_each(key, &breakdown->keys->all) {
-		struct bytes value = cursor_string(key->put_place ? &place : &context);
+		bool is_time = sort_key_is_time(breakdown->keys, key);
+
+		if (is_time)
+			sort_keys_put_slice(breakdown->keys, breakdown_slice(breakdown, row),
+					    &time);
+
+		struct bytes value = is_time ? buffer_view(&time) :
+					       breakdown_value(breakdown, row, key);
 
 		if (key->is_number && !bytes_start_with(value, "["))
 			sheet_add_digits(sheet, value);
@@ -112,15 +115,15 @@ void report_put_breakdown(struct buffer *out, const struct breakdown *breakdown,
 
 	add_sum_columns(&reporter.sheet);
 	vector_for_each(key, &breakdown->keys->all)
-		sheet_add_column(&reporter.sheet, key->name, key->heading, key->is_number);
-	for (uint32_t i = 1; i <= breakdown->rows.count; i++) {
-		const struct breakdown_row *row = &breakdown->rows.rows[i];
+		sheet_add_column(&reporter.sheet, key->field.name, key->heading, key->is_number);
+	vector_for_each(number, &breakdown->order) {
+		const struct breakdown_row *row = &breakdown->rows.rows[*number];
 		uint64_t weight = options->by_total ? row->sums.total : row->sums.self;
 
-		if (row->key.event != row[-1].key.event) {
+		if (reporter.event != &tally->events.items[row->key.event - 1]) {
 			begin_table(&reporter, row->key.event,
 				    breakdown->view == VIEW_CALLERS ? "Callers" : "Callees",
-				    breakdown->function);
+				    breakdown->function.pattern);
 			shown = 0;
 		}
 		if ((options->top && shown++ >= options->top) ||
@@ -185,7 +188,7 @@ void report_put_annotation(struct buffer *out, const struct annotation *annotati
 				    row->key.body ? "Instructions" : "Lines",
 				    row->key.body ?
 					    strings_text(&annotation->texts, row->function) :
-					    annotation->function);
+					    annotation->function.pattern);
 			address->heading = row->key.body ? "Address" : NULL;
 		}
 		add_annotation_row(&reporter, annotation, row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/table/sheet.h"
+#include "lib/profile/weigher.h"
 #include "lib/report/annotation.h"
 #include "lib/report/breakdown.h"
 
@@ -9,7 +10,8 @@ struct report_options {
 	enum sheet_format format;
 	uint64_t top; /* rows for each event; 0 for all */
 	double least_percent;
-	bool by_total, counts_samples;
+	bool by_total;
+	struct weigher *weigher;
 };
 
 /* The rows are in order already. */

@@ -4,9 +4,8 @@
 #include <fnmatch.h>
 
 #include "lib/base/text.h"
-#include "lib/model/stack.h"
-
-#define UNKNOWN "[unknown]"
+#include "lib/field/event_name.h"
+#include "lib/field/wall_time.h"
 
 enum outcome {
 	OUTCOME_UNKNOWN, /* as a memo's slot starts */
@@ -20,31 +19,26 @@ struct thread_outcome {
 	enum outcome outcome;
 };
 
-struct bound_field {
-	bool looked_up;
-	const struct event_field *field;
-};
-
-/* What is known of one test. It uses the memos that its field's source calls for. */
+/* What is known of one test. It uses the memos that its field's basis calls for. */
 struct check {
-	const struct test *test;
+	struct test *test;
+	bool is_of_event,
+		is_of_stack; /* the fields of those names, which match in their own ways */
 	bool was_asked, was_recorded;
-	MEMO(uint8_t) by_key; /* an enum outcome, by stack, location, event or stack end */
-	MEMO(uint8_t) by_name, by_frame;
+	MEMO(uint8_t) by_stack, by_frame, by_name, by_event; /* an enum outcome */
 	MEMO(struct thread_outcome) by_thread;
-	MEMO(struct bound_field) by_event;
 };
 
 struct expression {
 	struct model *model;
 	VECTOR(struct node *) conditions; /* that must all hold */
 	VECTOR(struct check) checks;
-	MEMO(uint32_t) depths;
 	VECTOR(stack_id) path;
 	struct buffer text;
 
 	/* Of the current call. */
 	const struct record *record;
+	const struct frame_function *function; /* in its place */
 	uint64_t start;
 	struct error *error;
 };
@@ -63,14 +57,13 @@ void expression_destroy(struct expression *expression)
 		node_destroy(*condition);
 	vector_deinit(&expression->conditions);
 	vector_for_each(check, &expression->checks) {
-		memo_deinit(&check->by_key);
+		memo_deinit(&check->by_stack);
 		memo_deinit(&check->by_name);
 		memo_deinit(&check->by_frame);
 		memo_deinit(&check->by_thread);
 		memo_deinit(&check->by_event);
 	}
 	vector_deinit(&expression->checks);
-	memo_deinit(&expression->depths);
 	vector_deinit(&expression->path);
 	buffer_deinit(&expression->text);
 	free(expression);
@@ -83,7 +76,10 @@ static void add_checks(struct expression *expression, struct node *node)
 	if (node->kind != NODE_TEST)
 		return;
 	node->number = expression->checks.count;
-	vector_push(&expression->checks, (struct check){ .test = &node->test });
+	vector_push(&expression->checks,
+		    (struct check){ .test = &node->test,
+				    .is_of_event = field_is(&node->test.field, "event"),
+				    .is_of_stack = field_is(&node->test.field, "stack") });
 }
 
 void expression_require(struct expression *expression, struct node *condition)
@@ -95,10 +91,19 @@ void expression_require(struct expression *expression, struct node *condition)
 bool expression_reads_stacks(const struct expression *expression)
 {
 	vector_for_each(check, &expression->checks)
-		if (check->test->field->source == FROM_STACK ||
-		    check->test->field->source == FROM_DEPTH)
+		if (check->test->field.kind->basis == BASIS_STACK)
 			return true;
 	return false;
+}
+
+struct error *expression_check_of_frames(const struct expression *expression)
+{
+	vector_for_each(check, &expression->checks)
+		if (check->test->field.kind->basis != BASIS_FRAME)
+			return error_new("%s is no field of a frame, as sym, dso, file and "
+					 "language are",
+					 check->test->field.name);
+	return NULL;
 }
 
 struct error *names_required(const struct model *model, location_id id, enum name_level level,
@@ -118,12 +123,12 @@ struct error *names_required(const struct model *model, location_id id, enum nam
 			 what);
 }
 
-static const struct location *named_location(struct expression *expression, const struct test *test,
-					     location_id id, enum name_level level)
+static void require_names(struct expression *expression, const struct field *field, frame_id frame)
 {
 	if (!expression->error)
-		expression->error = names_required(expression->model, id, level, test->field->name);
-	return model_location(expression->model, id);
+		expression->error = names_required(expression->model,
+						   model_frame(expression->model, frame)->location,
+						   field->kind->needs, field->name);
 }
 
 /* ---- One value against a test ---- */
@@ -139,9 +144,16 @@ static bool matches_number(const struct expression *expression, const struct tes
 	if (test->mask != UINT64_MAX)
 		number = (struct number){ .bits = number.bits & test->mask };
 	vector_for_each(value, &test->values) {
-		struct number subject = value->is_relative ?
-						number_of_signed(number.bits - expression->start) :
-						number;
+		struct number subject = number;
+
+		if (unlikely(value->is_relative))
+			subject = number_of_signed((int64_t)(number.bits - expression->start));
+		if (unlikely(value->is_daily))
+			subject = number_of_signed(
+				(int64_t)(number.bits + value->low.bits -
+					  wall_time_settle((struct typed_time){ value->low.bits },
+							   number.bits)));
+
 		int order = number_compare(subject, value->low);
 
 		switch (test->relation) {
@@ -176,98 +188,125 @@ static bool matches_bytes(struct expression *expression, const struct test *test
 	return matches_text(test, buffer_string(&expression->text));
 }
 
-/* A path matches as a whole, or by its last part. */
-static bool matches_path(const struct test *test, const char *path)
+/* A path matches as a whole, or by any number of its last parts. */
+static bool matches_path(struct expression *expression, const struct test *test, struct bytes path)
 {
-	const char *slash = strrchr(path, '/');
+	if (matches_bytes(expression, test, path))
+		return true;
 
-	return matches_text(test, path) || (slash && matches_text(test, slash + 1));
-}
+	const char *text = buffer_string(&expression->text);
 
-/* An event matches with or without its modifiers, as in cycles:u and cpu/cycles/pp. */
-static bool matches_event(struct expression *expression, const struct test *test, const char *name)
-{
-	size_t size = strlen(name);
-
-	while (size && strchr("ukhIGHpPSDWeb", name[size - 1]))
-		size--;
-	return matches_text(test, name) ||
-	       (size && strchr(":/", name[size - 1]) &&
-		matches_bytes(expression, test, bytes_of(name, size - (name[size - 1] == ':'))));
-}
-
-static bool matches_name(struct expression *expression, struct check *check, string_id name)
-{
-	const struct model *model = expression->model;
-	uint8_t *known = memo_at(&check->by_name, model->epoch, name);
-	const char *text = name ? model_text(model, name) : UNKNOWN;
-
-	if (!*known)
-		*known = outcome_of(check->test->field->source == FROM_FILE ?
-					    matches_path(check->test, text) :
-					    matches_text(check->test, text));
-	return *known == OUTCOME_YES;
-}
-
-/* ---- Places and stacks ---- */
-
-static bool matches_place(struct expression *expression, struct check *check, location_id id)
-{
-	const struct model *model = expression->model;
-	const struct test *test = check->test;
-	enum filter_source source = test->field->source;
-
-	if (source == FROM_DSO) {
-		const struct object *object = model_object(model,
-							   model_location(model, id)->key.object);
-
-		return matches_path(test, object ? object->name : UNKNOWN);
-	}
-
-	const struct location *location = named_location(expression, test, id,
-							 source == FROM_SYMBOL ? NAMES_SYMBOLS :
-										 NAMES_FULL);
-	struct source_frame innermost = location_innermost(model, location);
-
-	if (source == FROM_LINE)
-		return matches_number(expression, test, number_of_signed(innermost.line));
-	return matches_name(expression, check,
-			    source == FROM_FILE ? innermost.file :
-						  location_symbol(model, location));
-}
-
-static enum outcome check_place(struct expression *expression, struct check *check)
-{
-	const struct model *model = expression->model;
-	const struct sample *sample = &expression->record->sample;
-	frame_id frame = sample->ip ?: model_stack(model, sample->stack)->frame;
-	location_id id = model_frame(model, frame)->location;
-	uint8_t *known = memo_at(&check->by_key, model->epoch, id);
-
-	if (unlikely(!*known))
-		*known = frame ? outcome_of(matches_place(expression, check, id)) : OUTCOME_ABSENT;
-	return *known;
-}
-
-static bool matches_frame(struct expression *expression, struct check *check, frame_id frame)
-{
-	const struct model *model = expression->model;
-	const struct location *location = named_location(expression, check->test,
-							 model_frame(model, frame)->location,
-							 NAMES_SYMBOLS);
-
-	location_for_each_source(source, model, location)
-		if (matches_name(expression, check, source.name))
+	/* A pattern such as "lib*" would match folders that nobody meant. */
+	for (const char *slash = test->relation == RELATION_EQUAL ? strchr(text, '/') :
+								    strrchr(text, '/');
+	     slash; slash = strchr(slash + 1, '/'))
+		if (matches_text(test, slash + 1))
 			return true;
 	return false;
 }
 
-static enum outcome check_frame(struct expression *expression, struct check *check, frame_id frame)
+static bool matches_event(struct expression *expression, const struct test *test, const char *name)
+{
+	struct bytes bare = event_name_bare(name);
+	const char *synonym = test->relation == RELATION_EQUAL ? event_name_synonym(bare) : NULL;
+
+	return matches_text(test, name) ||
+	       matches_bytes(expression, test, event_name_unmodified(name)) ||
+	       matches_bytes(expression, test, bare) || (synonym && matches_text(test, synonym));
+}
+
+/* Whether a test makes sense for a value of that form. Only a payload's can fail to. */
+static bool suits(const struct test *test, enum value_form form)
+{
+	if (form_is_number(form) || form == FORM_ARRAY)
+		return test->takes_numbers;
+	return test->mask == UINT64_MAX &&
+	       (test->relation == RELATION_EQUAL || test->relation >= RELATION_GLOB);
+}
+
+static enum outcome check_value(struct expression *expression, const struct test *test,
+				const struct value *value)
+{
+	if (unlikely(!suits(test, value->form)))
+		return OUTCOME_ABSENT;
+	if (form_is_number(value->form))
+		return outcome_of(matches_number(expression, test, value->number));
+	if (value->is_unknown)
+		return outcome_of(matches_text(test, UNKNOWN_NAME) ||
+				  (test->relation == RELATION_EQUAL &&
+				   matches_bytes(expression, test, value->text)));
+	if (value->form == FORM_PATH)
+		return outcome_of(matches_path(expression, test, value->text));
+	if (value->form != FORM_ARRAY)
+		return outcome_of(matches_bytes(expression, test, value->text));
+	for (size_t i = 0; i < value_item_count(value); i++)
+		if (matches_number(expression, test, value_item(value, i).number))
+			return OUTCOME_YES;
+	return OUTCOME_NO;
+}
+
+/* ---- Frames and stacks ---- */
+
+/* Many frames have one name, and a pattern is slow. */
+static enum outcome check_name(struct expression *expression, struct check *check,
+			       const struct value *value)
+{
+	uint8_t *known = memo_at(&check->by_name, expression->model->epoch, value->name);
+
+	if (!*known)
+		*known = check_value(expression, check->test, value);
+	return *known;
+}
+
+static enum outcome check_function(struct expression *expression, struct check *check,
+				   const struct frame_function *function)
+{
+	struct field *field = &check->test->field;
+	struct value value;
+
+	require_names(expression, field, function->frame);
+	if (!function->frame || !field_read_function(field, expression->model, function, &value))
+		return OUTCOME_ABSENT;
+	return value.name ? check_name(expression, check, &value) :
+			    check_value(expression, check->test, &value);
+}
+
+static enum outcome check_address(struct expression *expression, struct check *check)
+{
+	const struct model *model = expression->model;
+	frame_id frame = sample_frame(model, &expression->record->sample);
+	uint8_t *known = memo_at(&check->by_frame, model->epoch, frame);
+
+	if (unlikely(!*known)) {
+		struct frame_function function = frame_real_function(model, frame);
+
+		*known = check_function(expression, check, &function);
+	}
+	return *known;
+}
+
+static bool matches_any_function(struct expression *expression, struct check *check, frame_id frame)
+{
+	const struct model *model = expression->model;
+
+	require_names(expression, &check->test->field, frame);
+	location_for_each_source(source, model, model_frame_location(model, frame)) {
+		struct value name = { FORM_TEXT, .name = source.name,
+				      .text = source.name ? model_string(model, source.name) :
+							    bytes_of_string(UNKNOWN_NAME) };
+
+		if (check_name(expression, check, &name) == OUTCOME_YES)
+			return true;
+	}
+	return false;
+}
+
+static enum outcome check_level(struct expression *expression, struct check *check, frame_id frame)
 {
 	uint8_t *known = memo_at(&check->by_frame, expression->model->epoch, frame);
 
 	if (unlikely(!*known))
-		*known = outcome_of(matches_frame(expression, check, frame));
+		*known = outcome_of(matches_any_function(expression, check, frame));
 	return *known;
 }
 
@@ -278,44 +317,32 @@ static enum outcome check_stack(struct expression *expression, struct check *che
 	stack_id id = sample_stack(model, &expression->record->sample);
 	enum outcome outcome = id ? OUTCOME_NO : OUTCOME_ABSENT;
 
-	for (; id && !*memo_at(&check->by_key, model->epoch, id);
+	for (; id && !*memo_at(&check->by_stack, model->epoch, id);
 	     id = model_stack(model, id)->caller)
 		vector_push(&expression->path, id);
 	if (id)
-		outcome = check->by_key.slots[id];
+		outcome = check->by_stack.slots[id];
 	while (expression->path.count) {
 		id = vector_pop(&expression->path);
 		if (outcome == OUTCOME_NO)
-			outcome = check_frame(expression, check, model_stack(model, id)->frame);
-		check->by_key.slots[id] = (uint8_t)outcome;
+			outcome = check_level(expression, check, model_stack(model, id)->frame);
+		check->by_stack.slots[id] = (uint8_t)outcome;
 	}
 	return outcome;
 }
 
-static uint32_t stack_functions(struct expression *expression)
+/* ---- Samples, threads and events ---- */
+
+static enum outcome check_record(struct expression *expression, struct check *check)
 {
-	struct model *model = expression->model;
-	stack_id id = sample_stack(model, &expression->record->sample);
+	struct value value;
 
-	for (; id && !*memo_at(&expression->depths, model->epoch, id);
-	     id = model_stack(model, id)->caller)
-		vector_push(&expression->path, id);
-
-	uint32_t depth = id ? expression->depths.slots[id] : 0;
-
-	while (expression->path.count) {
-		id = vector_pop(&expression->path);
-		location_for_each_source(source, model,
-					 model_frame_location(model, model_stack(model, id)->frame))
-			depth++;
-		expression->depths.slots[id] = depth;
-	}
-	return depth;
+	if (!field_read(&check->test->field, expression->model, expression->record, &value))
+		return OUTCOME_ABSENT;
+	return check_value(expression, check->test, &value);
 }
 
-/* ---- Threads, events and payloads ---- */
-
-static enum outcome check_comm(struct expression *expression, struct check *check)
+static enum outcome check_thread(struct expression *expression, struct check *check)
 {
 	const struct thread *thread = expression->record->thread;
 
@@ -326,107 +353,37 @@ static enum outcome check_comm(struct expression *expression, struct check *chec
 					       thread->id);
 
 	if (unlikely(!known->outcome || known->comm_stamp != thread->comm_stamp))
-		*known = (struct thread_outcome){
-			thread->comm_stamp, outcome_of(matches_text(check->test, thread->comm))
-		};
+		*known = (struct thread_outcome){ thread->comm_stamp,
+						  check_record(expression, check) };
 	return known->outcome;
 }
 
 static enum outcome check_event(struct expression *expression, struct check *check)
 {
 	const struct event *event = expression->record->event;
-	uint8_t *known = memo_at(&check->by_key, 0, event->id);
+	uint8_t *known = memo_at(&check->by_event, 0, event->id);
 
 	if (unlikely(!*known))
-		*known = outcome_of(matches_event(expression, check->test, event->name));
+		*known = check->is_of_event ?
+				 outcome_of(matches_event(expression, check->test, event->name)) :
+				 check_record(expression, check);
 	return *known;
-}
-
-static enum outcome check_stack_end(struct expression *expression, struct check *check)
-{
-	enum stack_end end = expression->record->sample.stack_end;
-	uint8_t *known = memo_at(&check->by_key, 0, end);
-
-	if (unlikely(!*known))
-		*known = end ? outcome_of(matches_text(check->test, stack_end_name(end))) :
-			       OUTCOME_ABSENT;
-	return *known;
-}
-
-/* Whether a test makes sense for a field of that type. */
-static bool suits(const struct test *test, const struct event_field *field)
-{
-	if (field->type > FIELD_HEX)
-		return test->item < 0 && test->mask == UINT64_MAX &&
-		       (test->relation == RELATION_EQUAL || test->relation >= RELATION_GLOB);
-	vector_for_each(value, &test->values)
-		if (!value->is_number)
-			return false;
-	return test->item < 0 || field->item_size;
-}
-
-static bool matches_item(const struct expression *expression, const struct test *test,
-			 const struct event_field *field, uint64_t bits)
-{
-	return matches_number(expression, test,
-			      (struct number){ bits,
-					       field->type == FIELD_SIGNED && (int64_t)bits < 0 });
-}
-
-static enum outcome check_payload(struct expression *expression, struct check *check)
-{
-	const struct record *record = expression->record;
-	const struct test *test = check->test;
-	struct bound_field *bound = memo_at(&check->by_event, 0, record->event->id);
-	struct field_value value;
-
-	if (unlikely(!bound->looked_up)) {
-		const struct event_field *named = event_find_field(record->event, test->member);
-
-		*bound = (struct bound_field){ true, named && suits(test, named) ? named : NULL };
-	}
-
-	const struct event_field *field = bound->field;
-
-	if (!field || !event_read_field(record->event, field, &record->sample, &value))
-		return OUTCOME_ABSENT;
-	if (field->type > FIELD_HEX)
-		return outcome_of(matches_bytes(expression, test, value.bytes));
-	if (!field->item_size)
-		return outcome_of(matches_item(expression, test, field, value.number));
-
-	size_t count = value.bytes.size / field->item_size;
-	size_t first = (size_t)max(test->item, 0), end = test->item < 0 ? count : first + 1;
-
-	if (end > count)
-		return OUTCOME_ABSENT;
-	for (size_t i = first; i < end; i++)
-		if (matches_item(expression, test, field, field_item(field, &value, i)))
-			return OUTCOME_YES;
-	return OUTCOME_NO;
 }
 
 /* ---- The tree ---- */
 
-static enum outcome check_sample(struct expression *expression, struct check *check)
+static enum outcome run_check(struct expression *expression, struct check *check)
 {
-	const struct filter_field *field = check->test->field;
-	struct number number;
-
-	switch (field->source) {
-	case FROM_NUMBER:
-		if (!field->read(field, expression->model, expression->record, &number))
-			return OUTCOME_ABSENT;
-		return outcome_of(matches_number(expression, check->test, number));
-	case FROM_DEPTH:
-		number = number_of_signed(stack_functions(expression));
-		return outcome_of(matches_number(expression, check->test, number));
-	case FROM_PAYLOAD: return check_payload(expression, check);
-	case FROM_COMM: return check_comm(expression, check);
-	case FROM_EVENT: return check_event(expression, check);
-	case FROM_STACK_END: return check_stack_end(expression, check);
-	case FROM_STACK: return check_stack(expression, check);
-	default: return check_place(expression, check);
+	if (check->is_of_stack)
+		return check_stack(expression, check);
+	switch (check->test->field.kind->basis) {
+	case BASIS_THREAD: return check_thread(expression, check);
+	case BASIS_EVENT: return check_event(expression, check);
+	case BASIS_FRAME:
+		return expression->function ?
+			       check_function(expression, check, expression->function) :
+			       check_address(expression, check);
+	default: return check_record(expression, check);
 	}
 }
 
@@ -434,7 +391,7 @@ static bool node_holds(struct expression *expression, const struct node *node)
 {
 	if (node->kind == NODE_TEST) {
 		struct check *check = &expression->checks.items[node->number];
-		enum outcome outcome = check_sample(expression, check);
+		enum outcome outcome = run_check(expression, check);
 
 		check->was_asked = true;
 		check->was_recorded |= outcome != OUTCOME_ABSENT;
@@ -451,62 +408,59 @@ static bool node_holds(struct expression *expression, const struct node *node)
 	return !decisive;
 }
 
-struct error *expression_test(struct expression *expression, const struct record *sample,
-			      uint64_t start, bool *holds)
+static struct error *test_all(struct expression *expression, bool *holds)
 {
-	expression->record = sample;
-	expression->start = start;
 	*holds = true;
 	for (size_t i = 0; *holds && i < expression->conditions.count; i++)
 		*holds = node_holds(expression, expression->conditions.items[i]);
 	return TAKE(expression->error);
 }
 
-static struct error *explain_member(const struct model *model, const struct test *test)
+struct error *expression_test(struct expression *expression, const struct record *sample,
+			      uint64_t start, bool *holds)
 {
-	VECTOR(const char *) names = {};
-	const struct event_field *namesake = NULL;
+	expression->record = sample;
+	expression->function = NULL;
+	expression->start = start;
+	return test_all(expression, holds);
+}
 
+struct error *expression_test_function(struct expression *expression,
+				       const struct frame_function *function, bool *holds)
+{
+	expression->function = function;
+	return test_all(expression, holds);
+}
+
+static struct error *explain_payload(const struct model *model, struct test *test)
+{
+	enum value_form form, found = FORM_ANY;
+
+	TRY(field_check_known(&test->field, model));
 	vector_for_each(event, &model->events) {
-		const struct event_field *field = event_find_field(*event, test->member);
-
-		if (field && suits(test, field))
+		if (!field_form_in(&test->field, *event, &form))
+			continue;
+		if (suits(test, form))
 			return NULL;
-		namesake = field ?: namesake;
+		found = form;
 	}
-	if (namesake)
-		return error_new(PAYLOAD_PREFIX "%s is %s, which its test does not suit",
-				 test->member,
-				 namesake->type > FIELD_HEX ? "text" :
-				 namesake->item_size	    ? "an array of numbers" :
-							      "a number");
-	vector_for_each(event, &model->events)
-		vector_for_each(field, &(*event)->fields)
-			vector_push(&names, field->name);
-
-	const char *nearest = text_nearest(test->member, names.items, names.count);
-
-	vector_deinit(&names);
-	if (nearest)
-		return error_new("no event has " PAYLOAD_PREFIX "%s; did you mean " PAYLOAD_PREFIX
-				 "%s?",
-				 test->member, nearest);
-	return error_new("no event has " PAYLOAD_PREFIX "%s; trace-print --json shows their fields",
-			 test->member);
+	return error_new("%s is %s, which its test does not suit", test->field.name,
+			 form_is_number(found) ? "a number" :
+			 found == FORM_ARRAY   ? "an array of numbers" :
+						 "text");
 }
 
 struct error *expression_finish(struct expression *expression)
 {
 	vector_for_each(check, &expression->checks) {
-		const struct test *test = check->test;
+		struct test *test = check->test;
 
 		if (!check->was_asked || check->was_recorded)
 			continue;
-		if (test->member)
-			TRY(explain_member(expression->model, test));
+		if (field_is_payload(&test->field))
+			TRY(explain_payload(expression->model, test));
 		else
-			notices_raise(&expression->model->notices, NOTICE_WARNING,
-				      test->field->name,
+			notices_raise(&expression->model->notices, NOTICE_WARNING, test->field.name,
 				      "not recorded in any sample that was tested for it");
 	}
 	return NULL;

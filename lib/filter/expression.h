@@ -16,6 +16,12 @@ void expression_require(struct expression *expression, struct node *condition);
 MUST_CHECK struct error *expression_test(struct expression *expression, const struct record *sample,
 					 uint64_t start, bool *holds);
 
+/* Fails unless all its fields are a frame's. Only then can it be held against one function. */
+MUST_CHECK struct error *expression_check_of_frames(const struct expression *expression);
+MUST_CHECK struct error *expression_test_function(struct expression *expression,
+						  const struct frame_function *function,
+						  bool *holds);
+
 /* Whether any test looks at whole stacks. */
 bool expression_reads_stacks(const struct expression *expression);
 

@@ -3,18 +3,19 @@
 
 #include <regex.h>
 
-#include "lib/filter/field.h"
+#include "lib/field/field.h"
 
 /* What a field is compared with. The type of a payload's field decides which half is used. */
 struct literal {
 	char *text;
 	bool is_number;
 	bool is_relative; /* a time, counted from the first sample's */
+	bool is_daily; /* a time of day with no date */
 	struct number low, high; /* they differ only in a range, such as 0-3 */
 };
 
 /* Fails if the field can have no such value. Free `text` even then. */
-MUST_CHECK struct error *literal_parse(const struct filter_field *field, struct bytes text,
+MUST_CHECK struct error *literal_parse(const struct field *field, struct bytes text,
 				       struct literal *literal);
 
 /* A POSIX extended regular expression, for pattern_destroy(). */

@@ -1,8 +1,6 @@
 /* Parses filter expressions, by recursive descent. */
 #include "lib/filter/syntax.h"
 
-#include <limits.h>
-
 #include "lib/base/text.h"
 #include "lib/filter/token.h"
 
@@ -30,7 +28,7 @@ static struct node *node_create(enum node_kind kind)
 	struct node *node = xnew(struct node);
 
 	node->kind = kind;
-	node->test = (struct test){ .item = -1, .mask = UINT64_MAX };
+	node->test = (struct test){ .mask = UINT64_MAX, .takes_numbers = true };
 	return node;
 }
 
@@ -46,6 +44,7 @@ static void clear_values(struct test *test)
 	vector_for_each(value, &test->values)
 		free(value->text);
 	vector_deinit(&test->values);
+	test->takes_numbers = true;
 }
 
 void node_destroy(struct node *node)
@@ -57,7 +56,7 @@ void node_destroy(struct node *node)
 	vector_deinit(&node->operands);
 	clear_values(&node->test);
 	pattern_destroy(node->test.regex);
-	free(node->test.member);
+	field_deinit(&node->test.field);
 	free(node);
 }
 
@@ -94,11 +93,13 @@ static struct error *add_value(struct test *test, struct bytes text)
 
 	if (test->relation >= RELATION_GLOB) {
 		value->text = bytes_to_string(text);
+		test->takes_numbers = false;
 		return test->relation == RELATION_REGEX ?
 			       pattern_compile(value->text, &test->regex) :
 			       NULL;
 	}
-	TRY(literal_parse(test->field, text, value));
+	TRY(literal_parse(&test->field, text, value));
+	test->takes_numbers &= value->is_number;
 	if (test->relation != RELATION_EQUAL &&
 	    (!value->is_number || number_compare(value->low, value->high)))
 		return error_new("expected a number, not '%s'", value->text);
@@ -128,7 +129,7 @@ static struct error *parse_list(struct token *token, struct test *test)
 static struct error *parse_comparison(struct token *token, struct test *test)
 {
 	const struct comparison *comparison = comparison_at(token);
-	bool is_text = filter_field_is_text(test->field);
+	bool is_text = form_is_text(test->field.kind->form);
 
 	clear_values(test);
 	test->relation = comparison ? comparison->relation : RELATION_EQUAL;
@@ -137,10 +138,10 @@ static struct error *parse_comparison(struct token *token, struct test *test)
 		return is_in(token) ? parse_list(token, test) :
 				      expected(token, "an operator, such as == or ~");
 	if (test->relation >= RELATION_GLOB && !is_text &&
-	    (test->field->source != FROM_PAYLOAD || test->mask != UINT64_MAX))
-		return error_new("%s is a number, and patterns match only text", test->field->name);
+	    (!field_is_payload(&test->field) || test->mask != UINT64_MAX))
+		return error_new("%s is a number, and patterns match only text", test->field.name);
 	if (test->relation > RELATION_EQUAL && test->relation < RELATION_GLOB && is_text)
-		return error_new("%s is text, so it takes ==, !=, ~, =~ or in", test->field->name);
+		return error_new("%s is text, so it takes ==, !=, ~, =~ or in", test->field.name);
 	TRY(token_next(token));
 	return parse_value(token, test);
 }
@@ -148,8 +149,8 @@ static struct error *parse_comparison(struct token *token, struct test *test)
 /* Bits between bars, perhaps in parentheses. Alone, a mask tests for any of them. */
 static struct error *parse_mask(struct token *token, struct test *test)
 {
-	if (filter_field_is_text(test->field))
-		return error_new("%s is text, and has no bits to test", test->field->name);
+	if (form_is_text(test->field.kind->form))
+		return error_new("%s is text, and has no bits to test", test->field.name);
 	TRY(token_next(token));
 
 	bool enclosed = token->kind == TOKEN_OPEN;
@@ -175,34 +176,11 @@ static bool is_bare_mask(const struct test *test)
 	return test->values.count == 1 && !test->values.items[0].text;
 }
 
-static struct error *parse_member(const char *text, struct test *test)
-{
-	size_t size = strcspn(text, "[");
-	char *end = NULL;
-
-	test->member = bytes_to_string(bytes_of(text, size));
-	if (!size)
-		return error_new("expected a name after '" PAYLOAD_PREFIX "'");
-	if (!text[size])
-		return NULL;
-
-	unsigned long item = strtoul(text + size + 1, &end, 10);
-
-	if (end == text + size + 1 || strcmp(end, "]") != 0 || item > INT_MAX)
-		return error_new("expected an index, as in " PAYLOAD_PREFIX "%s[0]", test->member);
-	test->item = (int)item;
-	return NULL;
-}
-
 static struct error *parse_test(struct token *token, struct test *test)
 {
-	const char *name = buffer_string(&token->value);
-
 	if (token->kind != TOKEN_WORD)
 		return expected(token, "a field, such as comm");
-	TRY(filter_field_find(name, &test->field));
-	if (test->field->source == FROM_PAYLOAD)
-		TRY(parse_member(name + strlen(PAYLOAD_PREFIX), test));
+	TRY(field_parse(&test->field, buffer_view(&token->value)));
 	TRY(token_next(token));
 	return token->kind == TOKEN_BIT_AND ? parse_mask(token, test) :
 					      parse_comparison(token, test);
@@ -292,7 +270,7 @@ struct error *syntax_parse_list(const char *field, struct bytes list, bool negat
 		*root = node_create(NODE_NOT);
 		*node_add_operand(*root) = node;
 	}
-	TRY(filter_field_find(field, &node->test.field));
+	TRY(field_parse(&node->test.field, bytes_of_string(field)));
 	for (char *rest = items; rest;) {
 		struct bytes item = text_trim(bytes_of_string(strsep(&rest, ",\r\n")));
 

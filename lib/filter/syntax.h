@@ -22,13 +22,12 @@ enum relation {
 };
 
 struct test {
-	const struct filter_field *field;
-	char *member; /* NAME in fields.NAME */
-	int item; /* N in fields.NAME[N]; -1 for any */
+	struct field field;
 	uint64_t mask; /* all ones if there is none */
 	enum relation relation;
 	bool negated; /* != and !~ */
 	VECTOR(struct literal) values;
+	bool takes_numbers; /* each of the values is one */
 	regex_t *regex;
 };
 

@@ -4,11 +4,17 @@
 #include "lib/base/error.h"
 #include "lib/model/model.h"
 
-/* Set `wanted`, or leave it NULL to take the only event that has samples. Zero the rest. */
+/*
+ * Set the first two, and zero the rest. With no `wanted`, it takes the only event that has samples.
+ * A short name will do where no event has it in full: see tracepipe-fields(7).
+ */
 struct event_choice {
 	const char *wanted;
+	const struct model *model; /* without it, only full names match */
 	struct strings sampled; /* the names of the events that have samples */
 	MEMO(uint8_t) verdicts; /* by event */
+	string_id first_taken; /* in `sampled` */
+	bool is_ambiguous; /* a short name took unlike events */
 };
 
 void event_choice_deinit(struct event_choice *choice);

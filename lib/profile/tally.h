@@ -6,7 +6,8 @@
 
 struct tally_entry {
 	struct tally_key {
-		uint32_t event; /* a number of tally.events, from 1 */
+		uint32_t event : 31; /* a number of tally.events, from 1 */
+		uint32_t is_cut : 1;
 		uint32_t context; /* the caller's */
 		stack_id stack;
 		frame_id ip; /* where self weight goes; as a rule the stack's leaf */
@@ -14,14 +15,16 @@ struct tally_entry {
 	uint64_t weight, samples;
 };
 
-/* Events of one name count as one. */
+/* Events of one name count as one, and so do all if the tally has a `joint_name`. */
 struct tally_event {
 	const struct event *first;
+	const char *name;
 	uint64_t weight, samples, cut_samples;
 };
 
 /* Zeroed, it is empty. */
 struct tally {
+	const char *joint_name; /* stands for the events, once there are several */
 	TABLE(struct tally_entry) entries; /* use and empty them before a reset */
 	struct strings event_names;
 	VECTOR(struct tally_event) events; /* by number - 1 */
@@ -30,7 +33,11 @@ struct tally {
 
 void tally_deinit(struct tally *tally);
 
-/* Fills in key.event itself. */
+/* Counts a sample towards its event, and gives an entry for it alone, with key.event filled in. */
+struct tally_entry tally_count(struct tally *tally, const struct record *record,
+			       struct tally_key key, uint64_t weight);
+
+/* The same, but adds that to the entries. */
 void tally_add(struct tally *tally, const struct record *record, struct tally_key key,
 	       uint64_t weight);
 

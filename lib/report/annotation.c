@@ -4,9 +4,7 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/disasm/disasm.h"
-#include "lib/report/keys.h"
-
-enum { UNSEEN, MATCHES, DIFFERS };
+#include "lib/model/stack.h"
 
 void annotation_deinit(struct annotation *annotation)
 {
@@ -14,19 +12,12 @@ void annotation_deinit(struct annotation *annotation)
 	strings_deinit(&annotation->texts);
 	table_deinit(&annotation->bodies);
 	vector_deinit(&annotation->instructions);
-	memo_deinit(&annotation->verdicts);
+	wanted_function_deinit(&annotation->function);
 }
 
 static bool is_wanted(struct annotation *annotation, string_id name)
 {
-	const struct model *model = annotation->binaries->model;
-	uint8_t *verdict = memo_at(&annotation->verdicts, model->epoch, name);
-
-	if (*verdict == UNSEEN)
-		*verdict = function_matches(annotation->function, model_text(model, name)) ?
-				   MATCHES :
-				   DIFFERS;
-	return *verdict == MATCHES;
+	return wanted_function_is(&annotation->function, annotation->binaries->model, name);
 }
 
 static string_id own_string(struct annotation *annotation, string_id id)

@@ -3,6 +3,7 @@
 
 #include "lib/object/binaries.h"
 #include "lib/profile/tally.h"
+#include "lib/report/wanted.h"
 
 /* A line of the function, or an instruction with its line. Text is in annotation.texts. */
 struct annotation_row {
@@ -36,14 +37,13 @@ struct annotation_instruction {
 /* Set the first two, and zero the rest. */
 struct annotation {
 	struct binaries *binaries;
-	const char *function; /* a name or a glob */
+	struct wanted_function function;
 
 	TABLE(struct annotation_row) rows;
 	struct strings texts;
 
 	TABLE(struct annotation_body) bodies;
 	VECTOR(struct annotation_instruction) instructions;
-	MEMO(uint8_t) verdicts; /* by the model's string */
 	uint64_t walk;
 };
 

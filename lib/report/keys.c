@@ -1,141 +1,65 @@
-/* What a report's rows are told apart by. A new key is a function and a row. */
+/* What a report's rows are told apart by. */
 #include "lib/report/keys.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
-
 #include "lib/base/text.h"
-
-static void put_sym(const struct model *model, const struct key_subject *place, struct buffer *out)
-{
-	if (place->source.name)
-		buffer_put_string(out, model_text(model, place->source.name));
-	else
-		location_put_placeholder(model, model_frame_location(model, place->frame), out);
-}
-
-static void put_symoff(const struct model *model, const struct key_subject *place,
-		       struct buffer *out)
-{
-	const struct location *location = model_frame_location(model, place->frame);
-	struct key_subject real = { place->frame, { .name = location_symbol(model, location) } };
-
-	put_sym(model, &real, out);
-	buffer_printf(out, "+0x%" PRIx64, frame_symbol_offset(model, place->frame));
-}
-
-static void put_srcline(const struct model *model, const struct key_subject *place,
-			struct buffer *out)
-{
-	if (place->source.file)
-		buffer_printf(out, "%s:%" PRIu32, basename(model_text(model, place->source.file)),
-			      place->source.line);
-	else
-		put_symoff(model, place, out);
-}
-
-static void put_file(const struct model *model, const struct key_subject *place, struct buffer *out)
-{
-	buffer_put_string(out,
-			  place->source.file ? model_text(model, place->source.file) : "[unknown]");
-}
-
-static void put_srcfile(const struct model *model, const struct key_subject *place,
-			struct buffer *out)
-{
-	buffer_put_string(out, place->source.file ?
-				       basename(model_text(model, place->source.file)) :
-				       "[unknown]");
-}
-
-static void put_line(const struct model *model, const struct key_subject *place, struct buffer *out)
-{
-	if (place->source.line)
-		buffer_put_decimal(out, place->source.line, 0);
-}
-
-static void put_dso(const struct model *model, const struct key_subject *place, struct buffer *out)
-{
-	const struct object *object = model_frame_object(model, place->frame);
-
-	buffer_put_string(out, object ? object_basename(object) : "[unknown]");
-}
-
-static void put_comm(const struct record *record, struct buffer *out)
-{
-	buffer_put_string(out, record->thread ? record->thread->comm : "[unknown]");
-}
-
-static void put_tid(const struct record *record, struct buffer *out)
-{
-	if (record->thread)
-		buffer_put_signed(out, record->thread->tid, 0);
-}
-
-static void put_tgid(const struct record *record, struct buffer *out)
-{
-	if (record->thread)
-		buffer_put_signed(out, record->thread->pid, 0);
-}
-
-static void put_cpu(const struct record *record, struct buffer *out)
-{
-	if (record->has_cpu)
-		buffer_put_decimal(out, record->cpu, 0);
-}
-
-static void put_host(const struct record *record, struct buffer *out)
-{
-	buffer_put_string(out, record->machine->hostname ? record->machine->hostname : "[unknown]");
-}
-
-static const struct sort_key known_keys[] = {
-	{ "sym", "Symbol", false, put_sym },
-	{ "symbol", "Symbol", false, put_sym },
-	{ "symoff", "Symbol offset", false, put_symoff },
-	{ "srcline", "Source line", false, put_srcline },
-	{ "srcfile", "Source file", false, put_srcfile },
-	{ "file", "File", false, put_file },
-	{ "line", "Line", true, put_line },
-	{ "dso", "Object", false, put_dso },
-	{ "comm", "Command", false, NULL, put_comm },
-	{ "pid", "Pid", true, NULL, put_tid }, /* the thread, as in perf report */
-	{ "tid", "Tid", true, NULL, put_tid },
-	{ "tgid", "Tgid", true, NULL, put_tgid },
-	{ "cpu", "CPU", true, NULL, put_cpu },
-	{ "host", "Host", false, NULL, put_host },
-};
-
-static bool is_field(const struct sort_key *key)
-{
-	return !key->put_place && !key->put_sample;
-}
-
-/* "fields.NAME" reaches a field that has the name of a key. */
-static const char *field_name(const struct sort_key *key)
-{
-	return key->name +
-	       (bytes_start_with(bytes_of_string(key->name), "fields.") ? strlen("fields.") : 0);
-}
+#include "lib/report/paths.h"
 
 void sort_keys_deinit(struct sort_keys *keys)
 {
+	vector_for_each(key, &keys->all) {
+		field_deinit(&key->field);
+		field_deinit(&key->namesake);
+	}
 	vector_deinit(&keys->all);
-	strings_deinit(&keys->names);
 }
 
-static void add_key(struct sort_keys *keys, const char *name)
+/* Tracepoints have their own id, flags and addr, and those are what `-s id` has in mind. */
+static bool yields_to_payload(const struct field *field)
 {
-	struct sort_key key = { name, name };
+	return !field->member && (field->kind->basis == BASIS_STACK ||
+				  (field->kind->basis == BASIS_SAMPLE && !field_is(field, "cpu") &&
+				   !field_is(field, "time") && !field_is(field, "tod")));
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(known_keys); i++)
-		if (!strcmp(name, known_keys[i].name))
-			key = known_keys[i];
-	keys->has_place |= key.put_place != NULL;
-	keys->needs_names |= key.put_place && key.put_place != put_dso;
-	keys->has_symbol |= key.put_place == put_sym;
-	keys->has_more_than_thread |= is_field(&key) || key.put_sample == put_cpu;
-	vector_push(&keys->all, key);
+static struct error *parse_key(struct sort_key *key, struct bytes name)
+{
+	struct field *field = &key->field;
+	/* As in perf report, pid is the thread. */
+	bool is_pid = bytes_equal(name, bytes_of_string("pid"));
+
+	TRY(field_parse_loosely(field, is_pid ? bytes_of_string("tid") : name));
+	if (is_pid)
+		field->name[0] = 'p';
+	key->heading = is_pid ? "Pid" : field->kind->heading ? field->kind->heading : field->name;
+	key->is_shortened = field_is(field, "srcline") || field_is(field, "srcfile");
+	return yields_to_payload(field) ? field_parse_payload(&key->namesake, name) : NULL;
+}
+
+static struct error *add_key(struct sort_keys *keys, struct bytes name)
+{
+	vector_for_each(key, &keys->all)
+		if (bytes_equal(name, bytes_of_string(key->field.name)))
+			return NULL;
+	vector_push(&keys->all, (struct sort_key){});
+
+	struct sort_key *key = &vector_last(&keys->all);
+
+	TRY(parse_key(key, name));
+
+	const struct field_kind *kind = key->field.kind;
+
+	if (kind->form == FORM_TIME || kind->form == FORM_WALL_TIME) {
+		if (keys->time)
+			return error_new("give only one of time and tod");
+		keys->time = keys->all.count;
+		return NULL;
+	}
+	keys->has_frame |= kind->basis == BASIS_FRAME;
+	keys->needs_names |= kind->needs != NAMES_NONE;
+	keys->has_symbol |= field_is(&key->field, "sym");
+	keys->has_more_than_thread |= kind->basis != BASIS_FRAME && kind->basis != BASIS_THREAD &&
+				      !field_is(&key->field, "host");
+	return NULL;
 }
 
 struct error *sort_keys_parse(struct sort_keys *keys, const char *list)
@@ -146,106 +70,107 @@ struct error *sort_keys_parse(struct sort_keys *keys, const char *list)
 
 		if (!name.size)
 			return error_new("'%s' has an empty key", list);
-		if (!strings_find(&keys->names, name))
-			add_key(keys,
-				strings_text(&keys->names, strings_intern(&keys->names, name)));
+		TRY(add_key(keys, name));
 		at += size;
 		if (!*at)
 			return NULL;
 	}
 }
 
-static struct error *reject_key(const struct sort_key *key, const struct model *model)
+static bool is_decimal(enum value_form form)
 {
-	VECTOR(const char *) names = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(known_keys); i++)
-		vector_push(&names, known_keys[i].name);
-	vector_for_each(event, &model->events)
-		vector_for_each(field, &(*event)->fields)
-			vector_push(&names, field->name);
-
-	const char *nearest = text_nearest(field_name(key), names.items, names.count);
-
-	vector_deinit(&names);
-	if (nearest)
-		return error_new("'%s' is no key, and no event's field; did you mean %s?",
-				 key->name, nearest);
-	return error_new("'%s' is no key, and no event's field; see --help", key->name);
+	return form == FORM_DECIMAL || form == FORM_DURATION || form == FORM_TIME;
 }
 
 struct error *sort_keys_bind(struct sort_keys *keys, const struct model *model)
 {
 	vector_for_each(key, &keys->all) {
+		struct field *payload = field_is_payload(&key->field) ? &key->field :
+									&key->namesake;
 		size_t found = 0, numbers = 0;
+		enum value_form form;
 
-		if (!is_field(key))
-			continue;
+		TRY(field_check_known(&key->field, model));
 		vector_for_each(event, &model->events) {
-			const struct event_field *field = event_find_field(*event, field_name(key));
-
-			found += field != NULL;
-			numbers += field && field_is_number(field) && field->type != FIELD_HEX;
+			if (!payload->kind || !field_form_in(payload, *event, &form))
+				continue;
+			found++;
+			numbers += is_decimal(form);
 		}
-		if (!found)
-			return reject_key(key, model);
-		key->is_number = numbers == found;
+		key->is_number = found ? numbers == found : is_decimal(key->field.kind->form);
+		if (found)
+			key->heading = payload->name;
 	}
 	return NULL;
 }
 
-void sort_keys_put_place(const struct sort_keys *keys, const struct model *model,
-			 const struct key_subject *place, struct buffer *out)
+uint64_t sort_keys_slice(struct sort_keys *keys, const struct model *model,
+			 const struct record *record)
 {
-	const struct location *location = model_frame_location(model, place->frame);
+	struct value value;
+
+	if (likely(!keys->time))
+		return 0;
+	if (!field_read(&keys->all.items[keys->time - 1].field, model, record, &value))
+		return SLICE_NONE;
+	return value.number.bits - value.number.bits % keys->quantum;
+}
+
+void sort_keys_put_slice(const struct sort_keys *keys, uint64_t slice, struct buffer *out)
+{
+	if (slice == SLICE_NONE)
+		return;
+	value_put(out,
+		  &(struct value){ keys->all.items[keys->time - 1].field.kind->form, { slice } });
+	/* Microseconds as in perf, unless the slices are finer. */
+	out->size -= keys->quantum % 1000 ? 0 : 3;
+}
+
+static void put_value(const struct sort_key *key, const struct value *value, struct buffer *out)
+{
+	if (value->form == FORM_PATH && key->is_shortened)
+		path_put_tidy(out, value->text);
+	else if (field_is(&key->field, "dso"))
+		buffer_put_bytes(out, path_last_parts(value->text, 1));
+	else if (!value->is_unknown || !form_is_number(value->form))
+		value_put(out, value);
+}
+
+void sort_keys_put_function(struct sort_keys *keys, const struct model *model,
+			    const struct frame_function *function, struct buffer *out)
+{
+	struct value value;
 
 	vector_for_each(key, &keys->all) {
-		if (!key->put_place)
+		if (!sort_key_is_of_frame(key))
 			continue;
-		key->put_place(model, place, out);
+		if (field_read_function(&key->field, model, function, &value))
+			put_value(key, &value, out);
 		buffer_put_byte(out, '\0');
 	}
 	/* Two functions of one name are two rows, as in perf. This part is never shown. */
-	if (keys->has_symbol && place->source.name && !place->source.inlined) {
-		put_dso(model, place, out);
+	if (keys->has_symbol && function->source.name && !function->source.inlined) {
+		const struct location *location = model_frame_location(model, function->frame);
+		const struct object *object = model_object(model, location->key.object);
+
+		buffer_put_string(out, object ? object_basename(object) : "");
 		buffer_put_le64(out, model_function(model, location->names.function)->start);
 	}
 }
 
-static void put_field(const struct sort_key *key, const struct record *record, struct buffer *out)
+void sort_keys_put_sample(struct sort_keys *keys, const struct model *model,
+			  const struct record *record, struct buffer *out)
 {
-	const struct event_field *field = event_find_field(record->event, field_name(key));
-	struct field_value value;
+	struct value value;
 
-	if (!field || !event_read_field(record->event, field, &record->sample, &value))
-		return;
-	if (field->type == FIELD_STRING)
-		buffer_put_bytes(out, value.bytes);
-	else if (!field_is_number(field))
-		buffer_put_hex_bytes(out, value.bytes);
-	else if (field->type == FIELD_HEX)
-		buffer_printf(out, "0x%" PRIx64, value.number);
-	else if (field->type == FIELD_SIGNED)
-		buffer_put_signed(out, (int64_t)value.number, 0);
-	else
-		buffer_put_decimal(out, value.number, 0);
-}
-
-void sort_keys_put_sample(const struct sort_keys *keys, const struct record *record,
-			  struct buffer *out)
-{
 	vector_for_each(key, &keys->all) {
-		if (key->put_place)
+		if (sort_key_is_of_frame(key) || sort_key_is_time(keys, key))
 			continue;
-		if (key->put_sample)
-			key->put_sample(record, out);
-		else
-			put_field(key, record, out);
+		if ((key->namesake.kind && field_read(&key->namesake, model, record, &value)) ||
+		    field_read(&key->field, model, record, &value))
+			value_put(out, &value);
+		else if (field_is(&key->field, "comm"))
+			buffer_put_string(out, UNKNOWN_NAME);
 		buffer_put_byte(out, '\0');
 	}
-}
-
-bool function_matches(const char *wanted, const char *name)
-{
-	return *name && (!strcmp(wanted, name) || !fnmatch(wanted, name, 0));
 }

@@ -1,44 +1,51 @@
-/* What a report's rows are told apart by. */
+/* What a report's rows are told apart by: a list of fields. */
 #pragma once
 
-#include "lib/base/error.h"
-#include "lib/model/stack.h"
+#include "lib/field/field.h"
 
-/* A function at a frame: the real one or an inlined one, and a line in it. */
-struct key_subject {
-	frame_id frame;
-	struct source_frame source;
-};
-
-/* One of its functions is set, or none for a field of the event. */
 struct sort_key {
-	const char *name, *heading;
+	struct field field;
+	struct field namesake; /* the event's own field of that name, if that comes first */
+	const char *heading;
 	bool is_number; /* in decimal, or empty */
-	void (*put_place)(const struct model *model, const struct key_subject *place,
-			  struct buffer *out);
-	void (*put_sample)(const struct record *record, struct buffer *out);
+	bool is_shortened; /* a path, of which only the last parts are shown */
 };
 
 /* Zeroed, it is empty. */
 struct sort_keys {
 	VECTOR(struct sort_key) all;
-	struct strings names;
-	bool has_place, needs_names, has_symbol, has_more_than_thread;
+	uint64_t quantum; /* the length of a slice of time; set it if there is a `time` */
+	size_t time; /* which key that is, from 1; or 0 */
+	bool has_frame, needs_names, has_symbol, has_more_than_thread;
 };
 
 void sort_keys_deinit(struct sort_keys *keys);
 
-/* Adds the keys of a list with commas. A name that is no key is taken for a field. */
+/* Adds the keys of a list with commas. A name that the table lacks is an event's own field. */
 MUST_CHECK struct error *sort_keys_parse(struct sort_keys *keys, const char *list);
 
-/* Fails if no event has one of the fields. Else notes which fields are numbers. */
+/* Fails if no event has one of the fields. Else notes which are numbers. */
 MUST_CHECK struct error *sort_keys_bind(struct sort_keys *keys, const struct model *model);
 
-/* Each appends the values of its keys, in their order, with a NUL after each. */
-void sort_keys_put_place(const struct sort_keys *keys, const struct model *model,
-			 const struct key_subject *place, struct buffer *out);
-void sort_keys_put_sample(const struct sort_keys *keys, const struct record *record,
-			  struct buffer *out);
+static inline bool sort_key_is_of_frame(const struct sort_key *key)
+{
+	return key->field.kind->basis == BASIS_FRAME;
+}
 
-/* Whether a function's name is `wanted`, or matches it as a glob. */
-bool function_matches(const char *wanted, const char *name);
+static inline bool sort_key_is_time(const struct sort_keys *keys, const struct sort_key *key)
+{
+	return (size_t)(key - keys->all.items) + 1 == keys->time;
+}
+
+#define SLICE_NONE UINT64_MAX
+
+/* When the sample's slice of time starts: 0 if time is no key, and SLICE_NONE if it has none. */
+uint64_t sort_keys_slice(struct sort_keys *keys, const struct model *model,
+			 const struct record *record);
+void sort_keys_put_slice(const struct sort_keys *keys, uint64_t slice, struct buffer *out);
+
+/* Each appends the values of its keys, but for time, in their order, with a NUL after each. */
+void sort_keys_put_function(struct sort_keys *keys, const struct model *model,
+			    const struct frame_function *function, struct buffer *out);
+void sort_keys_put_sample(struct sort_keys *keys, const struct model *model,
+			  const struct record *record, struct buffer *out);
