@@ -8,7 +8,7 @@ trace-diff - show which functions grew or shrank by more than noise
 
 *trace-diff* [_OPTION_...] _BASE_ _NEW_
 
-*trace-diff* [_OPTION_...] *--base* _FILE_... [*--new*] _FILE_...
+*trace-diff* [_OPTION_...] *--base* _FILE_... *--new* _FILE_...
 
 # DESCRIPTION
 
@@ -23,12 +23,15 @@ ignored: _.isra.0_, _.constprop.0_, _.part.0_, _.cold_, _.llvm.N_, Rust's hash.
 
 # THE BOUND
 
-A change within its bound is noise, and its verdict is _same_.
+A change within its bound is noise, and its verdict is _same_. If the bound is
+wider than *--fail-over*, a change that matters could hide in it. The verdict is
+then _unsure_, and a warning says about how many runs a side would tell.
 
 With one run a side, the bound is the error of sampling: 3 standard errors of a
 Poisson count for the total, and for functions from 3, if there are few, to 4.5,
 if there are a thousand. Real runs also differ through caches, clock speed and
-other load, which one run cannot show. With more runs, their spread beyond the
+other load, which one run cannot show: expect false alarms. The table's first line
+says so, and so does a warning when the gate fails. With more runs, their spread beyond the
 error of sampling is added, times Student's t for 99%. Give three or more a side;
 with three in all, t is 32.
 
@@ -40,8 +43,14 @@ line of the table shows the result, and *--period* overrides it.
 # OPTIONS
 
 *--base* _FILE_, *--new* _FILE_
-	A run of that side; both may be repeated. After *--base*, operands are new
-	runs.
+	A run of that side; both may be repeated. When both are given, an operand
+	belongs to the option before it, so each can take a shell pattern. With only
+	one of them, the operands are the other side; but after _BASE_... *--new*,
+	all are new runs.
+
+*--children*
+	Compare total weights: a function weighs as much as the stacks that hold it.
+	That shows growth which is spread over many small callees.
 
 *--share*
 	Compare each function's share of its run. That suits runs of different
@@ -49,8 +58,10 @@ line of the table shows the result, and *--period* overrides it.
 
 *--fail-over* _PERCENT_
 	Exit 1 if the total or a function grew beyond its bound, and by more than
-	_PERCENT_ of the base's total. As with any exit status but 0, *-o* then
-	writes no file.
+	_PERCENT_ of the base's total. *-o* writes the table all the same.
+
+*--strict*
+	With *--fail-over*, also exit 1 if a verdict is _unsure_.
 
 *--all*
 	List the functions within their bound too.
@@ -63,8 +74,8 @@ line of the table shows the result, and *--period* overrides it.
 
 *--csv*, *--json*
 	Print CSV, or one JSON object for each row. The keys are _base_, _new_,
-	_change_, _change_percent_, _bound_percent_, _verdict_ (grew, shrank or
-	same) and _sym_. With *--share*, the first two are percentages, and there
+	_change_, _change_percent_, _bound_percent_, _verdict_ (grew, shrank,
+	unsure or same) and _sym_. With *--share*, the first two are percentages, and there
 	is no _change_.
 
 *tracepipe*(7) has the options that all commands share.
@@ -75,7 +86,7 @@ line of the table shows the result, and *--period* overrides it.
 	Nothing grew past *--fail-over*, or that was not given.
 
 *1*
-	Something did.
+	Something did, or *--strict* is unmet.
 
 *2*
 	A run has no samples, or the runs' events have different names. With
@@ -90,7 +101,7 @@ line of the table shows the result, and *--period* overrides it.
 
 ```
 trace-diff before.folded after.folded
-trace-diff --fail-over 5 --base a1.trace --base a2.trace --base a3.trace b?.trace
+trace-diff --fail-over 5 --strict --base old?.trace --new new?.trace
 ```
 
 The source tree's _contrib/cron/trace-nightly_ records a command each night and

@@ -55,6 +55,60 @@ verdicts() {
 	contains "$output" 'base: 2 runs, 60,000 samples; new: 2 runs'
 }
 
+# sides ARGUMENT...: the mean total of each side.
+sides() {
+	trace-diff --json "$@" | jq -r 'select(.sym == "[total]") | "\(.base) \(.new)"'
+}
+
+@test "with --new, an operand belongs to the option before it" {
+	local run
+	for run in 1 2 3; do
+		echo "f 1000$run" >"old$run"
+		echo "f 1200$run" >"new$run"
+	done
+	run -1 trace-diff --fail-over 5 --base old? --new new?
+	contains "$output" 'base: 3 runs, 30,006 samples; new: 3 runs'
+	same '10002 12002' "$(sides --new new? --base old?)"
+	same '10002 12002' "$(sides --base old1 --new new1 new2 --base old2 old3 --new new3)"
+	same '10002 12002' "$(sides old? --new new?)"
+	same '10001 12002' "$(sides --base old1 new?)"
+	same '10002 12001' "$(sides --new new1 old?)"
+	same '10001 12003' "$(sides --base old1 <new3)"
+}
+
+@test "a gate whose bound is too wide cannot tell, and the runs that it asks for can" {
+	echo 'f 900000' >low
+	echo 'f 1100000' >high
+	run -0 --separate-stderr trace-diff --fail-over 5 --base low high --new low high
+	[[ $output == *'unsure   [total]' && $output != *same* ]]
+	# The standard deviation is 14.1%, and 3 * 14.1% * sqrt(2 / n) is 5% for n = 144.
+	[[ $stderr == *'cannot tell a change of 5% from noise of 98.4%; about 14'[45]' runs a side'* ]]
+	run -1 trace-diff --strict --fail-over 5 --base low high --new low high
+
+	local runs=()
+	while ((${#runs[@]} < 146)); do runs+=(low high); done
+	run -0 --separate-stderr trace-diff --strict --fail-over 5 --base "${runs[@]}" --new "${runs[@]}"
+	[[ $output == *'same     [total]' && -z $stderr ]]
+}
+
+@test "a failed gate writes its table, and says so if it had one run a side" {
+	profile base 5000 3000 2000
+	profile new 5000 3000 4000
+	run -1 trace-diff --fail-over 5 -o table base new
+	contains "$output" 'may be a false alarm'
+	grep 'grew  *store' table
+	run -1 trace-diff --fail-over 5 -o table --base base base --new new new
+	same '' "$output"
+}
+
+@test "--children shows growth that is spread over callees, and counts recursion once" {
+	{ seq -f 'main;parse;parse.cold;parse;f%g 100' 100 && echo 'main;draw 10000'; } >base
+	{ seq -f 'main;parse;parse.cold;parse;f%g 120' 100 && echo 'main;draw 8000'; } >new
+	run -0 trace-diff --fail-over 5 base new
+	verdicts --children base new | lines_are 'parse grew 10' 'draw shrank -10' '[total] same 0'
+	run -1 trace-diff --children --fail-over 5 base new
+}
+
 @test "of 200 pairs of profiles that differ by sampling alone, hardly any shows a change" {
 	awk 'BEGIN {
 		for (run = 0; run <= 200; run++) {

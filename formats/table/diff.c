@@ -3,6 +3,13 @@
 
 #include <inttypes.h>
 
+static const char *const verdicts[] = {
+	[VERDICT_GREW] = "grew",
+	[VERDICT_SHRANK] = "shrank",
+	[VERDICT_UNSURE] = "unsure",
+	[VERDICT_SAME] = "same",
+};
+
 static void add_row(struct sheet *sheet, const struct comparison *comparison,
 		    const struct comparison_row *row, enum weight_unit unit)
 {
@@ -18,9 +25,7 @@ static void add_row(struct sheet *sheet, const struct comparison *comparison,
 		sheet_add_amount(sheet, row->change, unit, true);
 	sheet_add_percent(sheet, weight_percent(row->change, whole), true);
 	sheet_add_percent(sheet, weight_percent(row->bound, whole), false);
-	sheet_add_text(sheet, bytes_of_string(comparison_grew(row)   ? "grew" :
-					      comparison_shrank(row) ? "shrank" :
-								       "same"));
+	sheet_add_text(sheet, bytes_of_string(verdicts[row->verdict]));
 	sheet_add_text(sheet, row->name ? strings_get(&comparison->names, row->name) :
 					  bytes_of_string(DIFF_TOTAL));
 }
@@ -43,6 +48,8 @@ void diff_put(struct buffer *out, const struct comparison *comparison,
 	if (sheet.format == SHEET_TEXT) {
 		put_side(out, "# base", comparison, SIDE_BASE);
 		put_side(out, "; new", comparison, SIDE_NEW);
+		if (!comparison_shows_spread(comparison))
+			buffer_put_string(out, "; one run a side can give false alarms");
 		buffer_put_byte(out, '\n');
 	}
 	sheet_add_column(&sheet, "base", "Base", true);
@@ -54,7 +61,7 @@ void diff_put(struct buffer *out, const struct comparison *comparison,
 	sheet_add_column(&sheet, "verdict", "Verdict", false);
 	sheet_add_column(&sheet, "sym", "Function", false);
 	vector_for_each(row, &comparison->rows)
-		if (options->all || comparison_grew(row) || comparison_shrank(row))
+		if (options->all || row->verdict != VERDICT_SAME)
 			add_row(&sheet, comparison, row, options->unit);
 	add_row(&sheet, comparison, &comparison->total, options->unit);
 	sheet_flush(&sheet, out);

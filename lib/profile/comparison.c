@@ -100,81 +100,146 @@ static void add_value(const struct comparison *comparison, struct moments *momen
 						  weight * period;
 }
 
+/* For each of the tree's names that counts, the comparison's. The caller frees it. */
+static string_id *match_names(struct comparison *comparison, const struct calltree *tree)
+{
+	string_id *names = xcalloc(strings_count(&tree->names) + 1, sizeof(*names));
+
+	for (node_id node = 1; node <= tree->nodes.count; node++) {
+		const struct calltree_node *row = &tree->nodes.rows[node];
+		string_id *name = &names[row->key.name];
+
+		if (*name || !(row->self || comparison->children))
+			continue;
+		*name = strings_intern(&comparison->names, stable_name(calltree_name(tree, node)));
+		if (*name > comparison->rows.count)
+			vector_push(&comparison->rows, (struct comparison_row){ *name });
+	}
+	return names;
+}
+
+static void sum_self(const struct calltree *tree, const string_id *names, double *weights)
+{
+	for (node_id node = 1; node <= tree->nodes.count; node++)
+		weights[names[tree->nodes.rows[node].key.name]] +=
+			(double)tree->nodes.rows[node].self;
+}
+
+/* A function gains what is passed between its outermost call and that call's return. */
+static void sum_children(const struct calltree *tree, const string_id *names, double *weights,
+			 size_t count)
+{
+	const struct calltree_node *nodes = tree->nodes.rows;
+	AUTO_FREE uint32_t *calls = xcalloc(count, sizeof(*calls));
+	AUTO_FREE uint32_t *visited = xcalloc(tree->nodes.count + 1, sizeof(*visited));
+	struct calltree_children children;
+	double passed = 0;
+
+	calltree_children_init(&children, tree);
+	for (node_id node = 0;;) {
+		uint32_t next = children.first[node] + visited[node]++;
+
+		if (next < children.first[node + 1]) {
+			node = children.nodes[next];
+			if (!calls[names[nodes[node].key.name]]++)
+				weights[names[nodes[node].key.name]] -= passed;
+			passed += (double)nodes[node].self;
+		} else if (node) {
+			if (!--calls[names[nodes[node].key.name]])
+				weights[names[nodes[node].key.name]] += passed;
+			node = nodes[node].key.parent;
+		} else {
+			break;
+		}
+	}
+	calltree_children_deinit(&children);
+}
+
 void comparison_add_run(struct comparison *comparison, enum side side, const struct calltree *tree,
 			double period)
 {
 	double total = comparison_weigh(tree);
-	MEMO(string_id) renamed = {};
-	MEMO(double) weights = {};
+	AUTO_FREE string_id *names = match_names(comparison, tree);
+	AUTO_FREE double *weights = xcalloc(comparison->rows.count + 1, sizeof(*weights));
 
-	for (node_id node = 1; node <= tree->nodes.count; node++) {
-		const struct calltree_node *leaf = &tree->nodes.rows[node];
-		string_id *name = memo_at(&renamed, 0, leaf->key.name);
-
-		if (!leaf->self)
-			continue;
-		if (!*name)
-			*name = strings_intern(&comparison->names,
-					       stable_name(calltree_name(tree, node)));
-		if (*name > comparison->rows.count)
-			vector_push(&comparison->rows, (struct comparison_row){ *name });
-		*memo_at(&weights, 0, *name) += (double)leaf->self;
-	}
+	if (comparison->children)
+		sum_children(tree, names, weights, comparison->rows.count + 1);
+	else
+		sum_self(tree, names, weights);
 	vector_for_each(row, &comparison->rows)
-		add_value(comparison, &row->moments[side], *memo_at(&weights, 0, row->name), total,
-			  period);
+		add_value(comparison, &row->moments[side], weights[row->name], total, period);
 	add_value(comparison, &comparison->total.moments[side], total, total, period);
 	comparison->runs[side]++;
 	comparison->samples[side] += total / period;
-	memo_deinit(&renamed);
-	memo_deinit(&weights);
 }
 
-/* Of the difference of the two means. */
-static double sampling_variance(const struct comparison *comparison,
-				const struct comparison_row *row)
-{
-	double variance = 0;
+/* The variances of one run's value, as far as the runs so far show them. */
+struct noise {
+	double sampling[SIDE_COUNT];
+	double spread; /* beyond sampling, on either side */
+	double sigmas; /* how many standard errors noise may reach */
+};
 
-	for (enum side side = 0; side < SIDE_COUNT; side++)
-		variance += row->moments[side].sampling / pow(comparison->runs[side], 2);
-	return variance;
-}
-
-/* `sigmas` is how many standard errors noise may reach. */
-static void bound_row(const struct comparison *comparison, struct comparison_row *row,
-		      double sigmas)
+static struct noise noise_of(const struct comparison *comparison, const struct comparison_row *row,
+			     double sigmas)
 {
 	uint32_t freedom = comparison->runs[SIDE_BASE] + comparison->runs[SIDE_NEW] - 2;
-	double excess = 0, per_run = 0;
+	struct noise noise = { .sigmas = sigmas };
+	double excess = 0;
 
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct moments *moments = &row->moments[side];
 		double runs = comparison->runs[side];
 
-		row->mean[side] = moments->sum / runs;
-		excess += moments->squares - moments->sum * row->mean[side] -
-			  moments->sampling * (runs - 1) / runs;
-		per_run += 1 / runs;
+		noise.sampling[side] = moments->sampling / runs;
+		excess += moments->squares - moments->sum * moments->sum / runs -
+			  noise.sampling[side] * (runs - 1);
 	}
-	row->change = row->mean[SIDE_NEW] - row->mean[SIDE_BASE];
-	row->bound = sigmas * sqrt(sampling_variance(comparison, row));
-	if (freedom && excess > 0) {
-		double t = fmax(student[min(freedom, ARRAY_SIZE(student)) - 1], sigmas);
-
-		row->bound = hypot(row->bound, t * sqrt(excess / freedom * per_run));
-	}
+	if (freedom && excess > 0)
+		noise.spread = excess / freedom;
+	return noise;
 }
 
-static int rank_of(const struct comparison_row *row)
+/* How far noise reaches in the difference between the means of that many runs. */
+static double bound_for(const struct noise *noise, uint32_t base_runs, uint32_t new_runs)
 {
-	return comparison_grew(row) ? 0 : comparison_shrank(row) ? 1 : 2;
+	uint32_t freedom = max(base_runs + new_runs - 2, 1);
+	double t = fmax(student[min(freedom, ARRAY_SIZE(student)) - 1], noise->sigmas);
+
+	return hypot(noise->sigmas * sqrt(noise->sampling[SIDE_BASE] / base_runs +
+					  noise->sampling[SIDE_NEW] / new_runs),
+		     t * sqrt(noise->spread / base_runs + noise->spread / new_runs));
+}
+
+static void judge_row(const struct comparison *comparison, struct comparison_row *row,
+		      double sigmas)
+{
+	const uint32_t *runs = comparison->runs;
+	struct noise noise = noise_of(comparison, row, sigmas);
+	double matters = comparison->threshold / 100 * comparison->total.moments[SIDE_BASE].sum /
+			 runs[SIDE_BASE];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		row->mean[side] = row->moments[side].sum / runs[side];
+	row->change = row->mean[SIDE_NEW] - row->mean[SIDE_BASE];
+	row->bound = bound_for(&noise, runs[SIDE_BASE], runs[SIDE_NEW]);
+	if (fabs(row->change) > row->bound) {
+		row->verdict = row->change > 0 ? VERDICT_GREW : VERDICT_SHRANK;
+	} else if (matters > 0 && row->bound > matters) {
+		row->verdict = VERDICT_UNSURE;
+		row->runs_needed = 2;
+		while (row->runs_needed < RUNS_NEEDED_MAX &&
+		       bound_for(&noise, row->runs_needed, row->runs_needed) > matters)
+			row->runs_needed++;
+	} else {
+		row->verdict = VERDICT_SAME;
+	}
 }
 
 static int in_order(const void *a, const void *b, void *names)
 {
 	const struct comparison_row *left = a, *right = b;
-	int order = compare(rank_of(left), rank_of(right));
+	int order = compare(left->verdict, right->verdict);
 
 	if (!order)
 		order = compare(fabs(right->change), fabs(left->change));
@@ -189,8 +254,8 @@ void comparison_finish(struct comparison *comparison)
 	double sigmas = fmax(3, sqrt(2 * log(20.0 * (double)comparison->rows.count)));
 
 	vector_for_each(row, &comparison->rows)
-		bound_row(comparison, row, sigmas);
-	bound_row(comparison, &comparison->total, 3);
+		judge_row(comparison, row, sigmas);
+	judge_row(comparison, &comparison->total, 3);
 	qsort_r(comparison->rows.items, comparison->rows.count, sizeof(struct comparison_row),
 		in_order, &comparison->names);
 }

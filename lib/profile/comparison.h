@@ -1,9 +1,19 @@
-/* Compares the self weight of functions between two sets of runs, and tells change from noise. */
+/* Compares the weight of functions between two sets of runs, and tells change from noise. */
 #pragma once
 
 #include "lib/profile/calltree.h"
 
+#define RUNS_NEEDED_MAX 1000
+
 enum side { SIDE_BASE, SIDE_NEW, SIDE_COUNT };
+
+/* In the order in which rows are listed. */
+enum verdict {
+	VERDICT_GREW,
+	VERDICT_SHRANK,
+	VERDICT_UNSURE, /* within a bound that is too wide to show a change that matters */
+	VERDICT_SAME,
+};
 
 /* Sums over the runs of one side. */
 struct moments {
@@ -17,11 +27,15 @@ struct comparison_row {
 
 	double mean[SIDE_COUNT];
 	double change, bound; /* a change within the bound is noise */
+	enum verdict verdict;
+	uint32_t runs_needed; /* on each side, for a bound within the threshold; 0 unless unsure */
 };
 
-/* Set `shares` or not, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct comparison {
 	bool shares; /* compare parts of 1, and not weights */
+	bool children; /* a function weighs as much as the stacks that hold it */
+	double threshold; /* the change that matters, in percent of the base; 0 if none is set */
 
 	struct strings names;
 	VECTOR(struct comparison_row) rows; /* by name - 1, until comparison_finish() */
@@ -42,18 +56,24 @@ double comparison_guess_period(const struct calltree *tree);
 void comparison_add_run(struct comparison *comparison, enum side side, const struct calltree *tree,
 			double period);
 
-/* Needs a run on each side. Orders the rows: what grew, what shrank, the rest; the most first. */
+/* Needs a run on each side. Orders the rows by verdict, and then the largest change first. */
 void comparison_finish(struct comparison *comparison);
 
 /* The standard error that sampling gives the change of the total, as a part of the base. */
 double comparison_resolution(const struct comparison *comparison);
 
+/* With one run a side, a bound covers only the error of sampling. */
+static inline bool comparison_shows_spread(const struct comparison *comparison)
+{
+	return comparison->runs[SIDE_BASE] > 1 || comparison->runs[SIDE_NEW] > 1;
+}
+
 static inline bool comparison_grew(const struct comparison_row *row)
 {
-	return row->change > row->bound;
+	return row->verdict == VERDICT_GREW;
 }
 
 static inline bool comparison_shrank(const struct comparison_row *row)
 {
-	return -row->change > row->bound;
+	return row->verdict == VERDICT_SHRANK;
 }
