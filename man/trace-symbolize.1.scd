@@ -25,6 +25,10 @@ place while it is being read; one that is replaced, as linkers do, does no harm.
 
 # OPTIONS
 
+*--jit-wait* _TIME_
+	In a live pipeline, let the output fall behind by at most _TIME_ while
+	waiting for the names of JIT code. By default there is no limit.
+
 *--names-only*
 	Read symbol tables and no DWARF: functions only. A later pass without it
 	adds the rest.
@@ -90,6 +94,21 @@ assumed, with a warning.
 Where there is no jitdump, or it lacks an address, _/tmp/perf-PID.map_ is read.
 Its last line for an address wins. Both files are looked for in a pack, under
 *--symfs*, at their own path, and in the container of a process that still runs.
+A line of a perf map can have up to 1 MiB. If JIT code has no name in more than
+3% of the samples, a warning says so and *--strict* fails.
+
+Runtimes buffer these files, or write them only at exit. So in a live pipeline,
+a sample waits until its name is certain, its process has ended, or the input
+has. Meanwhile the input is put aside in *TMPDIR*, and the recorder is not held
+up. *--jit-wait* limits the delay, for a pipeline whose output must keep
+flowing. A container's files are held open from its first JIT mapping on, so
+name its samples while it runs.
+
+JIT code is usually in anonymous memory. It may also be in a memfd or a file that
+is not ELF, such as a precompiled .NET DLL. Anonymous memory that takes the place
+of a program's own text, as with *node --use-largepages=on*, is a copy, and keeps
+the program's names. The same is assumed for a library, with a warning, unless a
+perf map or jitdump lists code there.
 
 ```
 node --perf-prof

@@ -35,7 +35,7 @@ phases() {
 		tiny_jit $clock
 		name
 		same 'first;first forked;[perf] moved;second second;second' "$(phases)"
-		same '' "$(cat warnings)"
+		warned_once 'lacks JIT code that is in' # the forked child's
 		TRACEPIPE_TABLE_CAP=16 name
 		same 'first;first forked;[perf] moved;second second;second' "$(phases)"
 	done
@@ -78,7 +78,7 @@ phases() {
 	printf '\0\0\0\0' | dd of="$dump" bs=1 seek=$((40 + 80 + 71 + 4)) conv=notrunc status=none
 	name
 	contains "$(phases)" 'first;first'
-	warned_once 'offset 191: malformed jitdump record'
+	contains "$(cat warnings)" 'offset 191: malformed jitdump record'
 	rm "$dump"
 	name
 	warned_once "$dump: not found"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "lib/base/duration.h"
 #include "lib/base/file.h"
 
 #define READ_SIZE KIB(256)
@@ -18,6 +19,13 @@ struct decompressor {
 	ZSTD_DCtx *context;
 	bool in_frame;
 	bool has_output; /* the last call filled its buffer, so more may be waiting */
+};
+
+/* Bytes that have left the pipe and not yet reached the window. */
+struct backlog {
+	int fd;
+	off_t start, end;
+	bool pipe_has_ended;
 };
 
 void source_init_memory(struct source *source, struct bytes contents)
@@ -76,6 +84,9 @@ static void release_own(struct source *source)
 	if (source->mapping.size)
 		munmap((void *)source->mapping.data, source->mapping.size);
 	close_indirect(&source->fd);
+	if (source->backlog)
+		close_indirect(&source->backlog->fd);
+	free(source->backlog);
 	buffer_deinit(&source->buffer);
 }
 
@@ -99,10 +110,63 @@ void source_release(struct source *source)
 	source->released = source->at;
 }
 
+static struct error *put_aside(struct source *source)
+{
+	struct backlog *backlog = source->backlog;
+	uint8_t piece[KIB(64)];
+	ssize_t size = read(source->fd, piece, sizeof(piece));
+
+	if (size < 0)
+		return errno == EINTR ? NULL : error_errno("cannot read");
+	backlog->pipe_has_ended = !size;
+	backlog->end += size;
+	if (backlog->fd < 0)
+		TRY(file_create_scratch(&backlog->fd));
+	return error_wrap(file_write_all(backlog->fd, bytes_of(piece, (size_t)size)),
+			  "temporary file");
+}
+
+struct error *source_linger(struct source *source, int milliseconds, bool *is_open)
+{
+	uint64_t end = duration_now() + (uint64_t)milliseconds * 1000000;
+
+	if (source->decompressor)
+		source = &source->decompressor->packed;
+	if (!source->backlog) {
+		source->backlog = xnew(struct backlog);
+		*source->backlog = (struct backlog){ .fd = -1, .pipe_has_ended = source->drained };
+	}
+	do {
+		struct pollfd ready = { source->backlog->pipe_has_ended ? -1 : source->fd, POLLIN };
+
+		if (poll(&ready, 1, milliseconds) > 0)
+			TRY(put_aside(source));
+	} while (duration_now() < end);
+	*is_open = !source->backlog->pipe_has_ended;
+	return NULL;
+}
+
+static struct error *read_backlog(struct source *source)
+{
+	struct backlog *backlog = source->backlog;
+	ssize_t size = pread(backlog->fd, buffer_reserve(&source->buffer, READ_SIZE), READ_SIZE,
+			     backlog->start);
+
+	if (size <= 0)
+		return error_errno("cannot read a temporary file");
+	/* This gives the space back, where the file system can. */
+	fallocate(backlog->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, backlog->start);
+	source->buffer.size += (size_t)size;
+	backlog->start += size;
+	return NULL;
+}
+
 static struct error *read_more(struct source *source)
 {
 	struct pollfd ready = { .fd = source->fd, .events = POLLIN };
 
+	if (source->backlog && source->backlog->start < source->backlog->end)
+		return read_backlog(source);
 	if (source->before_wait.call && poll(&ready, 1, 0) <= 0)
 		source->before_wait.call(source->before_wait.context);
 

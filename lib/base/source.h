@@ -26,6 +26,7 @@ struct source {
 	struct bytes mapping;
 	struct buffer buffer;
 	struct decompressor *decompressor;
+	struct backlog *backlog; /* see source_linger() */
 };
 
 /* "-" is standard input. Errors do not name the file. Deinitialize even after one. */
@@ -82,3 +83,10 @@ void source_decompress(struct source *source);
 
 /* Makes the rest of the input a mapped file, through a temporary one if it is not already. */
 MUST_CHECK struct error *source_spool(struct source *source);
+
+/*
+ * For a reader that cannot go on yet. For that long, what comes down a pipe is put aside in a
+ * temporary file, so that its writer is not held up. `is_open` says whether more may come. The
+ * window does not move.
+ */
+MUST_CHECK struct error *source_linger(struct source *source, int milliseconds, bool *is_open);

@@ -1,9 +1,6 @@
 /* The pieces of code that a runtime has compiled. */
 #include "lib/jit/code.h"
 
-/* An agent in another thread may report code that has been running for a moment already. */
-#define REPORTING_DELAY (NSEC_PER_SEC / 10)
-
 void jit_codes_deinit(struct jit_codes *codes)
 {
 	vector_for_each(entry, &codes->entries)
@@ -17,7 +14,7 @@ struct jit_code *jit_codes_add(struct jit_codes *codes, const struct jit_code *c
 
 	*copy = *code;
 	copy->size = min(code->size, UINT64_MAX - code->start);
-	vector_push(&codes->entries, (struct jit_entry){ .start = code->start, .code = copy });
+	vector_push(&codes->entries, (struct jit_entry){ .code = copy });
 	codes->sorted = false;
 	return copy;
 }
@@ -33,6 +30,8 @@ static void sort(struct jit_codes *codes)
 {
 	uint64_t reach = 0;
 
+	vector_for_each(entry, &codes->entries)
+		entry->start = entry->code->start;
 	vector_sort(&codes->entries, by_start);
 	vector_for_each(entry, &codes->entries)
 		entry->reach = reach = max(reach, entry->start + entry->code->size);
@@ -68,7 +67,7 @@ struct jit_match jit_codes_find(struct jit_codes *codes, uint64_t address, uint6
 		return (struct jit_match){ last, last->from, min(until, last->until) };
 
 	uint64_t vacated = last ? last->until : 0;
-	uint64_t expected = next ? until - min(until, REPORTING_DELAY) : JIT_FOR_EVER;
+	uint64_t expected = next ? until - min(until, JIT_REPORTING_DELAY) : JIT_FOR_EVER;
 
 	if (next && time >= expected)
 		return (struct jit_match){ next, max(vacated, expected), until };

@@ -5,6 +5,9 @@
 
 #define JIT_FOR_EVER UINT64_MAX
 
+/* An agent in another thread may report code that has been running for a moment already. */
+#define JIT_REPORTING_DELAY (NSEC_PER_SEC / 10)
+
 /* Its views are into the runtime's file, and empty where that says nothing. */
 struct jit_code {
 	uint64_t start, size;
@@ -42,7 +45,7 @@ struct jit_entry {
 /* Zeroed, it is empty. */
 struct jit_codes {
 	VECTOR(struct jit_entry) entries;
-	bool sorted;
+	bool sorted; /* clear it after a change to where any code is */
 };
 
 void jit_codes_deinit(struct jit_codes *codes);

@@ -128,6 +128,7 @@ struct error *jitdump_parse_records(struct jitdump *dump, struct bytes rest)
 			break;
 		if (dump->convert)
 			time = dump->convert(dump->context, time);
+		dump->last_time = max(dump->last_time, time);
 		switch (kind) {
 		case CODE_LOAD: parse_load(dump, &body, time); break;
 		case CODE_MOVE: parse_move(dump, &body, time); break;

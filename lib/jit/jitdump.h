@@ -16,6 +16,7 @@ struct jitdump_load {
 struct jitdump {
 	struct jit_codes codes; /* their times are the file's, unless `convert` is set */
 	uint64_t offset; /* of the first byte that has not been parsed */
+	uint64_t last_time; /* of the records so far */
 
 	/* From the header, once `offset` is not 0. */
 	uint64_t start_time;

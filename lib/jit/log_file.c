@@ -1,6 +1,7 @@
 /* A file to which another process may still be appending. */
 #include "lib/jit/log_file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,27 +9,45 @@
 
 void log_file_deinit(struct log_file *file)
 {
-	vector_for_each(part, &file->parts)
-		free(*part);
-	vector_deinit(&file->parts);
+	if (file->is_held)
+		close(file->held_fd);
 	free(file->path);
 }
 
-struct bytes log_file_read(struct log_file *file, uint64_t offset)
+void log_file_try(struct log_file *file, char *path, bool hold)
 {
-	AUTO_CLOSE int fd = file->path ? file_open_regular(file->path) : -1;
+	AUTO_FREE char *owned = path;
+
+	if (file->path)
+		return;
+
+	int fd = file_open_regular(path);
+
+	if (fd >= 0 && hold) {
+		*file = (struct log_file){ xasprintf("/proc/self/fd/%d", fd), 0, true, fd };
+	} else if (fd >= 0) {
+		*file = (struct log_file){ .path = TAKE(owned) };
+		close(fd);
+	} else if (errno == EACCES && !access(path, F_OK)) {
+		file->obstacle = EACCES;
+	}
+}
+
+uint64_t log_file_size(const struct log_file *file)
+{
 	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status) || (uint64_t)status.st_size <= max(file->size, offset))
-		return (struct bytes){};
+	return file->path && !stat(file->path, &status) ? (uint64_t)status.st_size : 0;
+}
 
-	/* Not mapped: some runtimes cut their map to write it afresh, which would be SIGBUS. */
-	struct buffer part = {};
+void log_file_read(const struct log_file *file, uint64_t offset, size_t size, struct buffer *out)
+{
+	AUTO_CLOSE int fd = file_open_regular(file->path);
+	uint8_t *to = buffer_reserve(out, size);
+	size_t done = 0;
 
-	buffer_reserve(&part, (uint64_t)status.st_size - offset + KIB(64));
-	if (lseek(fd, (off_t)offset, SEEK_SET) >= 0)
-		error_free(file_read_fd(fd, &part));
-	file->size = offset + part.size;
-	vector_push(&file->parts, part.data);
-	return buffer_view(&part);
+	for (ssize_t got;
+	     done < size && (got = pread(fd, to + done, size - done, (off_t)(offset + done))) > 0;)
+		done += (size_t)got;
+	out->size += done;
 }

@@ -5,12 +5,12 @@
 
 #define DELETED " (deleted)"
 
-static bool is_anonymous(struct bytes path)
+bool object_path_is_anonymous(struct bytes path)
 {
 	static const char *const prefixes[] = {
-		"//anon", "/dev/zero", "/anon_hugepage",      "/SYSV",	    "[heap]",
-		"[stack", "[anon",     "/memfd:doublemapper", "/memfd:jit", /* .NET's and Android's
-									       code */
+		"//anon",     "/dev/zero", "/anon_hugepage",	  "/SYSV", "[heap]",
+		"[stack",     "[anon",	   "/memfd:doublemapper", /* .NET's code */
+		"/memfd:jit", /* Android's */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
@@ -28,7 +28,7 @@ enum object_kind object_classify(struct bytes path, bool in_kernel, bool executa
 		return bytes_start_with(path, "/") || bytes_start_with(path, "[") ? OBJECT_MODULE :
 										    OBJECT_OTHER;
 	}
-	if (is_anonymous(path))
+	if (object_path_is_anonymous(path))
 		return executable ? OBJECT_JIT : OBJECT_OTHER;
 	if (bytes_start_with(path, "[vdso"))
 		return OBJECT_VDSO;

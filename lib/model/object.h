@@ -37,10 +37,24 @@ struct object {
 	object_id id; /* changes at a reset */
 	size_t mappings; /* how many hold it, and so keep it across a reset */
 
+	/* What has been learnt of a file. */
+	bool is_mapped_shared; /* as runtimes map the code that they write, and loaders never do */
+	bool holds_jit_code; /* it is no binary, and a runtime's own files name what is in it */
+	bool is_covered; /* by anonymous memory, which may be a copy of it or may be JIT code */
+
 	/* Where its code was last mapped. Only a hint: the mapping or the number may have gone. */
 	uint32_t last_process; /* a thread_id */
 	uint64_t last_address;
 };
+
+static inline bool object_may_be_jit(const struct object *object)
+{
+	return object && (object->identity.kind == OBJECT_JIT || object->holds_jit_code ||
+			  object->is_covered);
+}
+
+/* Whether an mmap record names memory that has no file behind it. */
+bool object_path_is_anonymous(struct bytes path);
 
 /* The kind of what an mmap record names. */
 enum object_kind object_classify(struct bytes path, bool in_kernel, bool executable);

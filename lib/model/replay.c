@@ -25,11 +25,42 @@ static uint64_t location_offset(const struct record_mmap *mmap)
 	}
 }
 
-static void note_program(struct thread *process, const struct object *code)
+static void note_code_file(struct thread *process, const struct record_mmap *mmap)
 {
-	if (!process->has_exe)
-		process->exe_build_id = code->identity.build_id;
-	process->has_exe = true;
+	mmap->object->is_mapped_shared |= (mmap->flags & MAP_SHARED) != 0;
+	if (process->exe_address)
+		return;
+	process->exe_address = mmap->start;
+	process->exe_build_id = mmap->object->identity.build_id;
+}
+
+/*
+ * Programs move their code to huge pages by putting a copy in its place. Where anonymous memory is
+ * such a copy, this makes the mapping the file's. A program is never unloaded, so for that it is
+ * certain. A library may have been, unseen, and JIT code may have taken its place.
+ */
+static void see_through_copy(const struct thread *process, const struct record_mmap *mmap,
+			     struct mapping *mapping)
+{
+	const struct mapping *program = space_find(&process->space, process->exe_address);
+	const struct mapping *under = space_find(&process->space, mapping->start);
+	bool is_inside = under && mapping->end <= under->end;
+	bool is_huge = (mapping->start | mapping->end) % MIB(2) == 0;
+
+	/* /proc lists only what is left of the file, which ends where the copy starts. */
+	if (!under && is_huge && mapping->executable)
+		under = space_find(&process->space, mapping->start - 1);
+	else if (!is_inside)
+		return;
+	if (!under || !under->executable || under->object->identity.kind != OBJECT_FILE)
+		return;
+	if (!program || program->object != under->object) {
+		if (!is_inside || (!is_huge && mapping->executable && (mmap->prot & PROT_WRITE)))
+			return;
+		under->object->is_covered = true;
+	}
+	*mapping = (struct mapping){ under->start, max(under->end, mapping->end), under->offset,
+				     under->object, true };
 }
 
 static void apply_mmap(struct model *model, const struct record *record)
@@ -49,11 +80,14 @@ static void apply_mmap(struct model *model, const struct record *record)
 	/* Without the right to see kernel addresses, perf writes an empty range. */
 	if (mmap->object->identity.kind == OBJECT_KERNEL && !mmap->start && !mmap->size)
 		mapping.end = UINT64_MAX;
+	if (!mode_is_kernel(record_mode(record)) &&
+	    object_path_is_anonymous(mmap->object->identity.path))
+		see_through_copy(mmap->owner->leader, mmap, &mapping);
 	if (!(model->unneeded & NEED_USER_SPACES) || mode_is_kernel(record_mode(record)) ||
 	    machine_host(record->machine)->has_raw_addresses)
 		space_map(space, &mapping);
 	if (mapping.executable && mmap->object->identity.kind == OBJECT_FILE)
-		note_program(mmap->owner->leader, mmap->object);
+		note_code_file(mmap->owner->leader, mmap);
 	restamp(model, space);
 	if (mapping.executable && mmap->owner) {
 		mmap->object->last_process = mmap->owner->leader->id;
@@ -108,7 +142,7 @@ static void apply_comm(struct model *model, const struct record *record)
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
 		/* Another thread's exec revives a leader that has exited. */
 		thread->exit_number = 0;
-		thread->leader->has_exe = false;
+		thread->leader->exe_address = 0;
 		space_exec(thread_space(thread));
 		restamp(model, thread_space(thread));
 	}
@@ -125,11 +159,11 @@ static void apply_fork(struct model *model, const struct record *record)
 	/* perf marks the forks that it makes up for running processes; their mappings follow. */
 	if (record->misc & PERF_RECORD_MISC_FORK_EXEC) {
 		space_deinit(&child->space);
-		child->has_exe = false;
+		child->exe_address = 0;
 		return;
 	}
 	space_copy(&child->space, thread_space(parent));
-	child->has_exe = parent->leader->has_exe;
+	child->exe_address = parent->leader->exe_address;
 	child->exe_build_id = parent->leader->exe_build_id;
 }
 

@@ -22,8 +22,10 @@ struct thread {
 
 	struct thread *leader; /* the thread whose tid is this pid; it may be this one */
 	struct space space; /* of the process; only the leader's is used */
-	struct build_id exe_build_id; /* of a leader: that of the program that it runs */
-	bool has_exe; /* it is the first file of code that is mapped after an exec */
+	/* A leader's program is the first file of code that is mapped after an exec. */
+	uint64_t exe_address; /* where that is mapped; 0 if it is not known */
+	struct build_id exe_build_id;
+
 	char *jitdump; /* of a leader: the jit-PID.dump that it mapped to announce it, or NULL */
 	uint64_t jitdump_time; /* when it did; 0 if that was before the recording */
 

@@ -11,6 +11,7 @@ static void collect(struct notice_source *source)
 void binaries_init(struct binaries *binaries, struct model *model, const struct search_paths *paths)
 {
 	*binaries = (struct binaries){ .model = model, .paths = paths, .source = { collect } };
+	binaries->jit = jit_create(model, paths);
 	finder_init(&binaries->finder, paths);
 }
 
@@ -20,6 +21,7 @@ void binaries_deinit(struct binaries *binaries)
 	vector_for_each(binary, &binaries->all)
 		binary_close(*binary);
 	vector_deinit(&binaries->all);
+	jit_destroy(binaries->jit);
 	finder_deinit(&binaries->finder);
 	strings_deinit(&binaries->keys);
 	memo_deinit(&binaries->by_object);
@@ -89,6 +91,26 @@ static bool find_mapping(const void *context, bool must_live, struct mapped_code
 	return false;
 }
 
+/* Whether a file that is no binary, or is gone, is one in which a runtime keeps its code. */
+static bool holds_jit_code(struct binaries *binaries, const struct object *object)
+{
+	struct mapped_code code;
+
+	if (object->identity.kind != OBJECT_FILE || object->identity.build_id.size)
+		return false;
+	if (object->is_mapped_shared || bytes_end_with(bytes_of_string(object->name), ".dll"))
+		return true;
+	if (!find_mapping(&(struct mapping_query){ &binaries->model->threads, object }, false,
+			  &code))
+		return false;
+
+	const struct thread *process =
+		model_intern_thread(binaries->model, object->identity.machine, code.pid, code.pid);
+
+	return process->exe_address != code.start &&
+	       jit_lists_code(binaries->jit, process, code.start, code.end);
+}
+
 static struct binary *find_for(struct binaries *binaries, const struct object *object)
 {
 	enum object_kind kind = object->identity.kind;
@@ -101,7 +123,13 @@ static struct binary *find_for(struct binaries *binaries, const struct object *o
 
 	identity.find_mapping = find_mapping;
 	identity.context = &(struct mapping_query){ &binaries->model->threads, object };
-	return binary_find(&binaries->finder, &identity);
+
+	struct binary *binary = binary_find(&binaries->finder, &identity);
+
+	if (binary->status != BINARY_MISSING || !holds_jit_code(binaries, object))
+		return binary;
+	binary_close(binary);
+	return binary_of_nothing(object->name);
 }
 
 /* Objects that differ only in where or on which machine they were loaded share a binary. */
@@ -137,7 +165,13 @@ struct binary *binaries_try(struct binaries *binaries, const struct object *obje
 		vector_push(&binaries->all, find_for(binaries, object));
 		vector_last(&binaries->all)->id = id;
 	}
-	return binaries->all.items[id - 1];
+
+	struct binary *binary = binaries->all.items[id - 1];
+
+	if (object->identity.kind == OBJECT_FILE && binary->status == BINARY_NO_FILE)
+		model_object(binaries->model, object->id)->holds_jit_code =
+			!object_is_jitdump(object);
+	return binary;
 }
 
 struct binary *binaries_get(struct binaries *binaries, const struct object *object)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/binary/binary.h"
+#include "lib/jit/jit.h"
 #include "lib/model/model.h"
 
 struct binaries {
@@ -9,6 +10,7 @@ struct binaries {
 	const struct search_paths *paths;
 	struct finder finder;
 	struct notice_source source; /* tells of the faults that are left at the end */
+	struct jit *jit; /* for the code that is in no binary */
 	struct strings keys;
 	VECTOR(struct binary *) all; /* by id - 1 */
 	MEMO(struct binary *) by_object;

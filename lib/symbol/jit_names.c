@@ -54,6 +54,9 @@ static frame_id place_in_code(struct jit_names *jit, frame_id id, const struct j
 	struct location_key key = model_location(model, frame.location)->key;
 	struct object_identity identity = model_object(model, key.object)->identity;
 
+	if (identity.kind != OBJECT_JIT)
+		identity = (struct object_identity){ identity.machine, OBJECT_JIT, identity.path };
+	key.offset = frame.address - frame.is_return;
 	identity.pid = match->pid;
 	key.object = model_intern_object(model, &identity)->id;
 	key.generation = match->code->generation;
@@ -70,8 +73,8 @@ static struct dated date_frame(struct jit_names *jit, frame_id id, const struct 
 	const struct location *location = model_frame_location(model, id);
 	const struct object *object = model_object(model, location->key.object);
 
-	if (!object || object->identity.kind != OBJECT_JIT ||
-	    (location->names.function && location->names.level >= jit->level))
+	if (!object_may_be_jit(object) || (!object->is_covered && location->names.function &&
+					   location->names.level >= jit->level))
 		return (struct dated){ .id = id, .until = JIT_FOR_EVER };
 
 	struct dated *dated = memo_at(&jit->frames, model->epoch, id);
@@ -79,15 +82,25 @@ static struct dated date_frame(struct jit_names *jit, frame_id id, const struct 
 	if (holds(dated, record))
 		return *dated;
 
+	const struct frame *frame = model_frame(model, id);
+	bool has_name = location->names.function || object->is_covered;
 	struct jit_match match = jit_find(jit->sources, object, record->thread, record->time,
-					  location->key.offset);
+					  frame->address - frame->is_return);
 
-	*dated = (struct dated){ match.code ? place_in_code(jit, id, &match) : id, true,
-				 process_of(record), match.from, match.until };
+	if (!match.code && object->is_covered)
+		notices_raise(&jit->model->notices, NOTICE_WARNING, object->name,
+			      "anonymous memory took the place of its code, and is taken to be a "
+			      "copy; if it is JIT code, have the runtime write a perf map");
+	*dated = (struct dated){ match.code ? place_in_code(jit, id, &match) : id,
+				 true,
+				 !match.code && !has_name,
+				 process_of(record),
+				 match.from,
+				 match.until };
 	return *dated;
 }
 
-static stack_id date_stack(struct jit_names *jit, stack_id id, const struct record *record)
+static struct dated date_stack(struct jit_names *jit, stack_id id, const struct record *record)
 {
 	struct model *model = jit->model;
 	struct dated caller = { .until = JIT_FOR_EVER };
@@ -105,19 +118,26 @@ static stack_id date_stack(struct jit_names *jit, stack_id id, const struct reco
 
 		caller = (struct dated){ has_jit ? model_intern_stack(model, caller.id, frame.id) :
 						   id,
-					 has_jit, process_of(record), max(caller.from, frame.from),
+					 has_jit,
+					 caller.lacks_name || frame.lacks_name,
+					 process_of(record),
+					 max(caller.from, frame.from),
 					 min(caller.until, frame.until) };
 		*memo_at(&jit->stacks, model->epoch, id) = caller;
 	}
-	return caller.id;
+	return caller;
 }
 
 void jit_names_apply(struct jit_names *jit, struct record *record)
 {
 	struct sample *sample = &record->sample;
+	struct dated stack = date_stack(jit, sample->stack, record);
+	struct dated ip = date_frame(jit, sample->ip, record);
 
-	sample->stack = date_stack(jit, sample->stack, record);
-	sample->ip = date_frame(jit, sample->ip, record).id;
+	if (stack.lacks_name || ip.lacks_name)
+		jit_count_unnamed(jit->sources);
+	sample->stack = stack.id;
+	sample->ip = ip.id;
 	sample->target = date_frame(jit, sample->target, record).id;
 	for (size_t i = 0; i < sample->branch_count; i++) {
 		struct branch *branch = &sample->branches[i];

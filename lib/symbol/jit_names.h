@@ -10,6 +10,7 @@
 struct dated {
 	uint32_t id;
 	bool has_jit; /* if not, it stays as it is for all */
+	bool lacks_name; /* for some of its JIT code */
 	uint64_t process, from, until;
 };
 

@@ -42,8 +42,7 @@ struct symbolizer *symbolizer_create(struct binaries *binaries, enum name_level 
 	symbolizer->level = level;
 	symbolizer->kernel = (struct kernel_names){ .model = binaries->model,
 						    .paths = binaries->paths };
-	symbolizer->jit = (struct jit_names){ binaries->model,
-					      jit_create(binaries->model, binaries->paths), level };
+	symbolizer->jit = (struct jit_names){ binaries->model, binaries->jit, level };
 	return symbolizer;
 }
 
@@ -55,7 +54,6 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	memo_deinit(&symbolizer->locations);
 	memo_deinit(&symbolizer->cured);
 	vector_deinit(&symbolizer->pending);
-	jit_destroy(symbolizer->jit.sources);
 	jit_names_deinit(&symbolizer->jit);
 	kernel_names_deinit(&symbolizer->kernel);
 	table_deinit(&symbolizer->known);
@@ -314,7 +312,7 @@ static bool symbolize_frame(struct symbolizer *symbolizer, frame_id id)
 	if (!object && frame->mode == MODE_GUEST_KERNEL && frame->location)
 		name_in_unmapped_guest(symbolizer, frame->location);
 	symbolize_location(symbolizer, frame->location);
-	return object && object->identity.kind == OBJECT_JIT;
+	return object_may_be_jit(object);
 }
 
 static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)

@@ -8,14 +8,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct perf_map map = {};
 
-	perf_map_parse(&map, bytes_of(data, size / 2));
-	perf_map_parse(&map, bytes_of(data + map.offset, size - map.offset));
+	perf_map_parse(&map, bytes_of(data, size));
 	for (size_t i = 0; i < map.codes.entries.count; i++) {
 		const struct jit_code *code = map.codes.entries.items[i].code;
 		const struct jit_code *found = jit_codes_find(&map.codes, code->start, 0).code;
 
 		assert(!code->size || (found && found->name.size));
 	}
-	jit_codes_deinit(&map.codes);
+	perf_map_deinit(&map);
 	return 0;
 }
