@@ -40,6 +40,13 @@ struct input_needs {
 	struct text_hook text; /* accepts such inputs, which give no records */
 };
 
+/* Lets a command act between the records of its output. Zeroed, there is none. */
+struct output_hook {
+	void (*before_record)(void *context, const struct record *record); /* of stage_write() */
+	void (*before_wait)(void *context); /* after stage_flush() has done its part */
+	void *context;
+};
+
 struct stage {
 	const struct command *command;
 	struct command_line line;
@@ -58,6 +65,7 @@ struct stage {
 	struct stream_writer *writer; /* NULL unless the output is a stream */
 	struct output rest; /* a second stream, for what the first leaves out */
 	struct stream_writer *rest_writer; /* NULL unless that is open */
+	struct output_hook output_hook;
 	bool signed_stream;
 
 	uint64_t start_time, last_progress;

@@ -78,6 +78,8 @@ void stage_flush(struct stage *stage)
 	sink_flush(&stage->output.sink);
 	if (stage->rest_writer)
 		sink_flush(&stage->rest.sink);
+	if (stage->output_hook.before_wait)
+		stage->output_hook.before_wait(stage->output_hook.context);
 }
 
 static void write_to_both(struct stage *stage, const struct record *record)
@@ -103,6 +105,8 @@ static void write_own_records(struct stage *stage)
 
 void stage_write(struct stage *stage, const struct record *record)
 {
+	if (unlikely(stage->output_hook.before_record))
+		stage->output_hook.before_record(stage->output_hook.context, record);
 	if (unlikely(!stage->signed_stream || notices_pending(&stage->model.notices)) &&
 	    record->type != RECORD_COMMAND)
 		write_own_records(stage);
