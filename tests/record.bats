@@ -252,6 +252,7 @@ samples() {
 	install -o nobody -m 4755 /usr/bin/id id
 	[[ $(./id -un) == nobody && $(cat /proc/sys/fs/suid_dumpable) != 1 ]] || skip "setuid has no effect here"
 	one_line 0 "setuid: it is setuid" trace-record -o out.trace -- ./setuid 0
+	run -1 trace-cat --strict -o /dev/null out.trace
 	one_line 0 "setuid: it is setuid" trace-record -o out.trace -- sh -c './setuid 0; true'
 }
 

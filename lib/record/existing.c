@@ -1,14 +1,12 @@
 /* What was there before a recording began, from /proc and /sys. */
 #include "lib/record/existing.h"
 
-#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "lib/base/file.h"
 #include "lib/binary/kallsyms.h"
-#include "lib/object/host.h"
+#include "lib/binary/running.h"
 #include "lib/record/sysfs.h"
 
 #define NAME_SIZE_MAX 4096
@@ -63,14 +61,11 @@ static void put_module(struct buffer *out, char *line)
 	if (!start)
 		return;
 
-	AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
 	AUTO_FREE char *bracketed = xasprintf("[%s]", name);
-	AUTO_BUFFER struct buffer notes = {};
 
-	error_free(file_read(path, &notes));
 	put_kernel_mapping(out, bracketed,
 			   (struct mmap2_body){ .start = start, .size = strtoull(line, NULL, 10) },
-			   elf_notes_build_id(buffer_view(&notes)));
+			   running_module_build_id(name));
 }
 
 void existing_kernel(struct buffer *out)
@@ -82,7 +77,7 @@ void existing_kernel(struct buffer *out)
 			   (struct mmap2_body){ .start = text,
 						.size = text ? UINT64_MAX - text : 0,
 						.offset = text },
-			   host_kernel_build_id());
+			   running_kernel_build_id());
 	for (char *rest = modules, *line; (line = strsep(&rest, "\n"));)
 		put_module(out, line);
 }

@@ -53,7 +53,7 @@ static void warn_of_protection(const struct gaps *gaps, const struct thread *thr
 	const char *path = gaps->program ?: running;
 	const char *why = path ? program_why_protected(path) : NULL;
 
-	notices_raise(gaps->recorder->notices, NOTICE_WARNING, why ? path : thread->comm,
+	notices_raise(gaps->recorder->notices, NOTICE_MISSED_PROCESS, why ? path : thread->comm,
 		      "it %s, so the kernel did not let it be recorded; as root, use -a, or -p "
 		      "once it runs",
 		      why ?: "is setuid, setgid or not readable");
@@ -61,7 +61,7 @@ static void warn_of_protection(const struct gaps *gaps, const struct thread *thr
 
 static void warn_of_forks(struct gaps *gaps)
 {
-	notices_raise(gaps->recorder->notices, NOTICE_WARNING, "new threads and processes",
+	notices_raise(gaps->recorder->notices, NOTICE_MISSED_PROCESS, "new threads and processes",
 		      "they were not recorded: %s",
 		      gaps->recorder->target->is_per_thread ?
 			      "--per-thread takes only those that exist at the start" :

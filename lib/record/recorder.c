@@ -62,7 +62,7 @@ struct error *recorder_open(struct recorder *recorder, const struct counter_requ
 	vector_for_each(pid, &counter->refused) {
 		AUTO_FREE char *subject = xasprintf("process %d", *pid);
 
-		notices_raise(recorder->notices, NOTICE_WARNING, subject,
+		notices_raise(recorder->notices, NOTICE_MISSED_PROCESS, subject,
 			      "it is another user's, and recording it needs CAP_PERFMON or "
 			      "CAP_SYS_PTRACE");
 	}

@@ -129,8 +129,8 @@ static struct error *report_aux_failures(struct recorder *recorder)
 		AUTO_FREE char *subject = ring->cpu < 0 ? xasprintf("thread %d", ring->tid) :
 							  xasprintf("CPU %d", ring->cpu);
 
-		notices_raise(recorder->notices, ring->cpu < 0 ? NOTICE_WARNING : NOTICE_MISSED_CPU,
-			      subject,
+		notices_raise(recorder->notices,
+			      ring->cpu < 0 ? NOTICE_MISSED_PROCESS : NOTICE_MISSED_CPU, subject,
 			      "it has no hardware trace, since its AUX ring was refused (%s)%s",
 			      strerror(ring->aux_failure), aux_advice(ring->aux_failure));
 	}
