@@ -1,11 +1,13 @@
 /* trace-cat: perf.data or streams in, one stream or one perf.data out. */
 #include "cmd/cat/merge.h"
+#include "cmd/series/series.h"
 #include "formats/perf/write/writer.h"
 
 enum { TO_STREAM, TO_PERF };
 
 static bool compress, salvage;
 static struct labels labels;
+static struct series series;
 static struct option_choice format = { .names = (const char *const[]){ "stream", "perf", NULL } };
 
 static const struct command command = {
@@ -18,6 +20,8 @@ static const struct command command = {
 			  "label the recordings; repeat it for more" },
 			{ "salvage", 0, NULL, option_flag, &salvage,
 			  "make cut or damaged input into a whole stream" },
+			{ "switch-output", 0, "TIME|SIZE", option_series, &series,
+			  "write a new file, named after -o, each 1m or 100M" },
 			{ "to", 0, "FORMAT", option_choose, &format,
 			  "write a stream (the default), or a perf.data with perf" },
 			{},
@@ -62,12 +66,17 @@ int main(int argc, char **argv)
 	if (labels.count && format.index == TO_PERF)
 		die(error_new(
 			"perf.data cannot hold labels: leave --label out, or write a stream"));
+	if (series_is_wanted(&series) && format.index == TO_PERF)
+		die(error_new("--switch-output writes streams: give each to --to perf afterwards"));
+
+	unsigned int unneeded = NEED_ENDED_MACHINES |
+				(series_is_wanted(&series) ? 0 : NEED_USER_SPACES);
+
 	stage_open(&stage, format.index == TO_PERF ? WRITES_PERF_DATA : WRITES_STREAM);
-	stage_declare(&stage, (struct input_needs){ .unneeded = format.index == TO_PERF ?
-									0 :
-									NEED_USER_SPACES |
-										NEED_ENDED_MACHINES,
-						    .salvages = salvage });
+	stage_declare(&stage,
+		      (struct input_needs){ .unneeded = format.index == TO_PERF ? 0 : unneeded,
+					    .salvages = salvage });
+	series_start(&series, &stage);
 	merge_init(&merge, &stage);
 	if (compress)
 		sink_compress(&stage.output.sink);
@@ -77,5 +86,9 @@ int main(int argc, char **argv)
 		stage_write(&stage, &record);
 	merge_deinit(&merge);
 	labels_deinit(&labels);
-	return stage_finish(&stage);
+
+	enum exit_status status = stage_finish(&stage);
+
+	series_deinit(&series);
+	return status;
 }

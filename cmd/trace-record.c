@@ -5,6 +5,7 @@
 #include "cmd/record/dry_run.h"
 #include "cmd/record/probes.h"
 #include "cmd/record/syscalls.h"
+#include "cmd/series/series.h"
 #include "lib/filter/address.h"
 #include "lib/tracepoint/format.h"
 
@@ -15,6 +16,7 @@ static size_t last_specs; /* where those of the last -e start */
 static struct sampling sampling;
 static struct live_options options;
 static struct syscall_recording syscalls = { .buffer_size = 32 };
+static struct series series;
 static struct probe_list probes;
 static bool probes_children, lists, is_dry_run;
 
@@ -111,6 +113,8 @@ static const struct command command = {
 			{ "per-thread", 0, NULL, option_flag, &options.per_thread },
 			{ "for", 0, "TIME", option_duration, &options.duration,
 			  "stop after 30s, 500ms..." },
+			{ "switch-output", 0, "TIME|SIZE", option_series, &series,
+			  "write a new file, named after -o, each 1m or 100M" },
 			{ "label", 0, "KEY=VALUE", option_label, &options.labels,
 			  "label the recording; repeat it for more" },
 			{ "mmap-pages", 'm', "SIZE", option_ring_size, &options.recorder.ring_size,
@@ -178,6 +182,9 @@ static struct error *settle_options(const struct command_line *line)
 	}
 	if (options.recorder.takes_snapshots && !aux)
 		return error_new("-S needs a hardware trace, such as -e intel_pt//");
+	if (series_is_wanted(&series) && aux)
+		return error_new("--switch-output cannot cut a hardware trace: use -S, or decode "
+				 "it and give the option to trace-cat");
 	if (options.hidden.count && aux)
 		return error_new("--filter-pids cannot leave a process out of a hardware trace: "
 				 "use trace-filter after trace-decode-aux");
@@ -240,6 +247,7 @@ static enum exit_status record_all(struct stage *stage)
 	struct record record;
 
 	stage_open(stage, WRITES_STREAM);
+	series_start(&series, stage);
 	live_init(&live, stage, &options);
 	if (stage_check(stage, add_events(&live)) && probes.wanted.count) {
 		stage_check(stage, probe_recording_start(&probing, &live, &probes.probes, &sampling,
@@ -267,6 +275,7 @@ int main(int argc, char **argv)
 	enum exit_status status = lists || is_dry_run ? print(&stage) : record_all(&stage);
 
 	syscall_recording_deinit(&syscalls);
+	series_deinit(&series);
 	probe_list_deinit(&probes);
 	event_specs_deinit(&specs);
 	return status;

@@ -32,6 +32,11 @@ warning if the hosts differ.
 	Keep what is whole of a cut or damaged input, and exit 0. The stream
 	records the damage, so *--strict* fails on it later.
 
+*--switch-output* _TIME_|_SIZE_
+	Write a series of files that each stand alone, as *trace-record*(1)
+	describes. Put it after *trace-symbolize*(1), and no file needs a binary.
+	Files that were finished before a failure stay.
+
 *--to* *stream*|*perf*
 	Write a stream, which is the default, or a perf.data.
 
