@@ -17,8 +17,8 @@ and processes that the target starts are recorded too. Times are on
 CLOCK_MONOTONIC, unless there is a hardware trace, and the stream ties them to
 the time of day.
 
-Recording ends when the command does, or else the last of _PIDS_; after *--for*;
-or on SIGINT, SIGTERM or SIGHUP. Each gives a whole stream. A command that is
+Recording ends when the command does, or else when the last of _PIDS_ does or
+_CGROUP_ is removed; after *--for*; or on SIGINT, SIGTERM or SIGHUP. Each gives a whole stream. A command that is
 still running then gets SIGTERM, and is waited for. A third signal ends
 trace-record at once, with a cut stream.
 
@@ -111,6 +111,9 @@ a temporary file.
 *--for* _TIME_
 	Stop after 30s, 500ms, 2m...
 
+*--switch-output* _TIME_|_SIZE_
+	Begin a new file after 30s, 1m, 1d... or at 512K, 100M, 1G... See *SERIES*.
+
 *--label* _KEY_=_VALUE_
 	Label the recording, as in *--label service=web*. It is repeated for more,
 	and *trace-cat*(1) has the rules.
@@ -177,6 +180,33 @@ every process downstream of its pipe. Inside a PID namespace it traces that
 namespace's processes, by their numbers there.
 
 It needs CAP_BPF and CAP_PERFMON, and a build with libbpf and clang.
+
+# SERIES
+
+With *--switch-output* and *-o* _app.trace_, the files are called like
+_app.20260131T235900.000Z.000001.trace_. The name has the time of the file's first
+record in UTC, if the recording has a wall clock, and the file's number.
+
+Each file is a whole stream. It has the events, host facts, thread names and
+mappings that its samples need, and the warnings that still hold. Each sample is
+in exactly one file. A call or a wait that spans two files is paired in neither.
+
+A file gets its name once it is complete, so a program may take it at any time.
+The open one is hidden, as _.tracepipe.XXXXXX_, and is all that SIGKILL or a full
+disk can cost. When nothing runs, a file ends one second after its _TIME_, and the
+next one begins with the next record.
+
+A hardware trace cannot be cut before it is decoded.
+
+To keep a service profiled, name the samples first and let *trace-cat*(1) write
+the series. In the source tree, _contrib/service_ has a script that does so and
+removes old files, with a systemd unit and a cron job for it.
+
+```
+trace-record -F 99 --call-graph dwarf -G system.slice/nginx.service |
+	trace-unwind | trace-symbolize |
+	trace-cat -z --switch-output 1m -o /var/lib/profiles/nginx.trace
+```
 
 # EXIT STATUS
 

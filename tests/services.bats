@@ -85,3 +85,73 @@ sampled() {
 	one_line 2 "/no/such.service: No such file" trace-record -G no/such.service -o out.trace
 	one_line 2 "-G and -p exclude each other" trace-record -G x -p 1 -o out.trace
 }
+
+@test "--descendants holds for probes too" {
+	need_bpf
+	start_server 3
+	[[ -e /sys/bus/event_source/devices/uprobe ]] || skip "the kernel has no uprobes"
+	trace-probe -x server serve -p $! --descendants --for 300ms -o out.trace 2>stderr
+	sampled out.trace | diff <(sort workers) -
+	diff /dev/null stderr
+}
+
+SERVICE=$TOP/contrib/service
+
+has_profiles() {
+	[[ -n $(compgen -G "$1/profile.*.trace") ]]
+}
+
+@test "trace-service leaves named files, hands each over, and ends well on SIGTERM" {
+	start_server 2
+	local server=$!
+	RECORD_FLAGS='-e page-faults:u -c 1' start "$SERVICE/trace-service" -i 100ms -x 'basename >>handed' \
+		'the store' -p $server --descendants
+	wait_until has_profiles 'the store/new'
+	one_line 2 "another one is recording" "$SERVICE/trace-service" 'the store' -p $server
+	kill $!
+	wait $!
+	rm server
+	(cd 'the store' && ls -- *.trace) | diff handed -
+	trace-fold --strict the\ store/*.trace | grep -q '^server;serve '
+	find 'the store/new' -type f | diff /dev/null -
+}
+
+@test "trace-service keeps what it could not hand over for the next run, and removes only its own old files" {
+	start_server 1
+	mkdir -p store/new store/mine
+	local old=profile.20200101T000000.000Z
+	touch -d '9 days ago' store/{notes.trace,mine/$old.000001.trace,$old.000001.trace} store/new/.tracepipe.killed
+	truncate -s 1M store/$old.00000{2,3}.trace
+	touch -d '2 days ago' store/$old.000002.trace
+	touch -d '1 day ago' store/$old.000003.trace
+	export RECORD_FLAGS='-e cpu-clock:u'
+	run -2 "$SERVICE/trace-service" -s 2 -x false store -p "$(cat workers)" --for 20ms
+	has_profiles store/new
+	"$SERVICE/trace-service" -s 2 store -p "$(cat workers)" --for 20ms
+	(cd store && find . -type f | sed -E 's/profile\.20(2[1-9]|[3-9]).*/today/' | sort) |
+		lines_are ./.lock ./mine/$old.000001.trace ./notes.trace ./$old.000003.trace ./today ./today
+}
+
+@test "the cron job profiles a server until that ends, and is silent without one" {
+	local job
+	job=$(sed -n 's/^\* \* \* \* \* root //p' "$SERVICE/tracepipe.cron")
+	export PATH=$SERVICE:$PATH PID_FILE=pid PROFILES=store LOCK=lock RECORD_FLAGS='-e page-faults:u -c 1'
+	sh -c "$job" 2>&1 | diff /dev/null -
+	start_server 1
+	echo $! >pid
+	start sh -c "$job" 2>stderr
+	local first=$!
+	wait_until eval 'grep -qsa "$PWD/server" <(cat store/new/.tracepipe.* 2>/dev/null | zstd -dc 2>&1)'
+	sh -c "$job" 2>&1 | diff /dev/null -
+	kill "$(cat pid)"
+	wait $first
+	diff /dev/null stderr
+	has_profiles store
+}
+
+@test "systemd accepts the unit" {
+	need_command systemd-analyze
+	cp "$SERVICE/tracepipe@.service" .
+	printf '[Service]\nExecStart=/bin/true\n' >web.service
+	SYSTEMD_UNIT_PATH=$PWD: systemd-analyze verify --man=no tracepipe@web.service 2>&1 | diff /dev/null -
+}

@@ -220,7 +220,7 @@ static void judge_command(struct live *live)
 static bool target_has_ended(struct live *live)
 {
 	if (!live->awaited.count)
-		return false;
+		return target_cgroup_is_gone(&live->target);
 	while (live->awaited.count && has_ended(vector_last(&live->awaited), 0))
 		close(vector_pop(&live->awaited));
 	return !live->awaited.count;
@@ -246,7 +246,7 @@ static struct error *run_round(struct live *live)
 		snapshot_is_due = false;
 		live_reader_snapshot(&live->reader);
 	}
-	sink_flush(&live->stage->output.sink);
+	stage_flush(live->stage);
 	return live_reader_round(&live->reader,
 				 live->awaited.count ? vector_last(&live->awaited) : -1);
 }

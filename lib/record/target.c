@@ -1,6 +1,7 @@
 /* Whom a recording is of. */
 #include "lib/record/target.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <mntent.h>
@@ -59,6 +60,12 @@ struct error *target_set_cgroup(struct target *target, const char *name)
 	target->cgroup_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	target->has_cgroup = target->cgroup_fd >= 0;
 	return target->has_cgroup ? NULL : error_errno("cannot open the cgroup %s", path);
+}
+
+bool target_cgroup_is_gone(const struct target *target)
+{
+	return target->has_cgroup && faccessat(target->cgroup_fd, "cgroup.procs", F_OK, 0) &&
+	       errno == ENOENT;
 }
 
 struct number_list target_processes(const struct target *target)

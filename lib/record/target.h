@@ -21,6 +21,9 @@ void target_deinit(struct target *target);
 /* `name` is a folder, or a path as /proc/PID/cgroup has it. Those below it are included. */
 MUST_CHECK struct error *target_set_cgroup(struct target *target, const char *name);
 
+/* A service that starts again gets a new cgroup of the same name, which our events are not in. */
+bool target_cgroup_is_gone(const struct target *target);
+
 /* Its processes at this moment: `pids`, and then any descendants that it has. */
 struct number_list target_processes(const struct target *target);
 
