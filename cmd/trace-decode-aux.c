@@ -126,23 +126,69 @@ static void write_codes(void *context, const struct record *record, const struct
 	stream_write_codes(stage->writer, record, codes, count);
 }
 
-static struct error *replay(struct stage *stage, struct hwtrace *hwtrace, struct source *source)
-{
-	struct reader *reader = stream_reader_create(&stage->model, source);
-	struct error *error = NULL;
+/* The second pass's source: the spooled records, each once the samples before it are written. */
+struct replay {
+	struct stage *stage;
+	struct hwtrace *hwtrace;
+	struct reader *reader;
 	struct record record;
+	bool is_held;
+	size_t closed_count; /* their ends wait too, since their samples may still be to come */
+};
+
+static bool replay_next(void *context, struct record *record)
+{
+	struct replay *replay = context;
+	struct model *model = &replay->stage->model;
+
+	if (replay->is_held)
+		model->closed.count = replay->closed_count;
+	else if (!stage_check(replay->stage,
+			      error_wrap(replay->reader->next(replay->reader, &replay->record),
+					 "temporary file")))
+		return false;
+	replay->is_held = !hwtrace_decode_until(replay->hwtrace, &replay->record);
+	if (replay->is_held) {
+		replay->closed_count = model->closed.count;
+		model->closed.count = 0;
+		*record = (struct record){ .type = RECORD_RESET };
+		return true;
+	}
+	*record = replay->record;
+	model_apply(model, record);
+	return record->type != RECORD_END;
+}
+
+static void replay_keep(void *context)
+{
+	struct replay *replay = context;
+
+	if (replay->is_held)
+		model_keep(&replay->stage->model, &replay->record);
+}
+
+static void replay_spool(struct stage *stage, struct hwtrace *hwtrace, struct source *source)
+{
+	struct replay replay = { stage, hwtrace, stream_reader_create(&stage->model, source) };
+	uint64_t records_read = stage->records_read, samples_read = stage->samples_read;
+	struct record record;
+
+	/* What was whole of a damaged input is decoded too. */
+	struct error *input_error = TAKE(stage->error);
 
 	hwtrace_start(hwtrace, (struct hwtrace_output){ &stage->model, stage, write_record,
 							encode_sample, write_codes });
-	while (!stage->output.sink.error && !(error = reader->next(reader, &record))) {
-		hwtrace_decode_until(hwtrace, &record);
-		if (record.type == RECORD_END)
-			break;
-		model_apply(&stage->model, &record);
+	stage->source = (struct record_source){ replay_next, replay_keep, &replay };
+	while (stage_read(stage, &record))
 		stage_write(stage, &record);
+	if (input_error) {
+		error_free(stage->error);
+		stage->error = input_error;
 	}
-	reader->destroy(reader);
-	return error;
+	stage->source = stage_inputs_in_turn(stage);
+	stage->records_read = records_read;
+	stage->samples_read = samples_read;
+	replay.reader->destroy(replay.reader);
 }
 
 /* Moves the first pass's model to `surveyed`, and starts the stage's afresh but for its notices. */
@@ -174,7 +220,7 @@ static struct error *decode(struct stage *stage, struct hwtrace *hwtrace, struct
 
 	error = source_open(&source, path);
 	if (!error)
-		error = replay(stage, hwtrace, &source);
+		replay_spool(stage, hwtrace, &source);
 	source_deinit(&source);
 	return error_wrap(error, "temporary file");
 }

@@ -185,6 +185,12 @@ errors() {
 	done
 }
 
+@test "a trace without time is decoded before its machine ends, however often the model is reset" {
+	trace pt timeless=1
+	TRACEPIPE_TABLE_CAP=16 trace-decode-aux t.data t.data | trace-print -F comm,tid,ip,addr |
+		awk '$1 == "traced" { print $2, $3, $5 }' | cmp - <(cat true-branches true-branches)
+}
+
 @test "several recordings are decoded one after the other, and a second decoding adds nothing" {
 	trace pt
 	trace-decode-aux t.data t.data | trace-decode-aux | trace-print -F tid,ip,addr |
@@ -221,6 +227,8 @@ errors() {
 	head -c 200000 t.data >cut.data
 	run -3 bash -c 'trace-decode-aux cut.data >out'
 	run -3 trace-info out
+	run -3 trace-print -q -F ip out
+	((${#lines[@]} > 1000))
 }
 
 @test "wrong letters are refused by name" {

@@ -10,7 +10,7 @@
 #define CALL_DEPTH_MAX 256
 
 /* One function at a frame, as it is to be shown. */
-struct place {
+struct shown_frame {
 	const struct text_printer *printer;
 	print_fields fields;
 	frame_id frame;
@@ -38,72 +38,72 @@ static uint64_t relative_address(const struct model *model, frame_id id)
 }
 
 /* The real function, with the innermost line. */
-static struct place real_place(const struct text_line *line, frame_id id)
+static struct shown_frame real_function(const struct text_line *line, frame_id id)
 {
 	const struct model *model = line->printer->model;
 	const struct location *location = model_frame_location(model, id);
-	struct place place = { line->printer, line->fields, id,
-			       location_innermost(model, location) };
+	struct shown_frame shown = { line->printer, line->fields, id,
+				     location_innermost(model, location) };
 
-	place.source.name = location_symbol(model, location);
-	place.source.inlined = false;
-	return place;
+	shown.source.name = location_symbol(model, location);
+	shown.source.inlined = false;
+	return shown;
 }
 
-static void put_symbol(const struct place *place, struct buffer *out)
+static void put_symbol(const struct shown_frame *shown, struct buffer *out)
 {
-	const struct model *model = place->printer->model;
+	const struct model *model = shown->printer->model;
 
-	if (!place->source.name) {
+	if (!shown->source.name) {
 		buffer_put_string(out, "[unknown]");
 		return;
 	}
-	text_escape(out, model_string(model, place->source.name), NULL);
-	if ((place->fields & BIT(PRINT_SYMOFF)) &&
-	    model_frame_location(model, place->frame)->names.function) {
+	text_escape(out, model_string(model, shown->source.name), NULL);
+	if ((shown->fields & BIT(PRINT_SYMOFF)) &&
+	    model_frame_location(model, shown->frame)->names.function) {
 		buffer_put_string(out, "+0x");
 		buffer_put_hex(out,
-			       frame_symbol_offset(model, place->frame) -
-				       step_back(model_frame(model, place->frame)),
+			       frame_symbol_offset(model, shown->frame) -
+				       step_back(model_frame(model, shown->frame)),
 			       0);
 	}
 }
 
-static void put_object(const struct place *place, struct buffer *out)
+static void put_object(const struct shown_frame *shown, struct buffer *out)
 {
-	const struct model *model = place->printer->model;
-	const struct object *object = model_frame_object(model, place->frame);
+	const struct model *model = shown->printer->model;
+	const struct object *object = model_frame_object(model, shown->frame);
 
 	buffer_put_byte(out, '(');
 	text_escape(out, bytes_of_string(object ? object->label : "[unknown]"), NULL);
-	if (object && (place->fields & BIT(PRINT_DSOFF))) {
+	if (object && (shown->fields & BIT(PRINT_DSOFF))) {
 		buffer_put_string(out, "+0x");
-		buffer_put_hex(out, relative_address(model, place->frame), 0);
+		buffer_put_hex(out, relative_address(model, shown->frame), 0);
 	}
 	buffer_put_byte(out, ')');
 }
 
-static void put_source_line(const struct place *place, struct buffer *out)
+static void put_source_line(const struct shown_frame *shown, struct buffer *out)
 {
-	const struct model *model = place->printer->model;
-	const struct object *object = model_frame_object(model, place->frame);
-	const struct location *location = model_frame_location(model, place->frame);
-	const char *file = model_text(model, place->source.file), *slash = strrchr(file, '/');
+	const struct model *model = shown->printer->model;
+	const struct object *object = model_frame_object(model, shown->frame);
+	const struct location *location = model_frame_location(model, shown->frame);
+	const char *file = model_text(model, shown->source.file), *slash = strrchr(file, '/');
 
 	if (!object)
 		return;
 	buffer_put_string(out, "\n  ");
 	if (*file) {
-		bool whole = !slash || place->printer->options->full_paths;
+		bool whole = !slash || shown->printer->options->full_paths;
 
 		text_escape(out, bytes_of_string(whole ? file : slash + 1), NULL);
 		buffer_put_byte(out, ':');
-		buffer_put_decimal(out, place->source.line, 0);
+		buffer_put_decimal(out, shown->source.line, 0);
 		return;
 	}
 
 	bool has_vaddr = location->names.has_vaddr && object->identity.kind == OBJECT_FILE;
-	const struct frame *frame = model_frame(model, place->frame);
+	const struct frame *frame = model_frame(model, shown->frame);
 
 	text_escape(out,
 		    bytes_of_string(object->label[0] == '/' ? object_basename(object) :
@@ -112,24 +112,24 @@ static void put_source_line(const struct place *place, struct buffer *out)
 	buffer_put_byte(out, '[');
 	buffer_put_hex(out,
 		       has_vaddr ? location->names.vaddr + frame->is_return - step_back(frame) :
-				   relative_address(model, place->frame),
+				   relative_address(model, shown->frame),
 		       0);
 	buffer_put_byte(out, ']');
 }
 
-static void put_names(const struct place *place, struct buffer *out)
+static void put_names(const struct shown_frame *shown, struct buffer *out)
 {
-	if (place->fields & BIT(PRINT_SYM)) {
+	if (shown->fields & BIT(PRINT_SYM)) {
 		buffer_put_byte(out, ' ');
-		put_symbol(place, out);
+		put_symbol(shown, out);
 	}
-	if ((place->fields & BIT(PRINT_DSO)) && !place->source.inlined) {
+	if ((shown->fields & BIT(PRINT_DSO)) && !shown->source.inlined) {
 		buffer_put_byte(out, ' ');
-		put_object(place, out);
+		put_object(shown, out);
 	}
-	if (place->fields & BIT(PRINT_SRCLINE))
-		put_source_line(place, out);
-	if (place->source.inlined)
+	if (shown->fields & BIT(PRINT_SRCLINE))
+		put_source_line(shown, out);
+	if (shown->source.inlined)
 		buffer_put_string(out, " (inlined)");
 }
 
@@ -141,7 +141,7 @@ void text_put_stack_frame(void *context, frame_id id, struct buffer *out)
 	location_for_each_source(source, model, model_frame_location(model, id)) {
 		buffer_put_byte(out, '\t');
 		buffer_put_hex(out, relative_address(model, id), 16);
-		put_names(&(struct place){ printer, printer->frame_fields, id, source }, out);
+		put_names(&(struct shown_frame){ printer, printer->frame_fields, id, source }, out);
 		buffer_put_byte(out, '\n');
 	}
 }
@@ -170,21 +170,21 @@ void text_put_ip(const struct text_line *line, struct buffer *out)
 		return;
 	}
 
-	struct place place = real_place(line, line->record->sample.ip);
+	struct shown_frame shown = real_function(line, line->record->sample.ip);
 
-	buffer_put_hex(out, model_frame(line->printer->model, place.frame)->address, 17);
-	put_names(&place, out);
+	buffer_put_hex(out, model_frame(line->printer->model, shown.frame)->address, 17);
+	put_names(&shown, out);
 }
 
 void text_put_addr(const struct text_line *line, struct buffer *out)
 {
 	const struct sample *sample = &line->record->sample;
-	struct place place = real_place(line, sample->target);
+	struct shown_frame shown = real_function(line, sample->target);
 
 	buffer_put_hex(out, sample->addr, 16);
-	place.fields &= ~BIT(PRINT_SRCLINE);
+	shown.fields &= ~BIT(PRINT_SRCLINE);
 	if (sample_has(sample, SAMPLE_TARGET))
-		put_names(&place, out);
+		put_names(&shown, out);
 }
 
 void text_put_branch_target(const struct text_line *line, struct buffer *out)
@@ -198,34 +198,34 @@ void text_put_call(const struct text_line *line, struct buffer *out)
 {
 	const struct sample *sample = &line->record->sample;
 	bool enters = sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_TRACE_BEGIN);
-	struct place place = real_place(line, enters ? sample->target : sample->ip);
+	struct shown_frame shown = real_function(line, enters ? sample->target : sample->ip);
 	size_t start = out->size;
 
 	if (!(sample->flags & (SAMPLE_FLAG_CALL | SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN |
 			       SAMPLE_FLAG_TRACE_END)))
 		return;
-	place.fields = 0;
-	put_object(&place, out);
+	shown.fields = 0;
+	put_object(&shown, out);
 	buffer_fill(out, ' ', CALL_OBJECT_WIDTH - min(out->size - start, CALL_OBJECT_WIDTH - 1));
 	buffer_fill(out, ' ', 4 * min(line->printer->options->call_depth, CALL_DEPTH_MAX));
-	if (place.source.name)
-		put_symbol(&place, out);
+	if (shown.source.name)
+		put_symbol(&shown, out);
 	else if (enters && !sample->addr)
 		buffer_put_string(out,
 				  sample->flags & SAMPLE_FLAG_SYSCALL ? "[syscall]" : "[untraced]");
 	else
-		buffer_put_hex(out, model_frame(line->printer->model, place.frame)->address, 0);
+		buffer_put_hex(out, model_frame(line->printer->model, shown.frame)->address, 0);
 }
 
 static void put_branch_end(const struct text_line *line, frame_id id, struct buffer *out)
 {
 	const struct model *model = line->printer->model;
-	struct place place = real_place(line, id);
+	struct shown_frame shown = real_function(line, id);
 	bool absolute = line_shows(line, PRINT_BRSTACK);
 
-	place.fields |= BIT(PRINT_SYMOFF);
+	shown.fields |= BIT(PRINT_SYMOFF);
 	if (!absolute && line_shows(line, PRINT_BRSTACKSYM)) {
-		put_symbol(&place, out);
+		put_symbol(&shown, out);
 	} else {
 		buffer_put_string(out, "0x");
 		buffer_put_hex(out,
@@ -234,7 +234,7 @@ static void put_branch_end(const struct text_line *line, frame_id id, struct buf
 			       0);
 	}
 	if (line_shows(line, PRINT_DSO))
-		put_object(&place, out);
+		put_object(&shown, out);
 }
 
 void text_put_branch_stack(const struct text_line *line, struct buffer *out)

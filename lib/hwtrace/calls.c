@@ -75,39 +75,38 @@ void calls_follow(struct calls *calls, const struct step *branch, const struct i
 	calls->branches_seen++;
 }
 
-static stack_id add_call(struct places *places, const struct context *context, stack_id caller,
+static stack_id add_call(struct frames *frames, const struct context *context, stack_id caller,
 			 const struct call *call)
 {
-	return model_intern_stack(places->model, caller,
-				  places_frame(places, context, call->return_address,
-					       !call->is_async));
+	return model_intern_stack(frames->model, caller,
+				  frames_get(frames, context, call->return_address,
+					     !call->is_async));
 }
 
-void calls_put_stack(struct calls *calls, struct places *places, const struct context *context,
+void calls_put_stack(struct calls *calls, struct frames *frames, const struct context *context,
 		     size_t depth, struct sample *sample)
 {
 	struct call *items = calls->stack.items;
 	size_t count = calls->stack.count;
 	stack_id stack = 0;
 
-	if (calls->epoch != places->model->epoch)
+	if (epoch_has_changed(&calls->epoch, frames->model->epoch))
 		calls->interned = 0;
-	calls->epoch = places->model->epoch;
 	if (count >= depth) {
 		for (size_t i = count - depth + 1; i < count; i++)
-			stack = add_call(places, context, stack, &items[i]);
+			stack = add_call(frames, context, stack, &items[i]);
 	} else {
 		stack = calls->interned ? items[calls->interned - 1].stack : 0;
 		for (; calls->interned < count; calls->interned++)
-			stack = items[calls->interned].stack = add_call(places, context, stack,
+			stack = items[calls->interned].stack = add_call(frames, context, stack,
 									&items[calls->interned]);
 	}
 	sample->fields |= BIT(SAMPLE_STACK);
-	sample->stack = model_intern_stack(places->model, stack, sample->ip);
+	sample->stack = model_intern_stack(frames->model, stack, sample->ip);
 	sample->stack_end = count >= depth ? STACK_END_MAX_STACK : STACK_END_RECORDED;
 }
 
-void calls_put_branches(const struct calls *calls, struct places *places,
+void calls_put_branches(const struct calls *calls, struct frames *frames,
 			const struct context *context, struct sample *sample)
 {
 	sample->fields |= BIT(SAMPLE_BRANCHES);
@@ -116,8 +115,8 @@ void calls_put_branches(const struct calls *calls, struct places *places,
 		const struct past_branch *past =
 			&calls->ring.items[(calls->branches_seen - 1 - i) % calls->ring.count];
 
-		sample->branches[i].from = places_frame(places, context, past->from, false);
-		sample->branches[i].to = places_frame(places, context, past->to, false);
+		sample->branches[i].from = frames_get(frames, context, past->from, false);
+		sample->branches[i].to = frames_get(frames, context, past->to, false);
 		sample->branches[i].flags = (past->flags & SAMPLE_FLAG_IN_TX ? BRANCH_IN_TX : 0) |
 					    (past->flags & SAMPLE_FLAG_TX_ABORT ? BRANCH_ABORT : 0);
 	}

@@ -1,7 +1,7 @@
 /* A thread's call stack and latest branches, followed through its trace. */
 #pragma once
 
-#include "lib/hwtrace/places.h"
+#include "lib/hwtrace/frames.h"
 
 struct call {
 	uint64_t return_address;
@@ -34,9 +34,9 @@ void calls_restart(struct calls *calls);
 void calls_follow(struct calls *calls, const struct step *branch, const struct itrace *itrace);
 
 /* Gives a sample that has its `ip` the stack, at most `depth` frames from the leaf. */
-void calls_put_stack(struct calls *calls, struct places *places, const struct context *context,
+void calls_put_stack(struct calls *calls, struct frames *frames, const struct context *context,
 		     size_t depth, struct sample *sample);
 
 /* Fills sample->branches, which has room for the depth that calls_follow() was given. */
-void calls_put_branches(const struct calls *calls, struct places *places,
+void calls_put_branches(const struct calls *calls, struct frames *frames,
 			const struct context *context, struct sample *sample);

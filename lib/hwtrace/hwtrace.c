@@ -28,7 +28,7 @@ struct hwtrace {
 	VECTOR(struct trace *) described; /* for each AUXTRACE_INFO; NULL if it is a repeat */
 	struct code code;
 
-	struct outlet outlet;
+	struct destination destination;
 	size_t descriptions_met;
 	VECTOR(struct session) sessions;
 	VECTOR(struct reading) readings;
@@ -60,7 +60,7 @@ void hwtrace_destroy(struct hwtrace *hwtrace)
 		free(*trace);
 	}
 	code_deinit(&hwtrace->code);
-	binaries_deinit(&hwtrace->outlet.binaries);
+	binaries_deinit(&hwtrace->destination.binaries);
 	vector_deinit(&hwtrace->traces);
 	vector_deinit(&hwtrace->described);
 	vector_deinit(&hwtrace->sessions);
@@ -134,8 +134,8 @@ struct error *hwtrace_plan(struct hwtrace *hwtrace, struct model *model)
 
 void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output)
 {
-	hwtrace->outlet.to = output;
-	binaries_init(&hwtrace->outlet.binaries, output.model, hwtrace->options.code.paths);
+	hwtrace->destination.to = output;
+	binaries_init(&hwtrace->destination.binaries, output.model, hwtrace->options.code.paths);
 }
 
 /* A lane that has no time at all comes after every record, when all threads have their names. */
@@ -166,7 +166,7 @@ static void begin_session(struct hwtrace *hwtrace, const struct trace *trace,
 			  struct machine *machine)
 {
 	struct session session = { jobs_create(trace, hwtrace->options.threads),
-				   synth_create(trace, machine, &hwtrace->outlet) };
+				   synth_create(trace, machine, &hwtrace->destination) };
 
 	vector_push(&hwtrace->sessions, session);
 	for (size_t i = 0; i < trace->lanes.count; i++) {
@@ -182,73 +182,80 @@ static void begin_session(struct hwtrace *hwtrace, const struct trace *trace,
 	}
 }
 
-static void make_room(struct model *model, struct record *held)
-{
-	if (likely(!model_is_full(model)))
-		return;
-	model_keep(model, held);
-	model_reset(model);
-}
-
-/* Takes the steps of a lane up to and including a time. False once it has ended. */
-static bool read_lane(struct hwtrace *hwtrace, struct reading *reading, uint64_t limit,
-		      struct record *held)
+/* Takes the steps of a lane up to and including a time, or until the model is full. */
+static void read_lane(struct hwtrace *hwtrace, struct reading *reading, uint64_t limit)
 {
 	do {
-		make_room(hwtrace->outlet.to.model, held);
 		reading->step = synth_take(reading->session.synth, &reading->position,
 					   reading->batch, reading->step);
-		if (unlikely(reading->step == reading->end) && !refill(reading))
-			return false;
-	} while (reading->step->time <= limit);
+		if (unlikely(reading->step == reading->end) && !refill(reading)) {
+			const struct reading *last = &vector_last(&hwtrace->readings);
+
+			memmove(reading, reading + 1, (size_t)(last - reading) * sizeof(*reading));
+			hwtrace->readings.count--;
+			return;
+		}
+	} while (reading->step->time <= limit && !model_is_full(hwtrace->destination.to.model));
 	reading->next_time = next_time(reading);
+}
+
+/* The lane whose next step is the earliest, if it is due. `until` is how far it may be read. */
+static struct reading *next_lane(struct hwtrace *hwtrace, uint64_t limit, uint64_t *until)
+{
+	struct reading *first = NULL;
+
+	*until = limit;
+	vector_for_each(reading, &hwtrace->readings) {
+		/* No sample may follow the end of its machine. */
+		bool is_ending = reading->session.synth->record.machine->state != MACHINE_OPEN;
+
+		if (!is_ending && (!limit || reading->next_time > limit))
+			continue;
+		if (first)
+			*until = min(*until, max(first->next_time, reading->next_time));
+		if (!first || reading->next_time < first->next_time)
+			first = reading;
+	}
+	if (first)
+		*until = max(*until, first->next_time);
+	return first;
+}
+
+/* A limit of 0 lets no step pass. False if it stops because the model is full. */
+static bool decode(struct hwtrace *hwtrace, uint64_t limit)
+{
+	uint64_t until;
+
+	for (struct reading *reading; (reading = next_lane(hwtrace, limit, &until));) {
+		read_lane(hwtrace, reading, until);
+		if (model_is_full(hwtrace->destination.to.model))
+			return false;
+	}
 	return true;
 }
 
-static void decode(struct hwtrace *hwtrace, uint64_t limit, struct record *held)
+bool hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 {
-	while (hwtrace->readings.count) {
-		struct reading *first = hwtrace->readings.items;
-		uint64_t second = UINT64_MAX;
+	struct destination *destination = &hwtrace->destination;
+	bool is_last = record->type == RECORD_END || record->type == RECORD_SEGMENT;
+	uint64_t time = record->has_time ? record->time : 0;
 
-		for (size_t i = 1; i < hwtrace->readings.count; i++) {
-			struct reading *other = &hwtrace->readings.items[i];
-
-			second = min(second, max(first->next_time, other->next_time));
-			if (other->next_time < first->next_time)
-				first = other;
-		}
-		if (first->next_time > limit)
-			return;
-		if (!read_lane(hwtrace, first, min(limit, second), held))
-			memmove(first, first + 1,
-				(size_t)(hwtrace->readings.items + --hwtrace->readings.count -
-					 first) *
-					sizeof(*first));
-	}
-}
-
-void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
-{
-	make_room(hwtrace->outlet.to.model, record);
-	if (record->type == RECORD_END || record->type == RECORD_SEGMENT) {
-		decode(hwtrace, UINT64_MAX, record);
+	if (!decode(hwtrace, is_last ? UINT64_MAX : time - !!time))
+		return false;
+	destination->time = max(destination->time, time);
+	if (is_last) {
 		vector_for_each(session, &hwtrace->sessions)
 			synth_finish(session->synth);
 		end_sessions(hwtrace);
-		hwtrace->outlet.time = 0;
-		binaries_check_unchanged(&hwtrace->code.binaries,
-					 &hwtrace->outlet.to.model->notices);
-	} else if (record->has_time && record->time) {
-		decode(hwtrace, record->time - 1, record);
-		hwtrace->outlet.time = max(hwtrace->outlet.time, record->time);
-	}
-	if (is_perf_record(record, PERF_RECORD_AUXTRACE_INFO)) {
+		destination->time = 0;
+		binaries_check_unchanged(&hwtrace->code.binaries, &destination->to.model->notices);
+	} else if (is_perf_record(record, PERF_RECORD_AUXTRACE_INFO)) {
 		const struct trace *trace = hwtrace->described.items[hwtrace->descriptions_met++];
 
 		if (trace && trace->lanes.count)
 			begin_session(hwtrace, trace, record->machine);
 	}
+	return true;
 }
 
 static void dump_lane(const struct trace *trace, const struct lane *lane, struct sink *sink)

@@ -40,10 +40,10 @@ MUST_CHECK struct error *hwtrace_plan(struct hwtrace *hwtrace, struct model *mod
 void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output);
 
 /*
- * Writes what comes before a record that has been read but not yet applied. It resets the model
- * when that is full, and keeps the record.
+ * Writes what comes before a record that has been read but not yet applied. False if it has stopped
+ * for a full model: reset that, keeping the record, and call it again.
  */
-void hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record);
+MUST_CHECK bool hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record);
 
 /* In place of the second pass: lists the packets. */
 void hwtrace_dump(struct hwtrace *hwtrace, struct sink *sink);

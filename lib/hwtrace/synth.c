@@ -51,15 +51,15 @@ static const struct {
 };
 
 struct synth *synth_create(const struct trace *trace, struct machine *machine,
-			   struct outlet *outlet)
+			   struct destination *destination)
 {
 	const struct itrace *itrace = &trace->itrace;
 	struct synth *synth = xnew(struct synth);
 
 	synth->trace = trace;
-	synth->outlet = outlet;
-	synth->places.model = outlet->to.model;
-	synth->places.machine = machine;
+	synth->destination = destination;
+	synth->frames.model = destination->to.model;
+	synth->frames.machine = machine;
 	synth->period = itrace->period;
 	if (itrace->unit == PERIOD_TICKS) {
 		struct tick_clock rate = { trace->clock.shift, trace->clock.multiplier };
@@ -110,28 +110,26 @@ void synth_enter(struct synth *synth, struct position *position, const struct co
 static ALWAYS_INLINE void set_envelope(struct synth *synth, struct position *position,
 				       struct record *record)
 {
-	struct outlet *outlet = synth->outlet;
+	struct destination *destination = synth->destination;
 	const struct context *context = &position->context;
 
-	if (unlikely(position->epoch != outlet->to.model->epoch)) {
-		position->epoch = outlet->to.model->epoch;
-		position->thread = model_intern_thread(outlet->to.model, record->machine,
+	if (epoch_has_changed(&position->epoch, destination->to.model->epoch))
+		position->thread = model_intern_thread(destination->to.model, record->machine,
 						       context->pid, context->tid);
-	}
 	record->thread = position->thread;
 	record->has_cpu = context->cpu != -1;
 	record->cpu = (uint32_t)max(context->cpu, 0);
 	record->has_time = position->time;
 	record->time = position->time;
-	record->late = record->has_time && record->time < outlet->time;
-	outlet->time = max(outlet->time, record->time);
+	record->late = record->has_time && record->time < destination->time;
+	destination->time = max(destination->time, record->time);
 }
 
 static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
 				       struct record *record)
 {
 	set_envelope(synth, position, record);
-	synth->outlet->to.write(synth->outlet->to.context, record);
+	synth->destination->to.write(synth->destination->to.context, record);
 }
 
 /* The record is used again and again. Members that `fields` does not name may be stale. */
@@ -143,12 +141,12 @@ static ALWAYS_INLINE struct sample *begin_sample(struct synth *synth,
 	struct sample *sample = &record->sample;
 
 	if (unlikely(!synth->events[which]))
-		synth->events[which] = synth_event_create(synth->outlet->to.model, record->machine,
-							  synth->trace, which);
+		synth->events[which] = synth_event_create(synth->destination->to.model,
+							  record->machine, synth->trace, which);
 	record->event = synth->events[which];
 	record->misc = context_mode(&position->context, ip);
 	sample->fields = BIT(SAMPLE_IP) | BIT(SAMPLE_PERIOD);
-	sample->ip = places_frame(&synth->places, &position->context, ip, false);
+	sample->ip = frames_get(&synth->frames, &position->context, ip, false);
 	sample->period = 1;
 	sample->target = sample->stack = 0;
 	sample->stack_end = STACK_END_NONE;
@@ -162,7 +160,7 @@ static ALWAYS_INLINE void set_target(struct synth *synth, const struct position 
 	struct sample *sample = &synth->record.sample;
 
 	sample->fields |= BIT(SAMPLE_TARGET);
-	sample->target = places_frame(&synth->places, &position->context, address, false);
+	sample->target = frames_get(&synth->frames, &position->context, address, false);
 	sample_set_number(sample, SAMPLE_ADDR, address);
 }
 
@@ -182,10 +180,10 @@ static void set_stacks(struct synth *synth, const struct position *position, boo
 	struct calls *calls = calls_at(synth, position);
 
 	if (itrace->stack_depth)
-		calls_put_stack(calls, &synth->places, &position->context, itrace->stack_depth,
+		calls_put_stack(calls, &synth->frames, &position->context, itrace->stack_depth,
 				&synth->record.sample);
 	if (itrace->branch_depth && with_branches)
-		calls_put_branches(calls, &synth->places, &position->context,
+		calls_put_branches(calls, &synth->frames, &position->context,
 				   &synth->record.sample);
 }
 
@@ -300,7 +298,7 @@ static struct sample *begin_branch(struct synth *synth, const struct position *p
 static bool encode_edge(struct synth *synth, const struct position *position,
 			const struct step *step, struct sample_code *code)
 {
-	const struct hwtrace_output *output = &synth->outlet->to;
+	const struct hwtrace_output *output = &synth->destination->to;
 
 	return output->encode(output->context, begin_branch(synth, position, step), code);
 }
@@ -309,16 +307,16 @@ static bool encode_edge(struct synth *synth, const struct position *position,
 static const struct step *take_plain_branches(struct synth *synth, struct position *position,
 					      const struct step *first, const struct step *end)
 {
-	const struct hwtrace_output *output = &synth->outlet->to;
+	const struct hwtrace_output *output = &synth->destination->to;
 	const struct context *context = &position->context;
 	bool in_kernel = first->from >= context->kernel_start;
 	struct sample_code codes[RUN_MAX];
 	const struct step *step = first;
 	size_t count = 0;
 
-	if (synth->edge_epoch != output->model->epoch || synth->edges.count > EDGES_MAX)
+	if (epoch_has_changed(&synth->edge_epoch, output->model->epoch) ||
+	    synth->edges.count > EDGES_MAX)
 		table_deinit(&synth->edges);
-	synth->edge_epoch = output->model->epoch;
 	for (end = min(end, first + RUN_MAX); step < end; step++) {
 		if (step->kind != STEP_BRANCH || step->time > position->time || step->cycles ||
 		    !step->from || (step->from >= context->kernel_start) != in_kernel)
@@ -434,7 +432,7 @@ static void take_operation(struct synth *synth, struct position *position, const
 static void name_missing_code(struct synth *synth, const struct position *position,
 			      struct notice *notice)
 {
-	const struct object *object = places_object(&synth->places, &position->context,
+	const struct object *object = frames_object(&synth->frames, &position->context,
 						    notice->address);
 	enum cpu_mode mode = context_mode(&position->context, notice->address);
 
@@ -442,14 +440,14 @@ static void name_missing_code(struct synth *synth, const struct position *positi
 		notice->subject = bytes_of_string(object->name);
 	if (mode == MODE_KERNEL)
 		notices_raise(
-			&synth->outlet->to.model->notices, NOTICE_MISSING_BINARY,
+			&synth->destination->to.model->notices, NOTICE_MISSING_BINARY,
 			"the kernel's code",
 			"not found; record with perf record --kcore, or give --kcore or --vmlinux");
 	else if (object && object->identity.kind == OBJECT_JIT)
-		notices_raise(&synth->outlet->to.model->notices, NOTICE_MISSING_BINARY,
+		notices_raise(&synth->destination->to.model->notices, NOTICE_MISSING_BINARY,
 			      "compiled code", "not found; have the runtime write a jitdump");
 	else if (object)
-		binaries_get(&synth->outlet->binaries, object);
+		binaries_get(&synth->destination->binaries, object);
 }
 
 static void take_trouble(struct synth *synth, struct position *position, const struct step *step)
@@ -469,7 +467,7 @@ static void take_trouble(struct synth *synth, struct position *position, const s
 	if ((itrace->no_overflow_errors && record.notice.code == CODE_OVERFLOW) ||
 	    (itrace->no_loss_errors && record.notice.code == CODE_LOST))
 		return;
-	notices_count(&synth->outlet->to.model->notices, &record.notice, true);
+	notices_count(&synth->destination->to.model->notices, &record.notice, true);
 	if (step->detail == TROUBLE_NO_CODE)
 		name_missing_code(synth, position, &record.notice);
 	if (itrace->errors)
@@ -516,7 +514,7 @@ void synth_finish(struct synth *synth)
 			"parts of the trace were not decoded; add e to --itrace to see where"),
 	};
 	if (synth->untold)
-		synth->outlet->to.write(synth->outlet->to.context, &record);
+		synth->destination->to.write(synth->destination->to.context, &record);
 }
 
 const char *synth_trouble_name(enum trouble trouble)

@@ -8,7 +8,7 @@
 #define SIZE_CACHE_BITS 16
 
 /* What all the traces of a recording share. */
-struct outlet {
+struct destination {
 	struct hwtrace_output to;
 	struct binaries
 		binaries; /* of the output's model: they raise the notice for a missing one */
@@ -47,7 +47,7 @@ struct thread_calls {
 
 struct synth {
 	const struct trace *trace;
-	struct outlet *outlet;
+	struct destination *destination;
 	uint64_t period; /* in instructions or nanoseconds */
 	uint64_t to_skip;
 	uint64_t untold; /* errors that got no record of their own */
@@ -60,7 +60,7 @@ struct synth {
 	uint32_t edge_epoch;
 	struct record record;
 	struct branch branches[ITRACE_DEPTH_MAX];
-	struct places places;
+	struct frames frames;
 	struct known_size {
 		uint64_t address;
 		uint32_t stamp;
@@ -69,7 +69,7 @@ struct synth {
 };
 
 struct synth *synth_create(const struct trace *trace, struct machine *machine,
-			   struct outlet *outlet);
+			   struct destination *destination);
 void synth_destroy(struct synth *synth);
 
 void synth_enter(struct synth *synth, struct position *position, const struct context *context);

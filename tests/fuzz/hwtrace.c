@@ -68,8 +68,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		hwtrace_dump(hwtrace, &text);
 		info.machine = model_add_machine(&second);
 		hwtrace_start(hwtrace, (struct hwtrace_output){ &second, NULL, ignore, decline });
-		hwtrace_decode_until(hwtrace, &info);
-		hwtrace_decode_until(hwtrace, &(struct record){ .type = RECORD_END });
+		if (hwtrace_decode_until(hwtrace, &info))
+			while (!hwtrace_decode_until(hwtrace,
+						     &(struct record){ .type = RECORD_END }))
+				model_reset(&second);
 	}
 	error_free(error);
 	hwtrace_destroy(hwtrace);
