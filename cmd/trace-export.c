@@ -8,16 +8,18 @@
 #include "lib/profile/choice.h"
 
 /* In the order of `names`. */
-static const struct {
+static const struct format {
 	exporter_factory *create;
 	enum command_output output;
+	unsigned int unneeded; /* bits of enum model_need */
 } formats[] = {
 	{ pprof_exporter_create, WRITES_BINARY },
 	{ perfetto_exporter_create, WRITES_BINARY },
-	{ speedscope_exporter_create, WRITES_TEXT },
+	{ speedscope_exporter_create, WRITES_TEXT, NEED_USER_SPACES },
 };
 static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof", "perfetto", "speedscope" };
 
+static struct export_setup setup;
 static struct option_choice format = { names, UINT_MAX };
 static struct event_choice choice;
 
@@ -65,8 +67,12 @@ int main(int argc, char **argv)
 	if (format.index == UINT_MAX)
 		die(error_new("choose a format with --to: pprof, perfetto or speedscope"));
 	stage_open(&stage, formats[format.index].output);
+	stage_declare(&stage, (struct input_needs){ .unneeded = formats[format.index].unneeded });
 	archive_init(&archive, &stage.model);
-	if (stage_check(&stage, formats[format.index].create(&archive, &exporter))) {
+	setup.model = &stage.model;
+	setup.archive = &archive;
+	setup.sink = &stage.output.sink;
+	if (stage_check(&stage, formats[format.index].create(&setup, &exporter))) {
 		export(&stage, exporter);
 		exporter->destroy(exporter);
 	}

@@ -13,5 +13,12 @@ struct exporter {
 	void (*destroy)(struct exporter *exporter);
 };
 
-/* The archive must outlive the exporter. */
-typedef struct error *exporter_factory(struct archive *archive, struct exporter **exporter);
+/* What an exporter is made with. All of it outlives the exporter. */
+struct export_setup {
+	struct model *model;
+	struct archive *archive; /* of that model; it stays empty unless the exporter adds to it */
+	struct sink *sink; /* for a format that writes as it goes */
+};
+
+typedef struct error *exporter_factory(const struct export_setup *setup,
+				       struct exporter **exporter);

@@ -243,7 +243,7 @@ static void perfetto_destroy(struct exporter *exporter)
 	free(perfetto);
 }
 
-struct error *perfetto_exporter_create(struct archive *archive, struct exporter **exporter)
+struct error *perfetto_exporter_create(const struct export_setup *setup, struct exporter **exporter)
 {
 	int fd;
 
@@ -252,10 +252,10 @@ struct error *perfetto_exporter_create(struct archive *archive, struct exporter 
 	struct perfetto *perfetto = xnew(struct perfetto);
 
 	perfetto->exporter = (struct exporter){ perfetto_add, perfetto_finish, perfetto_destroy };
-	perfetto->model = archive->live;
+	perfetto->model = setup->model;
 	perfetto->timeline = (struct timeline){ .sink = &perfetto->scratch,
-						.interning.archive = archive };
-	perfetto->syscalls = syscall_pairing_create(archive->live, add_syscall, perfetto);
+						.interning.archive = setup->archive };
+	perfetto->syscalls = syscall_pairing_create(setup->model, add_syscall, perfetto);
 	sink_init(&perfetto->scratch, fd);
 	*exporter = &perfetto->exporter;
 	return NULL;

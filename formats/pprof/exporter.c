@@ -366,12 +366,12 @@ static void pprof_destroy(struct exporter *exporter)
 	free(pprof);
 }
 
-struct error *pprof_exporter_create(struct archive *archive, struct exporter **exporter)
+struct error *pprof_exporter_create(const struct export_setup *setup, struct exporter **exporter)
 {
 	struct pprof *pprof = xnew(struct pprof);
 
 	pprof->exporter = (struct exporter){ pprof_add, pprof_finish, pprof_destroy };
-	pprof->archive = archive;
+	pprof->archive = setup->archive;
 	*exporter = &pprof->exporter;
 	return NULL;
 }

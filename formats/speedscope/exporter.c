@@ -181,13 +181,14 @@ static void speedscope_destroy(struct exporter *exporter)
 	free(speedscope);
 }
 
-struct error *speedscope_exporter_create(struct archive *archive, struct exporter **exporter)
+struct error *speedscope_exporter_create(const struct export_setup *setup,
+					 struct exporter **exporter)
 {
 	struct speedscope *speedscope = xnew(struct speedscope);
 
 	speedscope->exporter = (struct exporter){ speedscope_add, speedscope_finish,
 						  speedscope_destroy };
-	speedscope->archive = archive;
+	speedscope->archive = setup->archive;
 	*exporter = &speedscope->exporter;
 	return NULL;
 }
