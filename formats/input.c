@@ -7,7 +7,9 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "formats/folded/samples.h"
 #include "formats/perf/reader.h"
+#include "formats/script/reader.h"
 #include "formats/stream/reader.h"
 
 #define MAGIC_SIZE 8
@@ -91,33 +93,50 @@ static struct error *look_at_start(struct input *input)
 	return NULL;
 }
 
-struct error *input_is_recording(struct input *input, bool *is_recording)
+/* Folded text has no mark of its own, so it is what is left. */
+static struct error *find_format(struct input *input)
 {
-	TRY(error_wrap(look_at_start(input), "%s", input->name));
+	if (input->format)
+		return NULL;
+	TRY(look_at_start(input));
 
 	struct bytes start = source_window(&input->source);
+	bool is_script;
 
-	*is_recording = stream_recognize(start) || perf_recognize(start);
+	if (!start.size)
+		return error_new("is empty, not a recording");
+	if (perf_recognize(start) || stream_recognize(start)) {
+		input->format = perf_recognize(start) ? INPUT_PERF : INPUT_STREAM;
+		return NULL;
+	}
+	TRY(script_recognize(&input->source, &is_script));
+	input->format = is_script ? INPUT_SCRIPT : INPUT_FOLDED;
+	return NULL;
+}
+
+struct error *input_is_recording(struct input *input, bool *is_recording)
+{
+	TRY(error_wrap(find_format(input), "%s", input->name));
+	*is_recording = input->format != INPUT_FOLDED;
 	return NULL;
 }
 
 static struct error *create_reader(struct input *input)
 {
-	TRY(look_at_start(input));
+	struct model *model = input->model;
+	struct source *source = &input->source;
 
-	struct bytes start = source_window(&input->source);
-
-	if (!start.size)
-		return error_new("is empty, not a recording");
-	input->is_perf = perf_recognize(start);
-	if (input->is_perf)
-		return perf_reader_create(input->model, &input->source,
+	TRY(find_format(input));
+	if (input->format == INPUT_PERF)
+		return perf_reader_create(model, source,
 					  (struct perf_origin){ input->name, input->folder,
 								input->is_folder },
 					  &input->reader);
-	if (!stream_recognize(start))
-		return error_new("is not a recording: expected a perf.data or a tracepipe stream");
-	input->reader = stream_reader_create(input->model, &input->source);
+	if (input->format == INPUT_FOLDED)
+		return folded_reader_create(model, source, input->name, &input->reader);
+	input->reader = input->format == INPUT_STREAM ?
+				stream_reader_create(model, source) :
+				script_reader_create(model, source, input->name);
 	return NULL;
 }
 
@@ -131,6 +150,7 @@ struct error *input_read(struct input *input, struct record *record)
 		return error_wrap(error, "%s", input->name);
 	model_apply(input->model, record);
 	if (unlikely(record->type != RECORD_SAMPLE))
-		model_count_problem(input->model, record, input->is_perf || !input_is_pipe(input));
+		model_count_problem(input->model, record,
+				    input->format != INPUT_STREAM || !input_is_pipe(input));
 	return NULL;
 }

@@ -1,14 +1,22 @@
-/* One input of a command: a stream or a perf.data, perhaps compressed, told apart by magic. */
+/* One input of a command: a stream, a perf.data or text, perhaps compressed. */
 #pragma once
 
 #include "formats/reader.h"
+
+enum input_format {
+	INPUT_UNSEEN,
+	INPUT_STREAM,
+	INPUT_PERF,
+	INPUT_SCRIPT, /* what perf script prints */
+	INPUT_FOLDED,
+};
 
 struct input {
 	const char *name; /* for messages */
 	struct model *model;
 	struct source source;
 	struct reader *reader; /* NULL until the first read */
-	bool is_perf;
+	enum input_format format;
 	char *folder; /* that holds the file; NULL for standard input */
 	bool is_folder; /* the path named that folder */
 };
@@ -21,7 +29,7 @@ MUST_CHECK struct error *input_open(struct input *input, struct model *model, co
 				    struct wait_hook before_wait);
 void input_deinit(struct input *input);
 
-/* Looks through compression, and says whether the input is a recording. It takes no bytes. */
+/* Looks through compression. All but folded text counts as a recording. It takes no bytes. */
 MUST_CHECK struct error *input_is_recording(struct input *input, bool *is_recording);
 
 /* Reads a record and applies it to the model, or gives RECORD_END. */

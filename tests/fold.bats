@@ -83,10 +83,36 @@ load common
 	trace-fold old-mac | cmp folded
 }
 
-@test "a fraction is rounded with a warning, and a sum does not wrap around" {
+@test "weights that are not whole keep their proportions, and add up exactly" {
+	printf 'a 0.4\nb .002\nc 2.5e-01\na 0.1\nd 1e+03\ne 0.30000000000000004\n' >seconds
+	run -0 trace-fold seconds
+	same $'a 0.5\nb 0.002\nc 0.25\nd 1000\ne 0.3' "$output"
+	trace-fold <(echo 'a 2') <(echo 'a 0.75') <(echo 'b 1.125') <(echo 'a 3.25') | lines_are 'a 6' 'b 1.125'
+	trace-fold <(echo 'app;f 0.5') <(make-story <<<$'event e\n1 10 e 7 f') | lines_are 'app;f 7.5'
+	trace-report --json - <<<$'a 0.3\nb 0.1' | jq -r 'select(.sym) | "\(.sym) \(.self)"' | lines_are 'a 3' 'b 1'
+}
+
+@test "a sum does not wrap around, and digits that it has no room for are warned of" {
 	run -0 --separate-stderr trace-fold <<<$'a 1.5\nb 18446744073709551615\nb 9'
 	same $'a 2\nb 18446744073709551615' "$output"
 	contains "$stderr" rounded
+}
+
+@test "every command takes folded text" {
+	printf 'main 1\nmain;parse 30\nmain;parse;lex 9\nother;lex 20\n' >folded
+	trace-cat folded | TRACEPIPE_TABLE_CAP=16 trace-fold | cmp folded
+	trace-filter -e 'sym == "lex"' folded | trace-fold | lines_are 'main;parse;lex 9' 'other;lex 20'
+	trace-report --json folded | jq -r 'select(.self > 0 and .sym) | "\(.sym) \(.self)"' |
+		lines_are 'parse 30' 'lex 29' 'main 1'
+	demo_trace | trace-fold >demo
+	TRACEPIPE_TABLE_CAP=16 trace-cat demo | trace-fold | cmp demo
+}
+
+@test "a line past the limit is refused, and the limit is named" {
+	head -c $((64 << 20)) /dev/zero | tr '\0' a >long
+	echo ' 1' >>long
+	one_line 2 'line 1 is longer than the limit of 64 MiB' trace-fold long
+	one_line 3 'line 2 is longer than the limit of 64 MiB' trace-fold <(echo 'a 1' && cat long)
 }
 
 @test "recordings and folded text add up" {

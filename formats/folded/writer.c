@@ -4,7 +4,7 @@
  */
 #include "formats/folded/writer.h"
 
-#define SUFFIX_SIZE_MAX 22
+#define SUFFIX_SIZE_MAX 23
 
 struct piece {
 	struct bytes name;
@@ -52,6 +52,19 @@ static void add_piece(struct folder *folder, node_id node)
 	folder->suffix.size = 0;
 }
 
+static void put_weight(struct buffer *out, uint64_t weight, unsigned int decimals)
+{
+	for (; decimals && weight % 10 == 0; decimals--)
+		weight /= 10;
+	if (!decimals) {
+		buffer_put_decimal(out, weight, 0);
+		return;
+	}
+	buffer_put_decimal(out, weight / power_of_ten(decimals), 0);
+	buffer_put_byte(out, '.');
+	buffer_put_zero_padded(out, weight % power_of_ten(decimals), decimals);
+}
+
 static void add_children(struct folder *folder, node_id parent)
 {
 	const uint32_t *first = folder->children.first;
@@ -63,7 +76,7 @@ static void add_children(struct folder *folder, node_id parent)
 
 		if (weight) {
 			buffer_put_byte(&folder->suffix, ' ');
-			buffer_put_decimal(&folder->suffix, weight, 0);
+			put_weight(&folder->suffix, weight, folder->tree->decimals);
 			add_piece(folder, node);
 		}
 		if (first[node] < first[node + 1]) {

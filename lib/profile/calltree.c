@@ -66,7 +66,7 @@ static uint32_t list_steps(struct calltree *tree, const struct model *model, loc
 	return (uint32_t)tree->steps.count - 1;
 }
 
-static enum code_kind kind_of(const struct model *model, frame_id frame)
+enum code_kind frame_code_kind(const struct model *model, frame_id frame)
 {
 	const struct object *object = model_frame_object(model, frame);
 
@@ -106,7 +106,7 @@ static node_id descend(struct calltree *tree, const struct model *model, node_id
 	     step--) {
 		node = calltree_child(tree, node, step->name);
 		if (tree->keeps_origins)
-			note_origin(tree, node, step, kind_of(model, frame));
+			note_origin(tree, node, step, frame_code_kind(model, frame));
 	}
 	return node;
 }
@@ -116,9 +116,9 @@ static node_id *slot_for(struct calltree *tree, node_id top, stack_id stack)
 {
 	struct stack_node *first = memo_at(&tree->by_stack, tree->epoch, stack);
 
-	if (!first->top)
-		first->top = top;
-	if (likely(first->top == top))
+	if (!first->top_plus_one)
+		first->top_plus_one = top + 1;
+	if (likely(first->top_plus_one == top + 1))
 		return &first->node;
 
 	struct other_top_key key = { top, stack };
@@ -127,10 +127,15 @@ static node_id *slot_for(struct calltree *tree, node_id top, stack_id stack)
 	return &tree->other_tops.rows[row].node;
 }
 
-static node_id comm_node(struct calltree *tree, const struct thread *thread)
+static node_id comm_node(struct calltree *tree, const struct record *record)
 {
+	const struct thread *thread = record->thread;
+
+	/* If folded text has threads' names, they are its first frames. */
 	if (!thread)
-		return child_called(tree, 0, "");
+		return event_is_folded(record->event) && record->sample.stack ?
+			       0 :
+			       child_called(tree, 0, "");
 
 	struct thread_node *known = memo_at(&tree->by_thread, tree->epoch, thread->id);
 
@@ -148,7 +153,7 @@ node_id calltree_find_sample(struct calltree *tree, struct model *model,
 		table_deinit(&tree->other_tops);
 	}
 
-	node_id top = comm_node(tree, record->thread), node = 0;
+	node_id top = comm_node(tree, record), node = 0;
 
 	if (stack_end_is_cut(record->sample.stack_end))
 		top = child_called(tree, top, CALLTREE_TRUNCATED);

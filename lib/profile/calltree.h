@@ -9,6 +9,14 @@
 
 #define CALLTREE_TRUNCATED "[truncated]"
 
+/* The attr.type of samples that were lines of folded text. No PMU has it. */
+#define EVENT_TYPE_FOLDED 0x666f6c64
+
+static inline bool event_is_folded(const struct event *event)
+{
+	return event->attr.type == EVENT_TYPE_FOLDED;
+}
+
 typedef uint32_t node_id; /* 0 is the root */
 
 struct calltree_node {
@@ -28,6 +36,9 @@ enum code_kind {
 	CODE_KIND_COUNT,
 };
 
+/* Of the real function, so never CODE_INLINED. */
+enum code_kind frame_code_kind(const struct model *model, frame_id frame);
+
 /* Where a node's function is: its kind and file as first seen, and the lines seen in that file. */
 struct calltree_origin {
 	enum code_kind kind;
@@ -43,7 +54,8 @@ struct calltree_step {
 };
 
 struct stack_node {
-	node_id top, node;
+	node_id top_plus_one; /* 0 while the stack is unseen */
+	node_id node;
 };
 
 struct other_top {
@@ -63,6 +75,8 @@ struct thread_node {
 struct calltree {
 	struct strings names;
 	TABLE(struct calltree_node) nodes;
+	unsigned int
+		decimals; /* weights count in 10^-decimals; only folded text makes it more than 0 */
 	bool keeps_origins; /* set it before the first sample */
 	MEMO(struct calltree_origin) origins; /* by node, with epoch 0 */
 
@@ -90,8 +104,27 @@ node_id calltree_child(struct calltree *tree, node_id parent, string_id name);
 node_id calltree_find_sample(struct calltree *tree, struct model *model,
 			     const struct record *record);
 
+static inline uint64_t power_of_ten(unsigned int exponent)
+{
+	uint64_t power = 1;
+
+	while (exponent--)
+		power *= 10;
+	return power;
+}
+
+/* What a weight of 1 is in the tree's nodes. */
+static inline double calltree_scale(const struct calltree *tree)
+{
+	return (double)power_of_ten(tree->decimals);
+}
+
+/* Adds a whole number, whatever the tree's decimals. */
 static inline void calltree_add(struct calltree *tree, node_id node, uint64_t weight)
 {
+	if (unlikely(tree->decimals) &&
+	    __builtin_mul_overflow(weight, power_of_ten(tree->decimals), &weight))
+		weight = UINT64_MAX;
 	weight_add(&tree->nodes.rows[node].self, weight);
 }
 

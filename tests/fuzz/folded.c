@@ -10,14 +10,15 @@
 static bool read_text(struct calltree *tree, struct bytes text)
 {
 	struct source source;
-	bool rounded;
+	struct notices notices = {};
 
 	source_init_memory(&source, text);
 
-	struct error *error = folded_read(tree, &source, &rounded);
+	struct error *error = folded_add(tree, &source, &notices, "");
 	bool is_whole = !error;
 
 	error_free(error);
+	notices_deinit(&notices);
 	source_deinit(&source);
 	return is_whole;
 }
