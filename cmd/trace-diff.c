@@ -9,7 +9,7 @@
 #define SAMPLES_MIN 100 /* on each side, for a verdict */
 
 static struct stage stage;
-static struct profile profile = { .weight.names = profile_weights };
+static struct profile profile;
 static struct comparison comparison;
 static struct diff_options options;
 static double fail_over = -1;

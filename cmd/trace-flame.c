@@ -2,10 +2,12 @@
 #include "cmd/common/profile.h"
 #include "formats/svg/flame.h"
 
-static struct profile profile = { .weight.names = profile_weights, .tree.keeps_origins = true };
+static struct profile profile = { .tree.keeps_origins = true };
 static struct flame flame = { .tree = &profile.tree };
-static struct svg_options svg = { .title = "Flame graph", .width = 1200 };
+static struct svg_options svg = { .title = "Flame graph" };
+static struct slices slices;
 static const char *base;
+static bool has_timeline, lacks_times;
 
 static const struct command command = {
 	.name = "trace-flame",
@@ -13,9 +15,12 @@ static const struct command command = {
 	.options =
 		(const struct option_row[]){
 			{ "title", 0, "TEXT", option_string, &svg.title, "the heading" },
-			{ "width", 0, "PIXELS", option_count, &svg.width, "1200 by default" },
+			{ "width", 0, "PIXELS", option_count, &svg.width,
+			  "a fixed width; without it the graph fits the window" },
 			{ "reverse", 0, NULL, option_flag, &flame.reverse,
 			  "merge stacks from the leaf, with callers above" },
+			{ "timeline", 0, NULL, option_flag, &has_timeline,
+			  "add a strip of weight over time, to choose a stretch on" },
 			{ "diff", 0, "BASE", option_string, &base,
 			  "red where weight grew since BASE, blue where it shrank" },
 			PROFILE_OPTIONS(&profile.choice.wanted, &profile.weight),
@@ -33,14 +38,35 @@ static void read_first(struct string_list *paths, const char *path)
 	paths->items[0] = path;
 }
 
+static void add_to_timeline(const struct record *record, node_id node, uint64_t weight)
+{
+	lacks_times |= !record->has_time;
+	slices_add(&slices, node, record->time, weight);
+}
+
+static struct error *finish_timeline(bool has_text)
+{
+	if (!has_timeline)
+		return NULL;
+	if (has_text || lacks_times)
+		return error_new("--timeline needs the time of each sample, which %s",
+				 has_text ? "folded text lacks" : "this recording lacks");
+	slices_finish(&slices);
+	flame.slices = &slices;
+	return NULL;
+}
+
 int main(int argc, char **argv)
 {
 	struct stage stage;
 	bool has_text = false;
 
 	stage_parse(&stage, &command, argc, argv);
-	if (svg.width < SVG_WIDTH_MIN)
+	if (svg.width && svg.width < SVG_WIDTH_MIN)
 		die(error_new("--width: at least %d pixels are needed", SVG_WIDTH_MIN));
+	if (base && has_timeline)
+		die(error_new("give only one of --diff and --timeline"));
+	profile.on_sample = has_timeline ? add_to_timeline : NULL;
 	flame.compares = base != NULL;
 	if (base)
 		read_first(&stage.line.operands, base);
@@ -53,7 +79,7 @@ int main(int argc, char **argv)
 		svg.samples += profile.input.samples;
 		svg.cut_samples += profile.input.cut_samples;
 	}
-	if (profile_read_rest(&profile, &stage)) {
+	if (profile_read_rest(&profile, &stage) && stage_check(&stage, finish_timeline(has_text))) {
 		svg.samples = has_text ? 0 : svg.samples;
 		svg.event = profile.event && !has_text ? profile.event->name : NULL;
 		svg.unit = profile_unit(&profile);
@@ -65,6 +91,7 @@ int main(int argc, char **argv)
 				      "there are no samples, so the graph is empty");
 	}
 	flame_deinit(&flame);
+	slices_deinit(&slices);
 	profile_deinit(&profile);
 	return stage_finish(&stage);
 }

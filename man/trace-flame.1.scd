@@ -15,17 +15,39 @@ as *trace-fold*(1) describes it, and all add up.
 
 A box is a function, as wide as its weight, above its caller. Boxes are in the
 order of their names, not of time. User code is orange, the kernel blue, JIT code
-green, and inlined functions pale and in italics. In folded text, a name that
+green, Python teal, and inlined functions pale and in italics. In folded text, a name that
 ends in \_[k], \_[j] or \_[i] gives the kind. A tooltip has the weight, the share,
 the source file and the range of lines that were seen in it.
 
 The line under the title says how many stacks were cut and how many events were
 lost. Cut stacks stand on a box named _[truncated]_.
 
-In a browser, click a box to zoom. Type in the search box to mark the functions
-that contain a text or match a regular expression, and to see the share of the
-stacks that hold one. Escape undoes both. A URL that ends in _?s=TEXT_ opens with
-a search.
+# IN A BROWSER
+
+The graph fits the window. Click a box to zoom. The line under the graph
+describes the box at the pointer, with its self weight and its share of the view.
+
+A search marks the functions that contain a text, and gives the share of the
+stacks that hold one, in all and in the view. Boxes too narrow to be drawn count
+too. The text is taken as it stands, so _[unknown]_ and _operator+_ find what
+they say. If no name contains it, it is a regular expression when it stands
+between slashes, or has one of _^ $ | \\ .\* .+ [a-z]_.
+
+The address holds the search, the zoom and the stretch, so reloading, Back and a
+link that you send all work. _flame.svg#s=malloc_ opens with a search.
+
+*/*, *Ctrl-F*
+	Search. *Enter* then goes to the widest match, and *n* and *N* to others.
+
+Arrow keys
+	Move between boxes. On the timeline, which *Tab* reaches, they move the
+	stretch, and with *Shift* change its length.
+
+*Enter*
+	Zoom.
+
+*Escape*
+	Undo the zoom, the search and the stretch.
 
 # OPTIONS
 
@@ -33,7 +55,16 @@ a search.
 	The heading.
 
 *--width* _PIXELS_
-	At least 600; 1200 by default.
+	A fixed width, at least 600. Without it, the graph fits a browser's window,
+	and is 1200 wide as a picture.
+
+*--timeline*
+	Add a strip of weight over time, in up to 1,024 slices. The six functions
+	whose self weight stands out most have a colour each, so a stall shows
+	whether it is a gap or a busy loop. Drag on the strip to draw the graph of
+	that stretch, whose times are shown as *trace-filter --time* takes them. A
+	search shows on the strip when its matches ran. This needs a recording, and
+	does not go with *--diff*.
 
 *--reverse*
 	Merge stacks from the leaf, so that the bottom row is self weight and the
@@ -41,7 +72,8 @@ a search.
 
 *--diff* _BASE_
 	Colour a box red if its weight grew since _BASE_ and blue if it shrank,
-	the deeper the larger the change. Widths are those of the new profile,
+	the deeper the larger the change; a tooltip has the change as a weight and
+	in percent. Widths are those of the new profile,
 	so stacks that only _BASE_ has are not drawn; the line under the title
 	gives their share. Colours show noise too: *trace-diff*(1) tells it from
 	change.
@@ -55,14 +87,17 @@ a search.
 
 The file holds the 12,000 widest boxes, and none under 1/50,000 of the whole; the
 legend says when some were left out. To see them, narrow the input with
-*trace-filter*(1). The matched share of one name includes the boxes that were
-left out, for the 2,000 heaviest such names. With several names it then reads "at
-least". A name is cut at 1,000 characters.
+*trace-filter*(1). A stretch shows the same boxes, with its own weights. A name
+is cut at 1,000 characters.
+
+Shares and stretches are exact while the left-out stacks fit into a file of 3 MB.
+Beyond that, the file holds a sample of them, and shares read "about".
 
 # EXAMPLES
 
 ```
 trace-unwind perf.data | trace-symbolize | trace-flame >flame.svg
+trace-flame --timeline run.trace >when.svg
 trace-flame --diff before.folded after.folded >change.svg
 ```
 

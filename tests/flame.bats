@@ -22,19 +22,34 @@ place() {
 	echo "$(box "$1" rect/@x) $(box "$1" rect/@width) $((($(box all rect/@y) - $(box "$1" rect/@y)) / 16))"
 }
 
-# browse <SCRIPT: runs it in flame.svg, and prints what it passes to say().
+# stalls: 20 s in which a thread never rests, and for 200 ms of every 4 s does something else.
+stalls() {
+	awk 'BEGIN {
+		print "event cpu-clock"
+		for (ms = 0; ms < 20000; ms += 2)
+			printf "%.0f 10 cpu-clock 2000000 main;%s\n", 2^36 + ms * 1e6,
+				(ms + 2000) % 4000 < 200 ? "collect_garbage" : "serve;step" int(9 * rand())
+	}' | make-story
+}
+
+# browse BROWSER
 browse() {
-	local as_root=()
-	((EUID)) || as_root=(--no-sandbox)
+	need_tool node
+	skip_if_sanitized
 	{
-		sed '$d' flame.svg
-		echo '<script><![CDATA['
-		cat "$TESTS/support/browse-flame.js" -
-		echo ']]></script></svg>'
-	} >driven.svg
-	chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-		--disable-component-update --disable-sync --user-data-dir="$PWD/browser" "${as_root[@]}" \
-		--dump-dom "file://$PWD/driven.svg" 2>/dev/null | grep -o '<desc class="said">[^<]*' | cut -d'>' -f2-
+		printf 'main;%s\n' 'walk;walk;operator[] 200000' 'walk;a_long_name_for_a_small_box 10000' \
+			'walk 190000' 'draw;</metadata><script>close()</script> 420000' 'draw;[unknown] 50000' \
+			'draw;operator+ 30000'
+		seq -f 'main;many;f%g;malloc 5' 10000
+		seq -f 'main;many;f%g;_int_malloc 5' 10000
+	} >plain
+	trace-flame --width 1020 plain >plain.svg
+	trace-flame --reverse plain >reversed.svg
+	awk 'BEGIN { for (i = 0; i < 60000; i++) printf "main;%060d;%s 1\n", i, i % 4 ? "other" : "wanted" }' |
+		trace-flame >huge.svg
+	{ seq -s ';' -f 'level%g' 200 | sed 's/$/ 1/' && echo 'shallow 1'; } | trace-flame >tall.svg
+	stalls | trace-flame --timeline >timeline.svg
+	node "$TESTS/support/browse-flame.mjs" "$1" 3>&-
 }
 
 @test "a box is as wide as its weight, above its caller, in the order of names" {
@@ -82,7 +97,8 @@ browse() {
 	up=$(box up rect/@fill) down=$(box down rect/@fill) level=$(box level rect/@fill)
 	((16#${up:1:2} > 16#${up:5:2} + 100 && 16#${down:5:2} > 16#${down:1:2} + 100))
 	same "${level:1:2}" "${level:5:2}"
-	contains "$(box up title)" '+300.0% from 10'
+	contains "$(box up title)" '+30, +300.0% from 10'
+	contains "$(box down title)" '-30, -60.0% from 50'
 	contains "$(box fresh title)" new
 	contains "$(value 'string(//*[@id="summary"])')" '20.0% of it in stacks that are gone'
 }
@@ -121,24 +137,24 @@ browse() {
 	cmp "$BUILD/demo.svg" "$DEMO/flame.svg"
 }
 
-@test "in a browser, a click zooms and a search gives the matched share" {
+@test "--timeline has a band for a stall that leaves the CPU as busy as before" {
+	stalls >stalls.trace
+	trace-flame --timeline stalls.trace >flame.svg
+	same collect_garbage "$(value 'string(//*[@id="band-names"]/text[1])')"
+	# The lowest band is drawn last. It fills the strip five times.
+	same 5 "$(value 'string(//*[@id="bands"]/path[last()]/@d)' | grep -oE '(V[0-9]{1,2}h1){4,}' | wc -l)"
+	TRACEPIPE_TABLE_CAP=16 trace-flame --timeline stalls.trace | cmp flame.svg
+	one_line 2 'which folded text lacks' trace-flame --timeline <<<'main 1'
+	one_line 2 'only one of' trace-flame --timeline --diff stalls.trace stalls.trace
+}
+
+@test "zoom, search, keys, address and timeline work in Chromium" {
 	need_command chromium
-	skip_if_sanitized
-	{
-		printf 'main;%s\n' 'walk;walk;operator[] 200000' 'walk;a_long_name_for_a_small_box 10000' \
-			'walk 190000' 'draw;</text><script>say(1)</script> 500000'
-		seq -f 'main;many;f%g;spread 10' 10000
-	} | trace-flame --width 1020 >flame.svg
-	browse >said <<-'END'
-		click("walk"); say(place("walk"), place("operator[]"), place("main"), place("draw"));
-		click("a_long_name_for_a_small_box"); say(label("a_long_name_for_a_small_box"));
-		fire(document.getElementById("reset"), "click"); say(place("walk"), place("draw"));
-		say(search("walk"), search("operator[]"), search("^(draw|many)$"), search("nothing("));
-		say(search("spread"), search("spread|walk"));
-		say(search("script"), document.querySelectorAll(".match").length);
-		fire(box("draw"), "mouseover"); say(document.getElementById("details").textContent);
-	END
-	lines_are '10+1000 | 35+500 | 10+1000 | hidden' a_long_name_for_a_small_box '610+400 | 10+500' \
-		'Matched: 40.0% | Matched: 20.0% | Matched: 60.0% | Matched: 0.0%' \
-		'Matched: 10.0% | Matched: at least 40.0%' 'Matched: 50.0% | 1' 'draw (500,000, 50.00%)' <said
+	browse chromium
+}
+
+@test "zoom, search, keys, address and timeline work in Firefox" {
+	need_slow
+	need_command firefox-esr
+	browse firefox
 }

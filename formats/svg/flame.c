@@ -1,23 +1,22 @@
-/* A flame graph as one SVG file. Names are only ever the text of an element. */
+/* A flame graph as one SVG file: its heading, its boxes and its legend. */
 #include "formats/svg/flame.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+#include "formats/svg/painter.h"
 #include "lib/base/text.h"
 
-/* In pixels. flame.js places labels by the same rules. */
-#define MARGIN 10
-#define HEADER 56
-#define FOOTER 46
-#define ROW 16
-#define LETTER 6.65
-#define SEARCH_WIDTH 200
-
-#define NAME_SIZE_MAX 1000
+/* In pixels. */
+#define DEFAULT_WIDTH 1200
+#define FOOTER 30
 
 static const uint8_t script[] = {
-#include "formats/svg/flame.js.inc"
+#include "formats/svg/weights.js.inc"
+	'\n',
+#include "formats/svg/page.js.inc"
+	'\n',
+#include "formats/svg/controls.js.inc"
 };
 
 static const uint8_t style[] = {
@@ -34,60 +33,19 @@ static const struct {
 	[CODE_KERNEL] = { "kernel", 0x86aef0, 0xb4cdf6 },
 	[CODE_JIT] = { "jit", 0x74c672, 0xb5e08a },
 	[CODE_INLINED] = { "inlined", 0xfbdcb0, 0xfdeec4 },
+	[CODE_PYTHON] = { "python", 0x5fc9c0, 0xa5e3d8 },
 };
 
 #define COLOUR_SAME 0xeeeeee
 #define COLOUR_GREW 0xf0524a
 #define COLOUR_SHRANK 0x4f8ef0
 
-struct painter {
-	struct buffer *out;
-	const struct flame *flame;
-	const struct svg_options *options;
-	double span, height;
-	double whole, largest_change;
-};
-
-/* The text has been through text_escape(). */
-static void put_xml(struct buffer *out, struct bytes text)
-{
-	for (size_t at = 0; at < text.size; at++) {
-		struct bytes rest = bytes_of(text.data + at, text.size - at);
-		uint8_t byte = text.data[at];
-
-		if (byte == '<' || byte == '>' || byte == '&') {
-			buffer_put_string(out, byte == '<' ? "&lt;" :
-					       byte == '>' ? "&gt;" :
-							     "&amp;");
-		} else if (byte == 0xef && (bytes_start_with(rest, "\xef\xbf\xbe") ||
-					    bytes_start_with(rest, "\xef\xbf\xbf"))) {
-			buffer_put_string(out, "&#xfffd;"); /* XML forbids those two */
-			at += 2;
-		} else {
-			buffer_put_byte(out, byte);
-		}
-	}
-}
-
 static void put_untrusted(struct buffer *out, const char *text)
 {
 	AUTO_BUFFER struct buffer escaped = {};
 
 	text_escape(&escaped, bytes_of_string(text), NULL);
-	put_xml(out, buffer_view(&escaped));
-}
-
-/* At most `room` characters, the last two of them dots if there were more. */
-static void put_shortened(struct buffer *out, struct bytes text, size_t room)
-{
-	size_t letters = 0, cut = 0;
-
-	for (size_t at = 0; at < text.size && letters <= room; at++)
-		if ((text.data[at] & 0xc0) != 0x80 && letters++ == room - 2)
-			cut = at;
-	put_xml(out, letters <= room ? text : bytes_of(text.data, cut));
-	if (letters > room)
-		buffer_put_string(out, "..");
+	svg_put_text(out, buffer_view(&escaped), NAME_SIZE_MAX);
 }
 
 static uint32_t blend(uint32_t from, uint32_t to, double share)
@@ -101,11 +59,6 @@ static uint32_t blend(uint32_t from, uint32_t to, double share)
 	return colour;
 }
 
-static struct bytes name_of(const struct painter *painter, string_id name)
-{
-	return name ? strings_get(&painter->flame->tree->names, name) : bytes_of_string("all");
-}
-
 static double change_of(const struct flame_box *box)
 {
 	return (double)box->weight - (double)box->base;
@@ -115,7 +68,7 @@ static double change_of(const struct flame_box *box)
 static enum code_kind kind_of(const struct painter *painter, const struct flame_box *box)
 {
 	bool is_function = box->name && !painter->options->event &&
-			   !bytes_equal(name_of(painter, box->name),
+			   !bytes_equal(painter_name(painter, box->name),
 					bytes_of_string(CALLTREE_TRUNCATED));
 
 	return !box->origin.kind && is_function ? CODE_USER : box->origin.kind;
@@ -123,7 +76,7 @@ static enum code_kind kind_of(const struct painter *painter, const struct flame_
 
 static uint32_t colour_of(const struct painter *painter, const struct flame_box *box)
 {
-	struct bytes name = name_of(painter, box->name);
+	struct bytes name = painter_name(painter, box->name);
 	enum code_kind kind = kind_of(painter, box);
 	double change = change_of(box);
 	uint8_t shade = 0;
@@ -149,7 +102,7 @@ static void put_tooltip(const struct painter *painter, const struct flame_box *b
 	const struct calltree_origin *origin = &box->origin;
 
 	buffer_put_string(out, "<title>");
-	put_shortened(out, name_of(painter, box->name), NAME_SIZE_MAX);
+	svg_put_text(out, painter_name(painter, box->name), NAME_SIZE_MAX);
 	buffer_put_string(out, " (");
 	put_weight(painter, (double)box->weight);
 	buffer_put_string(out, ", ");
@@ -157,7 +110,7 @@ static void put_tooltip(const struct painter *painter, const struct flame_box *b
 	buffer_put_string(out, "%)");
 	if (origin->file) {
 		buffer_put_byte(out, '\n');
-		put_shortened(out, name_of(painter, origin->file), NAME_SIZE_MAX);
+		svg_put_text(out, painter_name(painter, origin->file), NAME_SIZE_MAX);
 	}
 	if (origin->first_line)
 		buffer_printf(out, ":%" PRIu32, origin->first_line);
@@ -166,9 +119,13 @@ static void put_tooltip(const struct painter *painter, const struct flame_box *b
 	if (origin->kind > CODE_USER)
 		buffer_printf(out, "\n%s", kinds[origin->kind].name);
 	if (painter->flame->compares && !box->base) {
-		buffer_put_string(out, "\nnew");
+		buffer_put_string(out, "\n+");
+		put_weight(painter, change_of(box));
+		buffer_put_string(out, ", new");
 	} else if (painter->flame->compares) {
-		buffer_printf(out, "\n%+.1f%% from ",
+		buffer_put_string(out, change_of(box) < 0 ? "\n" : "\n+");
+		put_weight(painter, change_of(box));
+		buffer_printf(out, ", %+.1f%% from ",
 			      weight_percent(change_of(box), (double)box->base));
 		put_weight(painter, (double)box->base);
 	}
@@ -190,8 +147,11 @@ static void put_box(const struct painter *painter, const struct flame_box *box)
 	double top = painter->height - FOOTER - (box->depth + 1.0) * ROW;
 	double room = floor((width - 4) / LETTER);
 
-	buffer_printf(out, "<g class=\"%s\" data-at=\"%" PRIu64 " %" PRIu64 "\">",
-		      kinds[kind_of(painter, box)].name, box->start, box->weight);
+	buffer_printf(out, "<g class=\"%s\" data-weight=\"%" PRIu64,
+		      kinds[kind_of(painter, box)].name, box->weight);
+	if (box->self)
+		buffer_printf(out, " %" PRIu64, box->self);
+	buffer_put_string(out, "\">");
 	put_tooltip(painter, box);
 	put_length(out, "<rect x=\"", left, 2);
 	put_length(out, "\" y=\"", top, 0);
@@ -200,7 +160,7 @@ static void put_box(const struct painter *painter, const struct flame_box *box)
 		      colour_of(painter, box));
 	if (room >= 3) {
 		buffer_printf(out, "<text x=\"%.2f\" y=\"%.0f\">", left + 3, top + 11);
-		put_shortened(out, name_of(painter, box->name), (size_t)room);
+		svg_put_text(out, painter_name(painter, box->name), (size_t)room);
 		buffer_put_string(out, "</text>");
 	}
 	buffer_put_string(out, "</g>\n");
@@ -243,15 +203,19 @@ static void put_summary(const struct painter *painter)
 	buffer_put_string(out, "</text>\n");
 }
 
-/* Returns where the next entry goes. */
 static double put_legend_entry(const struct painter *painter, double left, uint32_t colour,
 			       const char *name)
 {
-	buffer_printf(painter->out,
-		      "<rect x=\"%.0f\" y=\"%.0f\" width=\"10\" height=\"10\" fill=\"#%06" PRIx32
-		      "\"/><text x=\"%.0f\" y=\"%.0f\">%s</text>",
-		      left, painter->height - 19, colour, left + 14, painter->height - 10, name);
-	return left + 30 + LETTER * (double)strlen(name);
+	return svg_put_legend_entry(painter->out, left, painter->height - 10, colour,
+				    bytes_of_string(name));
+}
+
+static bool shows_kind(const struct painter *painter, enum code_kind kind)
+{
+	vector_for_each(box, &painter->flame->boxes)
+		if (kind_of(painter, box) == kind)
+			return true;
+	return false;
 }
 
 static void put_legend(const struct painter *painter)
@@ -264,9 +228,10 @@ static void put_legend(const struct painter *painter)
 		left = put_legend_entry(painter, left, COLOUR_SHRANK, "shrank");
 	} else {
 		for (enum code_kind kind = CODE_USER; kind < CODE_KIND_COUNT; kind++)
-			left = put_legend_entry(painter, left,
-						blend(kinds[kind].from, kinds[kind].to, 0.5),
-						kinds[kind].name);
+			if (shows_kind(painter, kind))
+				left = put_legend_entry(
+					painter, left, blend(kinds[kind].from, kinds[kind].to, 0.5),
+					kinds[kind].name);
 	}
 	if (painter->flame->omits)
 		buffer_printf(
@@ -279,55 +244,61 @@ static void put_legend(const struct painter *painter)
 static void put_head(const struct painter *painter)
 {
 	struct buffer *out = painter->out;
-	double width = painter->span + 2 * MARGIN, right = width - MARGIN;
+	double width = painter->span + 2 * MARGIN;
 
 	buffer_printf(out,
 		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
 		      "viewBox=\"0 0 %.0f %.0f\">\n<style>\n%.*s</style>\n"
 		      "<rect width=\"100%%\" height=\"100%%\" fill=\"#fffefb\"/>\n"
-		      "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fffefb\"/>\n"
 		      "<text id=\"title\" x=\"%d\" y=\"24\">",
 		      width, painter->height, width, painter->height, (int)sizeof(style), style,
-		      HEADER - 6, MARGIN);
+		      MARGIN);
 	put_untrusted(out, painter->options->title);
-	buffer_printf(
-		out,
-		"</text>\n"
-		"<foreignObject id=\"controls\" x=\"%.0f\" y=\"6\" width=\"%d\" height=\"24\"/>\n"
-		"<text id=\"matched\" x=\"%.0f\" y=\"22\"/>\n"
-		"<text id=\"reset\" class=\"hidden\" x=\"%.0f\" y=\"42\">Reset zoom</text>\n",
-		right - SEARCH_WIDTH, SEARCH_WIDTH, right - SEARCH_WIDTH - MARGIN, right);
+	buffer_put_string(out, "</text>\n");
 	put_summary(painter);
-	buffer_printf(out, "</g>\n<text id=\"details\" x=\"%d\" y=\"%.0f\"/>\n", MARGIN,
-		      painter->height - 30);
+}
+
+static void put_boxes(const struct painter *painter)
+{
+	enum weight_unit unit = painter->options->unit;
+	struct buffer *out = painter->out;
+
+	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.2f %d\" data-unit=\"%s\"", MARGIN,
+		      LETTER, ROW,
+		      unit == UNIT_NANOSECONDS ? "ns" :
+		      unit == UNIT_SAMPLES     ? "samples" :
+						 "");
+	if (painter->options->width)
+		buffer_printf(out, " data-fixed-span=\"%.0f\"", painter->span);
+	buffer_put_string(out, painter->flame->reverse ? " data-reversed=\"\">\n" : ">\n");
+	vector_for_each(box, &painter->flame->boxes)
+		put_box(painter, box);
+	buffer_put_string(out, "</g>\n");
 }
 
 void svg_put_flame(struct buffer *out, const struct flame *flame, const struct svg_options *options)
 {
-	struct painter painter = { .out = out,
-				   .flame = flame,
-				   .options = options,
-				   .span = (double)options->width - 2 * MARGIN,
-				   .height = HEADER + (flame->depth + 1.0) * ROW + FOOTER,
-				   .whole = (double)flame->boxes.items[0].weight,
-				   .largest_change = 1 };
+	struct painter painter = {
+		.out = out,
+		.flame = flame,
+		.options = options,
+		.span = (double)(options->width ? options->width : DEFAULT_WIDTH) - 2 * MARGIN,
+		.height = HEADER + (flame->slices ? TIMELINE_HEIGHT : 0) +
+			  (flame->depth + 1.0) * ROW + FOOTER,
+		.whole = (double)flame->boxes.items[0].weight,
+		.largest_change = 1,
+	};
 
 	vector_for_each(box, &flame->boxes)
 		if (box->name)
 			painter.largest_change = fmax(painter.largest_change, fabs(change_of(box)));
 	put_head(&painter);
+	if (flame->slices)
+		svg_put_timeline(&painter);
 	put_legend(&painter);
-	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.0f %.2f\">\n", MARGIN, painter.span,
-		      LETTER);
-	vector_for_each(box, &flame->boxes)
-		put_box(&painter, box);
-	buffer_put_string(out, "</g>\n<metadata id=\"omitted\">\n");
-	vector_for_each(name, &flame->omitted) {
-		buffer_printf(out, "<desc data-weight=\"%" PRIu64 "\">", name->weight);
-		put_shortened(out, name_of(&painter, name->name), NAME_SIZE_MAX);
-		buffer_put_string(out, "</desc>\n");
-	}
-	buffer_printf(out, "</metadata>\n<script><![CDATA[\n%.*s]]></script>\n</svg>\n",
+	put_boxes(&painter);
+	svg_put_stacks(&painter);
+	buffer_printf(out, "<script><![CDATA[\n\"use strict\";\n{\n%.*s}\n]]></script>\n</svg>\n",
 		      (int)sizeof(script), script);
 }

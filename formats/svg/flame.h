@@ -7,7 +7,7 @@
 
 struct svg_options {
 	const char *title;
-	uint64_t width; /* in pixels */
+	uint64_t width; /* in pixels; 0 lets a browser fit the graph to its window */
 	const char *event; /* NULL if it is not known */
 	enum weight_unit unit;
 	uint64_t samples, cut_samples; /* 0 if they are not known */

@@ -1,5 +1,5 @@
 # The flame graph's script and style, as lists of bytes for flame.c.
-GENERATED += $(BUILD)/formats/svg/flame.js.inc $(BUILD)/formats/svg/flame.css.inc
+GENERATED += $(addprefix $(BUILD)/formats/svg/,weights.js.inc page.js.inc controls.js.inc flame.css.inc)
 
 $(BUILD)/formats/svg/%.inc: formats/svg/%
 	@mkdir -p $(@D)

@@ -69,7 +69,10 @@ static uint32_t list_steps(struct calltree *tree, const struct model *model, loc
 enum code_kind frame_code_kind(const struct model *model, frame_id frame)
 {
 	const struct object *object = model_frame_object(model, frame);
+	function_id function = model_frame_location(model, frame)->names.function;
 
+	if (model_function(model, function)->language == LANGUAGE_PYTHON)
+		return CODE_PYTHON;
 	if (mode_is_kernel(model_frame(model, frame)->mode))
 		return CODE_KERNEL;
 	/* perf inject --jit makes a file of each compiled function. */

@@ -33,6 +33,7 @@ enum code_kind {
 	CODE_KERNEL,
 	CODE_JIT,
 	CODE_INLINED,
+	CODE_PYTHON,
 	CODE_KIND_COUNT,
 };
 

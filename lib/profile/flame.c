@@ -3,13 +3,13 @@
 
 #define BOXES_MAX 12000
 #define NARROWEST 50000 /* a box has at least one part in this many of the whole */
-#define OMITTED_NAMES_MAX 2000
 
 /* A box that may be drawn. */
 struct candidate {
 	struct calltree_key key;
 	node_id source; /* a node of the tree, for its origin */
 	uint64_t weight, base;
+	uint32_t box; /* its index, or 0 if it is not drawn */
 };
 
 struct candidates {
@@ -28,7 +28,7 @@ void flame_deinit(struct flame *flame)
 {
 	memo_deinit(&flame->base);
 	vector_deinit(&flame->boxes);
-	vector_deinit(&flame->omitted);
+	free(flame->ends);
 }
 
 void flame_take_base(struct flame *flame)
@@ -186,7 +186,8 @@ static void place_boxes(struct flame *flame, const struct candidates *found)
 					 .start = next[row->key.parent].edge,
 					 .weight = row->weight,
 					 .base = row->base,
-					 .origin = origin_of(flame->tree, row->source) };
+					 .origin = origin_of(flame->tree, row->source),
+					 .candidate = chosen[i] };
 
 		next[chosen[i]].edge = box.start;
 		next[chosen[i]].depth = box.depth;
@@ -195,62 +196,67 @@ static void place_boxes(struct flame *flame, const struct candidates *found)
 		vector_push(&flame->boxes, box);
 	}
 	vector_sort(&flame->boxes, left_to_right);
+	for (uint32_t box = 1; box < flame->boxes.count; box++)
+		all[flame->boxes.items[box].candidate].box = box;
 }
 
-/* For each name, the weight of the stacks that hold it once or more. The caller frees it. */
-static uint64_t *sum_names(const struct calltree *tree, const uint64_t *totals)
+static void find_ends_forward(struct flame *flame, const struct candidates *found)
 {
-	const struct calltree_node *nodes = tree->nodes.rows;
-	size_t count = strings_count(&tree->names) + 1;
-	uint64_t *sums = xcalloc(count, sizeof(*sums));
-	AUTO_FREE uint32_t *on_path = xcalloc(count, sizeof(*on_path));
-	AUTO_FREE uint32_t *visited = xcalloc(tree->nodes.count + 1, sizeof(*visited));
-	struct calltree_children children;
+	for (uint32_t row = 1; row <= found->all.count; row++)
+		flame->ends[found->all.rows[row].source].box = found->all.rows[row].box;
+	for (node_id node = 1; node <= flame->tree->nodes.count; node++)
+		if (!flame->ends[node].box)
+			flame->ends[node] = (struct flame_end){
+				flame->ends[flame->tree->nodes.rows[node].key.parent].box, node
+			};
+}
 
-	calltree_children_init(&children, tree);
-	for (node_id node = 0;;) {
-		uint32_t next = children.first[node] + visited[node]++;
+static struct flame_end find_end_reverse(const struct flame *flame, struct candidates *found,
+					 node_id leaf)
+{
+	const struct calltree_node *nodes = flame->tree->nodes.rows;
+	struct flame_end end = { 0, leaf };
 
-		if (next < children.first[node + 1]) {
-			node = children.nodes[next];
-			if (!on_path[nodes[node].key.name]++)
-				weight_add(&sums[nodes[node].key.name], totals[node]);
-		} else if (node) {
-			on_path[nodes[node].key.name]--;
-			node = nodes[node].key.parent;
-		} else {
+	for (uint32_t row = 0; end.rest; end.rest = nodes[end.rest].key.parent) {
+		struct calltree_key key = { row, nodes[end.rest].key.name };
+
+		row = table_find(&found->all, &key);
+		if (!found->all.rows[row].box)
 			break;
-		}
+		end.box = found->all.rows[row].box;
 	}
-	calltree_children_deinit(&children);
-	return sums;
+	return end;
 }
 
-static int heaviest_name_first(const void *a, const void *b)
+static void find_ends(struct flame *flame, struct candidates *found)
 {
-	const struct flame_name *left = a, *right = b;
+	flame->ends = xcalloc(flame->tree->nodes.count + 1, sizeof(*flame->ends));
+	if (!flame->reverse)
+		find_ends_forward(flame, found);
+	for (node_id node = 1; node <= flame->tree->nodes.count; node++) {
+		uint64_t self = flame->tree->nodes.rows[node].self;
 
-	return left->weight != right->weight ? compare(right->weight, left->weight) :
-					       compare(left->name, right->name);
+		if (self && flame->reverse)
+			flame->ends[node] = find_end_reverse(flame, found, node);
+		else if (self && !flame->ends[node].rest)
+			flame->boxes.items[flame->ends[node].box].self = self;
+	}
 }
 
-static void list_omitted(struct flame *flame, const uint64_t *sums, uint64_t least)
+/* The weight of the stacks that hold CALLTREE_TRUNCATED, once or more. */
+static uint64_t weigh_cut(const struct calltree *tree)
 {
-	uint32_t count = strings_count(&flame->tree->names);
-	AUTO_FREE uint64_t *shown = xcalloc(count + 1, sizeof(*shown));
-	AUTO_FREE uint64_t *edge = xcalloc(count + 1, sizeof(*edge));
+	string_id mark = strings_find(&tree->names, bytes_of_string(CALLTREE_TRUNCATED));
+	AUTO_FREE bool *is_cut = xcalloc(tree->nodes.count + 1, sizeof(*is_cut));
+	uint64_t weight = 0;
 
-	vector_for_each(box, &flame->boxes) {
-		if (box->start < edge[box->name])
-			continue;
-		weight_add(&shown[box->name], box->weight);
-		edge[box->name] = box->start + box->weight;
+	for (node_id node = 1; mark && node <= tree->nodes.count; node++) {
+		const struct calltree_node *row = &tree->nodes.rows[node];
+
+		is_cut[node] = row->key.name == mark || is_cut[row->key.parent];
+		weight_add(&weight, is_cut[node] ? row->self : 0);
 	}
-	for (string_id name = 1; name <= count; name++)
-		if (sums[name] > shown[name] && sums[name] >= least)
-			vector_push(&flame->omitted, (struct flame_name){ name, sums[name] });
-	vector_sort(&flame->omitted, heaviest_name_first);
-	flame->omitted.count = min(flame->omitted.count, OMITTED_NAMES_MAX);
+	return weight;
 }
 
 void flame_lay_out(struct flame *flame)
@@ -258,7 +264,6 @@ void flame_lay_out(struct flame *flame)
 	const struct calltree *tree = flame->tree;
 	AUTO_FREE uint64_t *totals = sum_totals(flame, false);
 	AUTO_FREE uint64_t *bases = sum_totals(flame, true);
-	AUTO_FREE uint64_t *sums = sum_names(tree, totals);
 	struct candidates found = { .least = totals[0] / NARROWEST + 1 };
 
 	table_init(&found.all);
@@ -268,10 +273,10 @@ void flame_lay_out(struct flame *flame)
 		gather_forward(flame, &found, totals, bases);
 	vector_push(&flame->boxes, (struct flame_box){ .weight = totals[0], .base = bases[0] });
 	place_boxes(flame, &found);
-	list_omitted(flame, sums, found.least);
+	find_ends(flame, &found);
 	table_deinit(&found.all);
 
-	flame->cut = sums[strings_find(&tree->names, bytes_of_string(CALLTREE_TRUNCATED))];
+	flame->cut = weigh_cut(tree);
 	for (node_id node = 1; node <= tree->nodes.count; node++)
 		if (!totals[node])
 			weight_add(&flame->gone, base_of(flame, node));
