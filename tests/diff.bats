@@ -131,6 +131,10 @@ sides() {
 	verdicts --all base new | lines_are 'a::h same 0' 'f same 0' 'g same 0' 'os.coldstart same 0' '[total] same 0'
 }
 
+@test "runs whose weights have different numbers of decimals compare by their values" {
+	verdicts <(echo 'f 1000.5') <(echo 'f 1000.50001') | lines_are '[total] same 0'
+}
+
 @test "periods in folded text are not taken for counts" {
 	demo_trace >demo.trace
 	trace-fold demo.trace >folded

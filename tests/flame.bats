@@ -72,12 +72,12 @@ browse() {
 	make-story <<-END | trace-flame -q >flame.svg
 		event cpu-clock
 		1 10 cpu-clock 1000000 main@7;i:helper@3;k:read
-		2 10 cpu-clock 1000000 main@9;j:hot
+		2 10 cpu-clock 1000000 main@9;j:hot;p:script
 		3 10 lost
 		4 10 cpu-clock 2000000 ...;deep
 	END
-	same 'user inlined kernel jit' "$(box main @class) $(box helper @class) $(box read @class) $(box hot @class)"
-	same 4 "$(for name in main helper read hot; do box "$name" rect/@fill; done | sort -u | wc -l)"
+	same 'user inlined kernel jit python' "$(for name in main helper read hot script; do box "$name" @class; done | xargs)"
+	same 5 "$(for name in main helper read hot script; do box "$name" rect/@fill; done | sort -u | wc -l)"
 	same $'main (2.00 ms, 50.00%)\n/src/app.c:7-9' "$(box main title)"
 	same 'cpu-clock: 4.00 ms in 3 samples; 1 stack cut (50.0%); 7 events lost' \
 		"$(value 'string(//*[@id="summary"])')"
@@ -101,6 +101,11 @@ browse() {
 	contains "$(box down title)" '-30, -60.0% from 50'
 	contains "$(box fresh title)" new
 	contains "$(value 'string(//*[@id="summary"])')" '20.0% of it in stacks that are gone'
+}
+
+@test "weights keep their decimals, however many each input has" {
+	trace-flame --diff <(echo 'f 1.5') <(echo 'f 2.25') >flame.svg
+	same $'f (2.25, 100.00%)\n+0.75, +50.0% from 1.50' "$(box f title)"
 }
 
 @test "any name stays text" {

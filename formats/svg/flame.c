@@ -91,7 +91,13 @@ static uint32_t colour_of(const struct painter *painter, const struct flame_box 
 
 static void put_weight(const struct painter *painter, double weight)
 {
-	weight_put(painter->out, weight, painter->options->unit);
+	const struct calltree *tree = painter->flame->tree;
+
+	if (tree->decimals)
+		buffer_printf(painter->out, "%.*f", (int)tree->decimals,
+			      weight / calltree_scale(tree));
+	else
+		weight_put(painter->out, weight, painter->options->unit);
 	if (painter->options->unit == UNIT_SAMPLES)
 		buffer_put_string(painter->out, " samples");
 }
@@ -264,8 +270,8 @@ static void put_boxes(const struct painter *painter)
 	enum weight_unit unit = painter->options->unit;
 	struct buffer *out = painter->out;
 
-	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.2f %d\" data-unit=\"%s\"", MARGIN,
-		      LETTER, ROW,
+	buffer_printf(out, "<g id=\"boxes\" data-layout=\"%d %.2f %d %u\" data-unit=\"%s\"", MARGIN,
+		      LETTER, ROW, painter->flame->tree->decimals,
 		      unit == UNIT_NANOSECONDS ? "ns" :
 		      unit == UNIT_SAMPLES     ? "samples" :
 						 "");

@@ -1,6 +1,6 @@
 // Rebuilds the picture as a page that fills the window, and draws a view in it. Only the boxes
 // scroll, so the search box and the details stay in sight.
-const [margin, letter, row] = element("boxes").dataset.layout.split(" ").map(Number);
+const [margin, letter, row, decimals] = element("boxes").dataset.layout.split(" ").map(Number);
 const { unit, fixedSpan } = element("boxes").dataset;
 const root = document.documentElement;
 
@@ -57,9 +57,9 @@ function formatTime(time) {
 		time /= 1000;
 	return `${time.toFixed(power && (time < 9.995) + (time < 99.95))} ${["ns", "us", "ms", "s"][power]}`;
 }
-const formatWeight = weight =>
+const formatWeight = weight => decimals ? (weight / 10 ** decimals).toFixed(decimals) :
 	unit === "ns" ? formatTime(weight) : weight.toLocaleString("en-US") + (unit ? ` ${unit}` : "");
-const percent = (part, whole, decimals) => `${(100 * part / (whole || 1)).toFixed(decimals)}%`;
+const percent = (part, whole, digits) => `${(100 * part / (whole || 1)).toFixed(digits)}%`;
 
 // What is shown: the box that is zoomed to, the search, and a stretch of slices or null.
 const view = { zoom: all, search: "", stretch: undefined }; // undefined until it is first drawn

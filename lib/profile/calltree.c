@@ -4,6 +4,8 @@
 #include "lib/base/text.h"
 #include "lib/model/stack.h"
 
+#define OTHER_TOPS_MAX (1 << 19)
+
 void calltree_deinit(struct calltree *tree)
 {
 	strings_deinit(&tree->names);
@@ -155,6 +157,9 @@ node_id calltree_find_sample(struct calltree *tree, struct model *model,
 		tree->steps.count = 0;
 		table_deinit(&tree->other_tops);
 	}
+
+	if (unlikely(tree->other_tops.count >= OTHER_TOPS_MAX))
+		table_deinit(&tree->other_tops);
 
 	node_id top = comm_node(tree, record), node = 0;
 

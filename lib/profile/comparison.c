@@ -25,7 +25,7 @@ double comparison_weigh(const struct calltree *tree)
 
 	for (node_id node = 1; node <= tree->nodes.count; node++)
 		weight += (double)tree->nodes.rows[node].self;
-	return weight;
+	return weight / calltree_scale(tree);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -46,7 +46,7 @@ static int ascending(const void *a, const void *b)
 
 double comparison_guess_period(const struct calltree *tree)
 {
-	double total = comparison_weigh(tree);
+	double total = comparison_weigh(tree), scale = calltree_scale(tree);
 	AUTO_FREE uint64_t *weights = xcalloc(tree->nodes.count + 1, sizeof(*weights));
 	uint64_t divisor = 0;
 	size_t count = 0;
@@ -58,12 +58,12 @@ double comparison_guess_period(const struct calltree *tree)
 		divisor = common_divisor(weights[count], divisor);
 		count += weights[count] > 0;
 	}
-	if (total / (double)divisor <= SAMPLES_MAX)
-		return (double)divisor;
+	if (total * scale / (double)divisor <= SAMPLES_MAX)
+		return (double)divisor / scale;
 	/* The period varied. In a real profile, a quarter of the stacks were seen only once. */
 	qsort(weights, count, sizeof(*weights), ascending);
 	count /= 4;
-	return (double)weights[count];
+	return (double)weights[count] / scale;
 }
 
 /*
@@ -167,7 +167,8 @@ void comparison_add_run(struct comparison *comparison, enum side side, const str
 	else
 		sum_self(tree, names, weights);
 	vector_for_each(row, &comparison->rows)
-		add_value(comparison, &row->moments[side], weights[row->name], total, period);
+		add_value(comparison, &row->moments[side],
+			  weights[row->name] / calltree_scale(tree), total, period);
 	add_value(comparison, &comparison->total.moments[side], total, total, period);
 	comparison->runs[side]++;
 	comparison->samples[side] += total / period;

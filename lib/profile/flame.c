@@ -33,6 +33,7 @@ void flame_deinit(struct flame *flame)
 
 void flame_take_base(struct flame *flame)
 {
+	flame->base_decimals = flame->tree->decimals;
 	for (node_id node = 1; node <= flame->tree->nodes.count; node++) {
 		*memo_at(&flame->base, 0, node) = flame->tree->nodes.rows[node].self;
 		flame->tree->nodes.rows[node].self = 0;
@@ -41,7 +42,14 @@ void flame_take_base(struct flame *flame)
 
 static uint64_t base_of(struct flame *flame, node_id node)
 {
-	return flame->compares ? *memo_at(&flame->base, 0, node) : 0;
+	uint64_t weight = flame->compares ? *memo_at(&flame->base, 0, node) : 0;
+	unsigned int decimals = flame->tree->decimals;
+
+	if (decimals < flame->base_decimals)
+		return weight / power_of_ten(flame->base_decimals - decimals);
+	if (__builtin_mul_overflow(weight, power_of_ten(decimals - flame->base_decimals), &weight))
+		return UINT64_MAX;
+	return weight;
 }
 
 /* The weight of each node with all above it, in the tree or its base. The caller frees it. */

@@ -27,6 +27,7 @@ struct flame {
 	const struct slices *slices; /* the tree's weights over time, or NULL */
 
 	MEMO(uint64_t) base; /* by node, with epoch 0 */
+	unsigned int base_decimals; /* the tree's, at that time */
 
 	VECTOR(struct flame_box) boxes; /* each before those above it; the first is everything */
 	uint32_t depth; /* of the highest */

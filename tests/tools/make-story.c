@@ -8,8 +8,9 @@
  *   TIME TID out|preempt|in|exit|lost
  *
  * A STACK is "-" or frames from the root, between semicolons; a first frame "..." says that it was
- * cut. A frame is NAME[@LINE], after one of "k:" for the kernel, "j:" for JIT code and "i:" for a
- * function inlined into the frame before. The name "?" is none. %XX stands for a byte.
+ * cut. A frame is NAME[@LINE], after one of "k:" for the kernel, "j:" for JIT code, "p:" for Python
+ * and "i:" for a function inlined into the frame before. The name "?" is none. %XX stands for a
+ * byte.
  */
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -76,7 +77,10 @@ static frame_id take_frame(const char **stack)
 		}
 		if (!names.scope && scope.name)
 			names.function = model_intern_function(
-				&model, (struct function){ .name = scope.name });
+				&model,
+				(struct function){ .name = scope.name,
+						   .language = kind == 'p' ? LANGUAGE_PYTHON :
+									     LANGUAGE_NATIVE });
 		names.scope = model_intern_scope(&model, scope);
 		at += strcspn(at, ";");
 		at += *at == ';';
