@@ -40,7 +40,8 @@ static const struct command command = {
 		},
 	.notes = "Letters: b branches, c calls, r returns, i[N(i|t|ms|us|ns)] instructions,\n"
 		 "g[N] call stacks, l[N] branch stacks, e errors, w PTWRITE, p power,\n"
-		 "x transactions, sN skip N samples, Z ignore time.\n"
+		 "x transactions, I interrupts, sN skip N samples, Z ignore time, q quick,\n"
+		 "G[N] and L[N] call and branch stacks for the recording's other events.\n"
 		 "For SPE: M memory, f L1 cache, m last-level cache, t TLB, a remote access.\n",
 	.example = "trace-decode-aux --itrace=i1000ige perf.data | trace-symbolize | trace-fold",
 	.output = WRITES_STREAM,

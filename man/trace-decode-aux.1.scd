@@ -71,6 +71,26 @@ unless the recording says that the tracer's time stamps are the kernel's.
 	branches (default 64). A call stack holds the calls since the trace began
 	or since its last error. Branch samples get only the call stack.
 
+*G*[_N_], *L*[_N_]
+	The same for the samples of the recording's other events that have none,
+	as of each sample's time. The interrupt that took the sample is left out.
+
+*q*, *qq*
+	Decode PT quickly, with no binaries. *i* then gives a sample for each
+	address that the trace states: targets of indirect branches, interrupts and
+	synchronization points. *b* gives only interrupts, and the starts and ends
+	of tracing. *qq* reads only the synchronization points. There are no stacks.
+	A trace recorded with *notnt* is always decoded as with *q*.
+
+*I*
+	From PT recorded with *event*: event _evt_ for each interrupt, VM exit or
+	return from one, and _iflag_ when the interrupt flag changes. The fields
+	of _evt_ are _vector_, _exit\_reason_, _data_ (a fault's address or an
+	exit's qualification) and _cfe_: 1 interrupt, 2 IRET, 3 SMI, 4 RSM, 5 SIPI,
+	6 INIT, 7 VM entry, 8 and 9 VM exit, 10 shutdown, 12 user interrupt,
+	13 UIRET, 14 software interrupt, 15 system call. In such a trace, samples
+	have the flag _D_ while interrupts are off, and _t_ where that changes.
+
 *e*[*-o*][*-l*]
 	A record for each error. Without *e*, one record at the end counts them.
 	*-o* ignores overflows, and *-l* lost data.
@@ -104,10 +124,12 @@ synchronization point in the trace. Errors leave the exit status 0, unless
 *--strict* is given. The codes are those of perf's PT decoder:
 
 *3*
-	A bad packet, or one of PT's event-trace or PEBS packets.
+	A bad packet, or one of PT's PEBS packets.
 
 *5*
 	The code was not found. The subject is its binary, if that is known.
+	Only the first entry into each binary is an error. Later ones show as
+	branches into it, or to 0, and then a new start of the trace.
 
 *6*, *10*
 	The code does not fit the trace, or loops without end.
@@ -128,8 +150,9 @@ In CoreSight traces, a branch just before an exception and the last branch of a
 buffer are kept. An indirect jump such as *br x17* is a jump; perf calls it a
 return.
 
-The letters *d*, *o*, *q*, *y*, *A*, *G*, *I* and *L* are refused. AUX data inside
-samples (*--aux-sample*) and emulated PTWRITE are not decoded.
+The letters *d*, *o*, *y* and *A* are refused. AUX data inside samples
+(*--aux-sample*) and emulated PTWRITE are not decoded, and triggers (TRIG) give no
+samples. An APX instruction with an EVEX prefix counts as missing code.
 
 # LIMITS
 
@@ -145,7 +168,8 @@ not 0). For other tracers, the packets that cause this are screened out.
 These have met real captures: PT packets, time, and threads in per-CPU buffers
 (Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE.
 The rest has met only synthetic traces: all of PT's control flow, which is
-checked against single-stepped runs and against perf; snapshots, errata, guests,
+checked against single-stepped runs, perf and the listings of libipt's tests;
+event trace, FRED and APX; snapshots, errata, guests,
 text pokes and compiled code; ETMv3 and PTM; CoreSight time stamps, return stacks
 and AUX_OUTPUT_HW_ID; and all of SPE, which is checked against perf.
 

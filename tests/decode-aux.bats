@@ -73,6 +73,34 @@ errors() {
 	agrees_with_perf i37ig4 ip,sym
 }
 
+@test "PT: an instruction has the time of the last packet before it, as in perf" {
+	trace pt cycles=1
+	agrees_with_perf i1i time,ip
+}
+
+@test "PT: quick decoding gives the addresses and branches that perf's does, and needs no binary" {
+	trace pt per_cpu=1 interrupt=301 sync=100
+	agrees_with_perf iq tid,ip
+	agrees_with_perf bq tid,ip,addr,flags
+	agrees_with_perf iqq tid,time,ip
+	errors --itrace=ibqe --symfs /nonexistent | diff /dev/null -
+}
+
+@test "G and L give another event's samples the stack and the branches of their place in the trace" {
+	trace pt per_cpu=1 interrupt=301 sampled=1
+	local count
+	count=$(($(wc -l <true-instructions) / 301))
+	# The 301st instruction is the one that each interrupt puts off.
+	trace-decode-aux --itrace=i1igG t.data | trace-print -q --json |
+		jq -r 'select(.type == "sample") | [.event, .stack[].ip] | join(" ")' >stacks
+	sed -n 's/^instructions //p' stacks | awk 'NR % 301 == 0' >expected
+	same "$count" "$(wc -l <expected)"
+	sed -n 's/^cpu-clock:u //p' stacks | diff expected -
+	trace-decode-aux --itrace=G2 t.data | trace-print -q --json | jq 'select(.type == "sample").stack | length' >depths
+	same "$count 2" "$(wc -l <depths) $(sort -n depths | tail -n 1)"
+	agrees_with_perf L3 ip,brstack
+}
+
 @test "PT: a period of time gives at most one sample, weighted by the instructions since the last" {
 	trace pt
 	ours i500ns time,period,ip | tr -d .: >samples
@@ -215,11 +243,11 @@ errors() {
 	done
 }
 
-@test "a missing binary is named once, and each stretch through it is an error" {
+@test "a missing binary is named once, and is one error however often the trace enters it" {
 	trace pt
 	run -0 --separate-stderr trace-decode-aux --symfs /nonexistent -o out t.data
 	same 1 "$(grep -c "$BATS_FILE_TMPDIR/pt: .*--symfs" <<<"$stderr")"
-	contains "$(errors --symfs /nonexistent)" "$BATS_FILE_TMPDIR/pt "
+	same "$BATS_FILE_TMPDIR/pt 1" "$(errors --symfs /nonexistent)"
 }
 
 @test "a cut recording gives what was whole, and exit 3" {
@@ -232,8 +260,9 @@ errors() {
 }
 
 @test "wrong letters are refused by name" {
-	run -2 trace-decode-aux --itrace=bq
-	contains "$output" "'q' is a letter that only perf has"
+	run -2 trace-decode-aux --itrace=by
+	contains "$output" "'y' is a letter that only perf has"
+	one_line 2 'cannot give stacks' trace-decode-aux --itrace=iqg
 	run -2 trace-decode-aux --itrace=i10s
 	contains "$output" 'a period ends with'
 	run -2 trace-decode-aux --itrace=g0

@@ -18,6 +18,10 @@ setup_file() {
 		.org 0x50; jz 1f; 1: jmp *%rax
 		.org 0x60; jz 1f; jmp *%rax
 		.org 0x70; 1: nop; nop; nop; jmp *%rax
+		.org 0x80; mov %rax, %cr3; nop; sysretq
+		.org 0x90; .byte 0xf3, 0x0f, 0x01, 0xca # eretu
+		.org 0xa0; .byte 0xd5, 0x00, 0xa1; .quad 0x401020 # jmpabs
+		.org 0xb0; .byte 0xd5, 0x18, 0x01, 0xc0, 0xd5, 0x10, 0xff, 0xd0 # add %rax, %r16; call *%r16
 	END
 	for place in user:$USER kernel:$KERNEL; do
 		clang --target=x86_64-linux-gnu -fuse-ld=lld -static -nostdlib code.s \
@@ -38,7 +42,7 @@ pt() {
 	need_library libzydis
 	[[ -e $BATS_FILE_TMPDIR/user ]] || skip 'needs clang and lld'
 	{
-		echo "event x86_64 GenuineIntel,6,${CPU:-94},3 0x2401"
+		echo "event x86_64 GenuineIntel,6,${CPU:-94},3 ${CONFIG:-0x2401}"
 		echo "record 70 0 0 0 0 8:1 8:8 8:0 8:1 8:0 8:1 8:0x400 8:0x800 8:0 8:0 8:0 8:0x200 8:0x3c000 8:100 8:1 8:2 8:20 8:$((${#1} + 1)) =$1" |
 			sed 's/=filter /66696c74657220 =/'
 		echo "record 1 1 0 0 0 4:-1 4:0 8:$((KERNEL + ${SLIDE:-0})) 8:4096 8:$((KERNEL + ${SLIDE:-0})) =[kernel.kallsyms]_text"
@@ -91,8 +95,8 @@ printed() {
 	same '>20 20> [gap]' "$(decoded)"
 }
 
-@test "PT: an endless loop, a mismatch, and bad or event-trace packets are errors" {
-	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x30) $TAKEN $(enable 0x60) $(tip 0x20) $DISABLE 021301ff \
+@test "PT: an endless loop, a mismatch, and bad or PEBS packets are errors" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x30) $TAKEN $(enable 0x60) $(tip 0x20) $DISABLE 026301 \
 		$(sync_at 20) 02ff $(sync_at 30) $(enable 0x20) $DISABLE"
 	same '>30 30>30 [endless loop] >60 [mismatch] >20 20> [unknown packet] [bad packet] >20 20>' "$(decoded)"
 }
@@ -125,6 +129,90 @@ printed() {
 		["pwrx","72",2,1,"0x1"]
 		["cbr","72",30,20]
 	END
+}
+
+@test "PT: power events while tracing is off leave the next interrupt alone" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) 02c2 4:0x21 4:1 0222 00 21 0262 02a2 12 01 000000 $(enable 0x70) $(fup 0x71) $DISABLE"
+	same '70' "$(printed ip --itrace=i1ie | cut -c 5-)"
+	same 'psb:|mwait:|pwre:|exstop:|pwrx:' "$(printed event --itrace=p)"
+}
+
+@test "PT: the instructions of FRED and APX are followed" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x90) $(tip 0xa0) $(tip 0xb0) $(tip 0x20) $DISABLE"
+	same '>90 90>a0 a0>b0 b4>20 20>' "$(decoded)"
+	same 'tr strt|iret|jmp|call' "$(printed flags | cut -d '|' -f 1-4)"
+}
+
+@test "PT: trigger packets, and their FUP, change no branch" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) d90001 $(enable 0x70) d9c002 2:1 $(fup 0x71) $(tip 0x20) d92004 $DISABLE"
+	same '>70 73>20 20>' "$(decoded)"
+	contains "$(trace-decode-aux --dump t.data)" 'TRIG IP:1 Triggers 0x2'
+}
+
+# Interrupts are on. A page fault turns them off, its ERETU on, and an instruction off again.
+event_trace() {
+	CONFIG=0x80002401 pt '' <<<"data 0 7 -1 9 $PSB $(tsc 10) 9905 $PSBEND $(enable 0x70) 025300 8:0xbad 0213010e $(fup 0x71) \
+		9901 $(tip 0x90) 02130200 9905 $(tip 0x71) 9901 $(fup 0x72) $DISABLE $*"
+}
+
+@test "PT: an event trace gives its events, and the state of the interrupt flag" {
+	event_trace
+	same '>70 71>90 90>71 73>' "$(decoded)"
+	same 'tr strt|hw int (t)|iret (Dt)|tr end (D)' "$(printed flags)"
+	trace-decode-aux --itrace=I t.data | trace-print -q --json | jq -c 'select(.type == "sample") | [.event, .ip[-2:], .fields[]]' >got
+	diff - got <<-END
+		["evt","71",1,1,14,0,"0xbad"]
+		["iflag","71",0,1]
+		["evt","90",2,1,0,0,"0x0"]
+		["iflag","90",1,1]
+		["iflag","72",0,0]
+	END
+}
+
+@test "PT: data that do not fit their event are damage" {
+	event_trace 025300 8:0xbad 02130200
+	contains "$(decoded)" '73> [bad packet]'
+}
+
+@test "PT: a write to CR3 ends the trace, unless it has a packet of its own" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x80) $DISABLE $(enable 0x80) 0243 6:0x100 $DISABLE"
+	same '>80 83> >80 84>' "$(decoded)"
+}
+
+@test "PT: a VM entry that ends the trace has run, on the processors that write a FUP for it" {
+	local lines
+	lines="data 0 7 -1 9 $(sync_at 10) $(enable 0x40) $(fup 0x40) $DISABLE"
+	pt '' <<<"$lines"
+	same 401040 "$(printed ip --itrace=i1i)"
+	CPU=1 pt '' <<<"$lines"
+	printed ip --itrace=i1i | lines_are ''
+}
+
+@test "PT: after an error, any packet with an address lets decoding go on" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x9000) $TAKEN 02b2 8:1 $(fup 0x71) $DISABLE"
+	same '>00 [no code] >71 73>' "$(decoded)"
+}
+
+@test "PT: a return into missing code is not blamed on the code that is there" {
+	pt '' <<-END
+		record 1 2 7 0 1 4:7 4:7 8:$((USER + 0x9000)) 8:4096 8:0 =/absent
+		data 0 7 -1 9 $(sync_at 10) $(enable 0x9000) $(tip 0x10) $TAKEN $(tip 0x10) $TAKEN $(tip 0x20) $DISABLE
+	END
+	same '>00 [/absent] >10 10> >10 10> >20 20>' "$(decoded)"
+}
+
+@test "PT: a trace without outcomes is decoded quickly" {
+	CONFIG=$((1 << 55 | 0x2401)) pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x60) $(tip 0x20) $DISABLE"
+	same '401060|401020' "$(printed ip --itrace=ie)"
+}
+
+@test "PT: G leaves out the interrupt that took a sample" {
+	pt '' <<-END
+		sample 7 0 30 $((USER + 0x10))
+		data 0 7 -1 9 $(sync_at 10) $(enable 0) $(fup 0x10) $(tip 0 $KERNEL) $(fup 0x10 $KERNEL) $(tip 0x20 $KERNEL) $(tsc 40) $DISABLE
+	END
+	same '10 0a' "$(trace-decode-aux --itrace=G --kcore "$BATS_FILE_TMPDIR/kernel" t.data | trace-print -q --json |
+		jq -r 'select(.type == "sample").stack[].ip[-2:]' | xargs)"
 }
 
 @test "PT: a transaction's abort is a branch" {

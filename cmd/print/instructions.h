@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/jit/jit.h"
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 
 struct known_instruction {
 	string_id bytes, text;

@@ -2,8 +2,14 @@
 #include "lib/disasm/disasm.h"
 
 #include <Zydis/Zydis.h>
+#include <inttypes.h>
 
 #define MOV_TO_CONTROL_REGISTER 0x22
+#define LEGACY_PREFIXES "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3"
+#define PREFIX_DS 0x3e
+#define PREFIX_REX2 0xd5
+#define REX2_MAP_0F 0x80
+#define OPCODE_JMPABS 0xa1
 
 struct error *disasm_check(void)
 {
@@ -61,12 +67,66 @@ static enum x86_flow flow_of(const ZydisDecodedInstruction *decoded)
 	}
 }
 
+/* Instructions that are newer than Zydis 4.0. */
+static const struct newer_instruction {
+	const char *start, *name;
+	uint8_t size;
+	enum x86_flow flow;
+} newer_instructions[] = {
+	{ "\xf2\x0f\x01\xca", "erets", 4, X86_INTERRUPT_RETURN },
+	{ "\xf3\x0f\x01\xca", "eretu", 4, X86_INTERRUPT_RETURN },
+};
+
+static const struct newer_instruction *find_newer(struct bytes code, unsigned int bits)
+{
+	/* A trace gives the target of JMPABS, as of an indirect jump. */
+	static const struct newer_instruction jump = { "", "jmpabs", 11, X86_JUMP };
+
+	if (bits == 64 && code.size >= jump.size && code.data[0] == PREFIX_REX2 &&
+	    !(code.data[1] & REX2_MAP_0F) && code.data[2] == OPCODE_JMPABS)
+		return &jump;
+	for (size_t i = 0; bits == 64 && i < ARRAY_SIZE(newer_instructions); i++)
+		if (bytes_start_with(code, newer_instructions[i].start))
+			return &newer_instructions[i];
+	return NULL;
+}
+
+/*
+ * APX's REX2 prefix only names more registers. With REX in its place, and 0F or an idle prefix to
+ * fill the gap, an instruction has the same length and does the same to control flow.
+ */
+static struct bytes replace_rex2(struct bytes code, uint8_t copy[X86_INSTRUCTION_SIZE_MAX])
+{
+	size_t size = min(code.size, X86_INSTRUCTION_SIZE_MAX), at = 0;
+
+	while (at < size && code.data[at] && strchr(LEGACY_PREFIXES, code.data[at]))
+		at++;
+	if (at + 2 > size || code.data[at] != PREFIX_REX2)
+		return code;
+
+	uint8_t rex = 0x40 | (code.data[at + 1] & 0xf);
+	bool is_0f = code.data[at + 1] & REX2_MAP_0F;
+
+	memcpy(copy, code.data, size);
+	copy[at] = is_0f ? rex : PREFIX_DS;
+	copy[at + 1] = is_0f ? 0x0f : rex;
+	return bytes_of(copy, size);
+}
+
 bool disasm_decode(struct bytes code, unsigned int bits, uint64_t address,
 		   struct x86_instruction *instruction)
 {
 	ZydisDecoder decoder = decoder_for(bits);
 	ZydisDecodedInstruction decoded;
+	const struct newer_instruction *newer = find_newer(code, bits);
+	uint8_t copy[X86_INSTRUCTION_SIZE_MAX];
 
+	if (newer) {
+		*instruction = (struct x86_instruction){ newer->size, newer->flow };
+		return true;
+	}
+	if (bits == 64)
+		code = replace_rex2(code, copy);
 	if (!code.size || ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data,
 								    code.size, &decoded)))
 		return false;
@@ -85,8 +145,15 @@ bool disasm_put_text(struct bytes code, unsigned int bits, uint64_t address, str
 	ZydisDecodedInstruction decoded;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisFormatter formatter;
+	const struct newer_instruction *newer = find_newer(code, bits);
 	char text[256];
 
+	if (newer) {
+		buffer_put_string(out, newer->name);
+		if (newer->flow == X86_JUMP)
+			buffer_printf(out, " $0x%" PRIx64, load_le64(code.data + 3));
+		return true;
+	}
 	if (!code.size ||
 	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded, operands)))
 		return false;

@@ -4,6 +4,9 @@
 /* Code that calls and never returns must not fill the memory. */
 #define CALLS_MAX (4 * ITRACE_DEPTH_MAX)
 
+/* The branches that the kernel may take between an interrupt and the time of its sample. */
+#define INTERRUPT_BRANCHES_MAX 1024
+
 /* In perf_branch_entry. */
 #define BRANCH_IN_TX BIT(2)
 #define BRANCH_ABORT BIT(3)
@@ -17,6 +20,7 @@ void calls_deinit(struct calls *calls)
 void calls_restart(struct calls *calls)
 {
 	calls->stack.count = calls->interned = calls->ring.count = calls->branches_seen = 0;
+	calls->left_at = 0;
 }
 
 static void push(struct calls *calls, const struct step *branch)
@@ -58,6 +62,7 @@ static void follow_stack(struct calls *calls, const struct step *branch)
 		   branch->to != branch->from + branch->size) {
 		push(calls, branch);
 	}
+	calls->left_at = (branch->flags & SAMPLE_FLAG_TRACE_END) && !branch->to ? branch->from : 0;
 	if (branch->flags & SAMPLE_FLAG_TRACE_END)
 		calls->is_outside = !leaves_trace && !(branch->flags & SAMPLE_FLAG_ASYNC);
 }
@@ -65,10 +70,12 @@ static void follow_stack(struct calls *calls, const struct step *branch)
 void calls_follow(struct calls *calls, const struct step *branch, const struct itrace *itrace)
 {
 	struct past_branch past = { branch->from, branch->to, branch->flags };
+	size_t ring_size = itrace->added_branch_depth ? ITRACE_DEPTH_MAX + INTERRUPT_BRANCHES_MAX :
+							itrace->branch_depth;
 
-	if (itrace->stack_depth)
+	if (itrace->stack_depth || itrace->added_stack_depth)
 		follow_stack(calls, branch);
-	if (calls->ring.count < itrace->branch_depth)
+	if (calls->ring.count < ring_size)
 		vector_push(&calls->ring, past);
 	else if (calls->ring.count)
 		calls->ring.items[calls->branches_seen % calls->ring.count] = past;
@@ -106,18 +113,82 @@ void calls_put_stack(struct calls *calls, struct frames *frames, const struct co
 	sample->stack_end = count >= depth ? STACK_END_MAX_STACK : STACK_END_RECORDED;
 }
 
-void calls_put_branches(const struct calls *calls, struct frames *frames,
-			const struct context *context, struct sample *sample)
+/* How many of the calls were under way at the address of a late sample. */
+static size_t calls_before_interrupt(const struct calls *calls, const struct context *context,
+				     uint64_t ip)
+{
+	const struct call *items = calls->stack.items;
+	size_t count = calls->stack.count;
+
+	for (; count && items[count - 1].return_address >= context->kernel_start; count--)
+		if (items[count - 1].is_async && items[count - 1].return_address == ip)
+			return count - 1;
+	if (ip >= context->kernel_start)
+		return calls->stack.count;
+	return count - (count && items[count - 1].is_async);
+}
+
+void calls_put_late_stack(const struct calls *calls, struct frames *frames,
+			  const struct context *context, size_t depth, struct sample *sample)
+{
+	uint64_t ip = model_frame(frames->model, sample->ip)->address;
+	size_t count = calls_before_interrupt(calls, context, ip);
+	bool adds_entry = calls->left_at && ip >= context->kernel_start && depth > 1;
+	size_t room = depth - 1 - adds_entry;
+	stack_id stack = 0;
+
+	for (size_t i = count - min(count, room); i < count; i++)
+		stack = add_call(frames, context, stack, &calls->stack.items[i]);
+	if (adds_entry)
+		stack = add_call(frames, context, stack, &(struct call){ calls->left_at, true });
+	sample->fields |= BIT(SAMPLE_STACK);
+	sample->stack = model_intern_stack(frames->model, stack, sample->ip);
+	sample->stack_end = count > room ? STACK_END_MAX_STACK : STACK_END_RECORDED;
+}
+
+/* The latest has an age of 0. */
+static const struct past_branch *branch_of_age(const struct calls *calls, size_t age)
+{
+	return &calls->ring.items[(calls->branches_seen - 1 - age) % calls->ring.count];
+}
+
+static void put_branches(const struct calls *calls, struct frames *frames,
+			 const struct context *context, size_t first_age, size_t depth,
+			 struct sample *sample)
 {
 	sample->fields |= BIT(SAMPLE_BRANCHES);
-	sample->branch_count = calls->ring.count;
-	for (size_t i = 0; i < calls->ring.count; i++) {
-		const struct past_branch *past =
-			&calls->ring.items[(calls->branches_seen - 1 - i) % calls->ring.count];
+	sample->branch_count = min(calls->ring.count - first_age, depth);
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		const struct past_branch *past = branch_of_age(calls, first_age + i);
 
 		sample->branches[i].from = frames_get(frames, context, past->from, false);
 		sample->branches[i].to = frames_get(frames, context, past->to, false);
 		sample->branches[i].flags = (past->flags & SAMPLE_FLAG_IN_TX ? BRANCH_IN_TX : 0) |
 					    (past->flags & SAMPLE_FLAG_TX_ABORT ? BRANCH_ABORT : 0);
 	}
+}
+
+void calls_put_branches(const struct calls *calls, struct frames *frames,
+			const struct context *context, size_t depth, struct sample *sample)
+{
+	put_branches(calls, frames, context, 0, depth, sample);
+}
+
+/* The branches start with the interrupt, or with the last one in user code. */
+void calls_put_late_branches(const struct calls *calls, struct frames *frames,
+			     const struct context *context, size_t depth, struct sample *sample)
+{
+	uint64_t ip = model_frame(frames->model, sample->ip)->address;
+	size_t age = 0;
+
+	for (; age < calls->ring.count; age++) {
+		const struct past_branch *past = branch_of_age(calls, age);
+
+		if (past->from == ip || (past->from && past->from < context->kernel_start))
+			break;
+	}
+	if (ip >= context->kernel_start &&
+	    (age == calls->ring.count || branch_of_age(calls, age)->from != ip))
+		age = 0;
+	put_branches(calls, frames, context, age, depth, sample);
 }

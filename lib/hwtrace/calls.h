@@ -21,6 +21,7 @@ struct calls {
 	size_t interned;
 	uint32_t epoch;
 	bool is_outside; /* the thread has branched to code that a filter leaves out */
+	uint64_t left_at; /* where it has entered a kernel that is not traced; else 0 */
 
 	VECTOR(struct past_branch) ring;
 	size_t branches_seen;
@@ -37,6 +38,15 @@ void calls_follow(struct calls *calls, const struct step *branch, const struct i
 void calls_put_stack(struct calls *calls, struct frames *frames, const struct context *context,
 		     size_t depth, struct sample *sample);
 
-/* Fills sample->branches, which has room for the depth that calls_follow() was given. */
+/* Fills sample->branches, which has room for `depth`, with the latest branches. */
 void calls_put_branches(const struct calls *calls, struct frames *frames,
-			const struct context *context, struct sample *sample);
+			const struct context *context, size_t depth, struct sample *sample);
+
+/*
+ * The same for a sample that the kernel took. By its time, the trace has gone on into the interrupt
+ * that took it, which these leave out.
+ */
+void calls_put_late_stack(const struct calls *calls, struct frames *frames,
+			  const struct context *context, size_t depth, struct sample *sample);
+void calls_put_late_branches(const struct calls *calls, struct frames *frames,
+			     const struct context *context, size_t depth, struct sample *sample);

@@ -6,7 +6,7 @@
 #include "lib/base/error.h"
 #include "lib/hwtrace/history.h"
 #include "lib/jit/jit.h"
-#include "lib/object/binary.h"
+#include "lib/object/binaries.h"
 
 struct code_options {
 	const struct search_paths *paths;

@@ -37,6 +37,15 @@ static const struct {
 				{ { "cbr", FIELD_UNSIGNED, 0, 8 },
 				  { "max_nonturbo", FIELD_UNSIGNED, 16, 8 } } },
 	[SIGNAL_SYNC] = { "psb", { { "offset", FIELD_HEX, 0, 64 } } },
+	[SIGNAL_EVENT] = { "evt",
+			   { { "cfe", FIELD_UNSIGNED, 64, 5 },
+			     { "exact_ip" },
+			     { "vector", FIELD_UNSIGNED, 72, 8 },
+			     { "exit_reason", FIELD_UNSIGNED, 80, 16 },
+			     { "data", FIELD_HEX, 0, 64 } } },
+	[SIGNAL_INTERRUPT_FLAG] = { "iflag",
+				    { { "iflag", FIELD_UNSIGNED, 0, 1 },
+				      { "via_branch", FIELD_UNSIGNED, 1, 1 } } },
 	[SIGNAL_TRANSACTION] = { "transactions" },
 	[SYNTH_BRANCHES] = { "branches" },
 	[SYNTH_INSTRUCTIONS] = { "instructions" },
@@ -109,11 +118,15 @@ struct event *synth_event_create(struct model *model, struct machine *machine,
 
 size_t synth_signal_fields(const struct step *signal, uint64_t fields[SYNTH_FIELDS_MAX])
 {
+	const struct bits *all = events[signal->signal].fields;
 	size_t count = 0;
 
-	for (const struct bits *bits = events[signal->detail].fields; bits->name; bits++)
-		fields[count++] = bits->width ? signal->to >> bits->shift &
+	for (const struct bits *bits = all; count < SYNTH_FIELDS_MAX && bits->name; bits++) {
+		uint64_t word = bits->shift < 64 ? signal->to : signal->detail;
+
+		fields[count++] = bits->width ? word >> bits->shift % 64 &
 							UINT64_MAX >> (64 - bits->width) :
 						signal->flags;
+	}
 	return count;
 }

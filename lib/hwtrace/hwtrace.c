@@ -234,6 +234,34 @@ static bool decode(struct hwtrace *hwtrace, uint64_t limit)
 	return true;
 }
 
+/* Says in an event's attr that its samples will have the stacks that G and L add. */
+static void announce_stacks(const struct hwtrace *hwtrace, struct event *event)
+{
+	const size_t offset = offsetof(struct perf_event_attr, sample_type);
+	size_t id = event->machine->id;
+	const struct trace *trace = id < hwtrace->traces.count ? hwtrace->traces.items[id] : NULL;
+	AUTO_BUFFER struct buffer attr = {};
+
+	if (!trace || !trace->lanes.count || event->attr_bytes.size < offset + 8 ||
+	    (trace->event && event->attr.type == trace->event->attr.type))
+		return;
+	buffer_put_bytes(&attr, event->attr_bytes);
+	store_le64(attr.data + offset,
+		   event->attr.sample_type |
+			   (trace->itrace.added_stack_depth ? PERF_SAMPLE_CALLCHAIN : 0) |
+			   (trace->itrace.added_branch_depth ? PERF_SAMPLE_BRANCH_STACK : 0));
+	event_set_attr(event, buffer_view(&attr));
+}
+
+static void add_stacks(struct hwtrace *hwtrace, struct record *record)
+{
+	vector_for_each(session, &hwtrace->sessions)
+		if (session->synth->follows_calls &&
+		    session->synth->record.machine == record->machine && record->thread &&
+		    record->sample.ip)
+			synth_add_stacks(session->synth, record);
+}
+
 bool hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 {
 	struct destination *destination = &hwtrace->destination;
@@ -249,6 +277,10 @@ bool hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 		end_sessions(hwtrace);
 		destination->time = 0;
 		binaries_check_unchanged(&hwtrace->code.binaries, &destination->to.model->notices);
+	} else if (record->type == RECORD_EVENT) {
+		announce_stacks(hwtrace, record->event);
+	} else if (record->type == RECORD_SAMPLE) {
+		add_stacks(hwtrace, record);
 	} else if (is_perf_record(record, PERF_RECORD_AUXTRACE_INFO)) {
 		const struct trace *trace = hwtrace->described.items[hwtrace->descriptions_met++];
 

@@ -25,6 +25,7 @@ static const struct {
 	SWITCH('x', transactions),
 	SWITCH('w', ptwrites),
 	SWITCH('p', power),
+	SWITCH('I', interrupts),
 	SWITCH('e', errors),
 	SWITCH('M', memory),
 	SWITCH('f', first_level_cache),
@@ -108,13 +109,15 @@ static struct error *take_letter(const char **at, struct itrace *itrace)
 	case 'e': return take_error_flags(at, itrace);
 	case 'g': return take_depth(at, ITRACE_DEPTH_MAX, &itrace->stack_depth);
 	case 'l': return take_depth(at, BRANCH_DEPTH_DEFAULT, &itrace->branch_depth);
+	case 'G': return take_depth(at, ITRACE_DEPTH_MAX, &itrace->added_stack_depth);
+	case 'L': return take_depth(at, BRANCH_DEPTH_DEFAULT, &itrace->added_branch_depth);
+	case 'q': itrace->quickness++; return NULL;
 	case 's': return take_number(at, &itrace->skip) ? NULL : error_new("s needs a number");
 	default:
 		return known ? NULL :
-			       error_new("'%c' is %s; choose from bcrixwpeglsMfmtaZT", letter,
-					 strchr("dyoqAGIL", letter) ?
-						 "a letter that only perf has" :
-						 "unknown");
+			       error_new("'%c' is %s; choose from bcrixwpIeglGLqsMfmtaZT", letter,
+					 strchr("dyoA", letter) ? "a letter that only perf has" :
+								  "unknown");
 	}
 }
 
@@ -123,10 +126,20 @@ struct error *itrace_parse(const char *letters, struct itrace *itrace)
 	*itrace = (struct itrace){ .period = PERIOD_DEFAULT, .unit = PERIOD_NANOSECONDS };
 	while (*letters)
 		TRY(take_letter(&letters, itrace));
+	if (itrace->quickness && (itrace->stack_depth || itrace->branch_depth ||
+				  itrace->added_stack_depth || itrace->added_branch_depth))
+		return error_new("q skips most branches, so it cannot give stacks");
 	itrace->branches |= itrace->calls || itrace->returns;
 	if (!itrace->period) {
 		itrace->period = 1;
 		itrace->unit = PERIOD_INSTRUCTIONS;
 	}
 	return NULL;
+}
+
+void itrace_make_quick(struct itrace *itrace)
+{
+	itrace->quickness = max(itrace->quickness, 1);
+	itrace->stack_depth = itrace->branch_depth = 0;
+	itrace->added_stack_depth = itrace->added_branch_depth = 0;
 }

@@ -15,7 +15,7 @@ enum period_unit {
 
 struct itrace {
 	bool branches, calls, returns; /* either of the last two narrows the first */
-	bool instructions, transactions, ptwrites, power;
+	bool instructions, transactions, ptwrites, power, interrupts;
 	bool errors, no_overflow_errors, no_loss_errors;
 	bool memory, first_level_cache, last_level_cache, tlb, remote_access;
 	bool timeless, trusts_timestamps;
@@ -23,7 +23,12 @@ struct itrace {
 	uint64_t period; /* of instruction samples; at least 1 */
 	enum period_unit unit;
 	uint32_t stack_depth, branch_depth; /* 0 for no call stacks, or no branch stacks */
+	uint32_t added_stack_depth, added_branch_depth; /* the same for other events' samples */
+	unsigned int quickness; /* 1 reads no code, and 2 only the synchronization packets */
 	uint64_t skip; /* this many samples at the start */
 };
 
 MUST_CHECK struct error *itrace_parse(const char *letters, struct itrace *itrace);
+
+/* For a trace that lacks the outcomes of branches. Stacks cannot be followed through it. */
+void itrace_make_quick(struct itrace *itrace);

@@ -10,16 +10,17 @@ enum step_kind {
 	STEP_BRANCH, /* the instructions since the last step ran in a line, and then control moved
 		      */
 	STEP_RUN, /* they ran in a line, and `to` is next */
+	STEP_SIGHTING, /* the instruction at `from` ran, and no more is known */
 	STEP_CONTEXT, /* batch.contexts[detail] holds from here on */
 	STEP_TROUBLE, /* `detail` is an enum trouble, met at `from` */
-	STEP_SIGNAL, /* `detail` is an enum signal, raised at `from`, and `to` its payload */
+	STEP_SIGNAL, /* raised at `from`; `to` and then `detail` are its payload */
 	STEP_OPERATION, /* batch.operations[detail] */
 };
 
 enum trouble {
 	TROUBLE_NONE,
 	TROUBLE_BAD_PACKET,
-	TROUBLE_EVENT_PACKET,
+	TROUBLE_PEBS,
 	TROUBLE_NO_CODE,
 	TROUBLE_MISMATCH,
 	TROUBLE_ENDLESS_LOOP,
@@ -45,9 +46,15 @@ enum signal {
 	SIGNAL_POWER_EXIT,
 	SIGNAL_CORE_RATIO,
 	SIGNAL_SYNC,
+	SIGNAL_EVENT,
+	SIGNAL_INTERRUPT_FLAG,
 	SIGNAL_TRANSACTION,
 	SIGNAL_COUNT,
 };
+
+/* More of perf's bits in sample.flags. */
+#define SAMPLE_FLAG_INTERRUPTS_OFF (1 << 13)
+#define SAMPLE_FLAG_INTERRUPTS_TOGGLE (1 << 14)
 
 struct step {
 	uint64_t time; /* 0 if unknown */
@@ -56,7 +63,10 @@ struct step {
 	uint32_t detail;
 	uint16_t flags; /* enum sample_flag; of a signal, whether `from` is exact */
 	uint8_t kind; /* enum step_kind */
-	uint8_t size; /* of the instruction at `from`, if it ran */
+	union {
+		uint8_t size; /* of the instruction at `from`, if it ran */
+		uint8_t signal; /* enum signal */
+	};
 };
 
 /* One operation that the hardware picked and followed through the pipeline. */

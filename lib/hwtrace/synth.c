@@ -6,49 +6,10 @@
 
 #define CALL_FLAGS (SAMPLE_FLAG_CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_TRACE_END)
 #define RETURN_FLAGS (SAMPLE_FLAG_RETURN | SAMPLE_FLAG_TRACE_BEGIN)
+#define STATE_FLAGS (SAMPLE_FLAG_IN_TX | SAMPLE_FLAG_INTERRUPTS_OFF)
 #define RUN_MAX 256
 #define EDGES_MAX 200000
 #define THUMB_WIDE_FIRST 0xe8
-
-/* The codes are those of perf's Intel PT decoder. */
-enum {
-	CODE_BAD_PACKET = 3,
-	CODE_NO_CODE = 5,
-	CODE_MISMATCH,
-	CODE_OVERFLOW,
-	CODE_LOST,
-	CODE_LOOP = 10
-};
-
-static const struct {
-	uint8_t code;
-	const char *subject, *detail;
-} troubles[TROUBLE_COUNT] = {
-	[TROUBLE_BAD_PACKET] = { CODE_BAD_PACKET, "bad packet", "the trace is damaged" },
-	[TROUBLE_EVENT_PACKET] = { CODE_BAD_PACKET, "unknown packet",
-				   "event-trace and PEBS packets cannot be decoded; record without "
-				   "them" },
-	[TROUBLE_NO_CODE] = { CODE_NO_CODE, "no code",
-			      "the trace runs through code that was not found" },
-	[TROUBLE_MISMATCH] = { CODE_MISMATCH, "mismatch",
-			       "the trace does not fit the code, which may have changed since" },
-	[TROUBLE_ENDLESS_LOOP] = { CODE_LOOP, "endless loop",
-				   "the code never reaches the next packet" },
-	[TROUBLE_OVERFLOW] = { CODE_OVERFLOW, "overflow",
-			       "the processor could not write its trace fast enough" },
-	[TROUBLE_GAP] = { CODE_LOST, "gap", "the recording lacks part of the trace" },
-	[TROUBLE_TRUNCATED] = { CODE_LOST, "lost trace",
-				"the AUX buffer was full; use a larger one (-m ,SIZE)" },
-	[TROUBLE_PARTIAL] = { CODE_LOST, "partial trace",
-			      "the kernel says that the trace has holes" },
-	[TROUBLE_COLLISION] = { CODE_LOST, "collision",
-				"samples overlapped and were dropped; use a longer period" },
-	[TROUBLE_NO_SYNC] = { CODE_LOST, "no synchronization",
-			      "trace was skipped for lack of a point to start from" },
-	[TROUBLE_UNKNOWN_SOURCE] = { CODE_LOST, "unknown source",
-				     "the recording does not describe the tracer that wrote part "
-				     "of the trace" },
-};
 
 struct synth *synth_create(const struct trace *trace, struct machine *machine,
 			   struct destination *destination)
@@ -67,7 +28,8 @@ struct synth *synth_create(const struct trace *trace, struct machine *machine,
 		synth->period = max(clock_time(&rate, itrace->period), 1);
 	}
 	synth->to_skip = itrace->skip;
-	synth->follows_calls = itrace->stack_depth || itrace->branch_depth;
+	synth->follows_calls = itrace->stack_depth || itrace->branch_depth ||
+			       itrace->added_stack_depth || itrace->added_branch_depth;
 	synth->wanted_flags = (itrace->calls ? CALL_FLAGS : 0) |
 			      (itrace->returns ? RETURN_FLAGS : 0);
 	if (itrace->branches && !synth->wanted_flags)
@@ -83,28 +45,52 @@ void synth_destroy(struct synth *synth)
 	for (uint32_t row = 1; row <= synth->threads.count; row++)
 		calls_deinit(&synth->threads.rows[row].calls);
 	table_deinit(&synth->threads);
+	table_deinit(&synth->missing_objects);
 	table_deinit(&synth->edges);
 	free(synth);
 }
 
-static struct calls *calls_at(const struct synth *synth, const struct position *position)
-{
-	return &synth->threads.rows[position->calls].calls;
-}
-
-void synth_enter(struct synth *synth, struct position *position, const struct context *context)
+/* The row of a thread's calls, which start again with each new image of its process. */
+static uint32_t find_calls(struct synth *synth, const struct context *context)
 {
 	int32_t key[2] = { context->tid, context->tid > 0 ? 0 : context->cpu };
-
-	position->context = *context;
-	position->epoch = 0;
-	position->calls = table_intern(&synth->threads, &key);
-
-	struct calls *calls = calls_at(synth, position);
+	uint32_t row = table_intern(&synth->threads, &key);
+	struct calls *calls = &synth->threads.rows[row].calls;
 
 	if (calls->image != context->image)
 		calls_restart(calls);
 	calls->image = context->image;
+	return row;
+}
+
+void synth_enter(struct synth *synth, struct position *position, const struct context *context)
+{
+	position->context = *context;
+	position->epoch = 0;
+	position->calls = find_calls(synth, context);
+}
+
+void synth_add_stacks(struct synth *synth, struct record *record)
+{
+	const struct itrace *itrace = &synth->trace->itrace;
+	struct sample *sample = &record->sample;
+	struct context context = { .tid = record->thread->tid,
+				   .cpu = record->has_cpu ? (int32_t)record->cpu : -1,
+				   .time = record->time };
+
+	history_locate(&synth->trace->history, &context);
+
+	uint32_t row = find_calls(synth, &context);
+	struct calls *calls = &synth->threads.rows[row].calls;
+
+	if (itrace->added_stack_depth && !sample_has(sample, SAMPLE_STACK))
+		calls_put_late_stack(calls, &synth->frames, &context, itrace->added_stack_depth,
+				     sample);
+	if (itrace->added_branch_depth && !sample_has(sample, SAMPLE_BRANCHES)) {
+		sample->branches = synth->branches;
+		calls_put_late_branches(calls, &synth->frames, &context, itrace->added_branch_depth,
+					sample);
+	}
 }
 
 static ALWAYS_INLINE void set_envelope(struct synth *synth, struct position *position,
@@ -125,8 +111,7 @@ static ALWAYS_INLINE void set_envelope(struct synth *synth, struct position *pos
 	destination->time = max(destination->time, record->time);
 }
 
-static ALWAYS_INLINE void write_record(struct synth *synth, struct position *position,
-				       struct record *record)
+void synth_write(struct synth *synth, struct position *position, struct record *record)
 {
 	set_envelope(synth, position, record);
 	synth->destination->to.write(synth->destination->to.context, record);
@@ -177,13 +162,13 @@ static void set_counts(struct sample *sample, const struct step *step, struct ta
 static void set_stacks(struct synth *synth, const struct position *position, bool with_branches)
 {
 	const struct itrace *itrace = &synth->trace->itrace;
-	struct calls *calls = calls_at(synth, position);
+	struct calls *calls = synth_calls(synth, position);
 
 	if (itrace->stack_depth)
 		calls_put_stack(calls, &synth->frames, &position->context, itrace->stack_depth,
 				&synth->record.sample);
 	if (itrace->branch_depth && with_branches)
-		calls_put_branches(calls, &synth->frames, &position->context,
+		calls_put_branches(calls, &synth->frames, &position->context, itrace->branch_depth,
 				   &synth->record.sample);
 }
 
@@ -192,7 +177,7 @@ static ALWAYS_INLINE void end_sample(struct synth *synth, struct position *posit
 	if (unlikely(synth->to_skip))
 		synth->to_skip--;
 	else
-		write_record(synth, position, &synth->record);
+		synth_write(synth, position, &synth->record);
 }
 
 static void set_fields(struct sample *sample, uint64_t *fields, size_t count)
@@ -268,7 +253,7 @@ static void sample_instructions(struct synth *synth, struct position *position,
 
 		sample->period = position->uncounted + count;
 		sample_set_number(sample, SAMPLE_FLAGS,
-				  is_branch ? step->flags : step->flags & SAMPLE_FLAG_IN_TX);
+				  is_branch ? step->flags : step->flags & STATE_FLAGS);
 		position->since_instruction.instructions += count;
 		if (count == left)
 			set_counts(sample, step, &position->since_instruction);
@@ -333,6 +318,7 @@ static const struct step *take_plain_branches(struct synth *synth, struct positi
 		}
 		position->since_branch.instructions += step->instructions;
 	}
+	position->is_lost &= step == first;
 	if (count) {
 		begin_branch(synth, position, first);
 		set_envelope(synth, position, &synth->record);
@@ -347,6 +333,7 @@ static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *positi
 	if (synth->trace->itrace.instructions)
 		sample_instructions(synth, position, step);
 	position->address = step->to;
+	position->is_lost &= !step->instructions;
 	position->since_branch.instructions += step->instructions;
 	position->since_branch.cycles += step->cycles;
 	if (step->kind == STEP_RUN)
@@ -360,22 +347,39 @@ static ALWAYS_INLINE void take_flow(struct synth *synth, struct position *positi
 		end_sample(synth, position);
 	}
 	if (synth->follows_calls)
-		calls_follow(calls_at(synth, position), step, &synth->trace->itrace);
+		calls_follow(synth_calls(synth, position), step, &synth->trace->itrace);
+}
+
+static void take_sighting(struct synth *synth, struct position *position, const struct step *step)
+{
+	if (!synth->trace->itrace.instructions)
+		return;
+	sample_set_number(begin_sample(synth, position, SYNTH_INSTRUCTIONS, step->from),
+			  SAMPLE_FLAGS, 0);
+	end_sample(synth, position);
+}
+
+static bool wants_signal(const struct itrace *itrace, enum signal signal)
+{
+	switch (signal) {
+	case SIGNAL_PTWRITE: return itrace->ptwrites;
+	case SIGNAL_TRANSACTION: return itrace->transactions;
+	case SIGNAL_EVENT:
+	case SIGNAL_INTERRUPT_FLAG: return itrace->interrupts;
+	default: return itrace->power;
+	}
 }
 
 static void take_signal(struct synth *synth, struct position *position, const struct step *step)
 {
-	const struct itrace *itrace = &synth->trace->itrace;
 	uint64_t fields[SYNTH_FIELDS_MAX];
 
-	if (!(step->detail == SIGNAL_PTWRITE	 ? itrace->ptwrites :
-	      step->detail == SIGNAL_TRANSACTION ? itrace->transactions :
-						   itrace->power))
+	if (!wants_signal(&synth->trace->itrace, step->signal))
 		return;
 
-	struct sample *sample = begin_sample(synth, position, step->detail, step->from);
+	struct sample *sample = begin_sample(synth, position, step->signal, step->from);
 
-	if (step->detail == SIGNAL_TRANSACTION)
+	if (step->signal == SIGNAL_TRANSACTION)
 		sample_set_number(sample, SAMPLE_FLAGS, step->to);
 	set_fields(sample, fields, synth_signal_fields(step, fields));
 	set_stacks(synth, position, true);
@@ -428,54 +432,6 @@ static void take_operation(struct synth *synth, struct position *position, const
 		position->uncounted = 0;
 }
 
-/* Says which file is lacking, in the words of the other commands where they have some. */
-static void name_missing_code(struct synth *synth, const struct position *position,
-			      struct notice *notice)
-{
-	const struct object *object = frames_object(&synth->frames, &position->context,
-						    notice->address);
-	enum cpu_mode mode = context_mode(&position->context, notice->address);
-
-	if (object)
-		notice->subject = bytes_of_string(object->name);
-	if (mode == MODE_KERNEL)
-		notices_raise(
-			&synth->destination->to.model->notices, NOTICE_MISSING_BINARY,
-			"the kernel's code",
-			"not found; record with perf record --kcore, or give --kcore or --vmlinux");
-	else if (object && object->identity.kind == OBJECT_JIT)
-		notices_raise(&synth->destination->to.model->notices, NOTICE_MISSING_BINARY,
-			      "compiled code", "not found; have the runtime write a jitdump");
-	else if (object)
-		binaries_get(&synth->destination->binaries, object);
-}
-
-static void take_trouble(struct synth *synth, struct position *position, const struct step *step)
-{
-	const struct itrace *itrace = &synth->trace->itrace;
-	struct record record = { .type = RECORD_NOTICE, .machine = synth->record.machine };
-
-	record.notice = (struct notice){
-		.kind = NOTICE_DECODE_ERROR,
-		.count = 1,
-		.subject = bytes_of_string(troubles[step->detail].subject),
-		.detail = bytes_of_string(troubles[step->detail].detail),
-		.address = step->from,
-		.code = troubles[step->detail].code,
-	};
-	calls_restart(calls_at(synth, position));
-	if ((itrace->no_overflow_errors && record.notice.code == CODE_OVERFLOW) ||
-	    (itrace->no_loss_errors && record.notice.code == CODE_LOST))
-		return;
-	notices_count(&synth->destination->to.model->notices, &record.notice, true);
-	if (step->detail == TROUBLE_NO_CODE)
-		name_missing_code(synth, position, &record.notice);
-	if (itrace->errors)
-		write_record(synth, position, &record);
-	else
-		synth->untold++;
-}
-
 const struct step *synth_take(struct synth *synth, struct position *position,
 			      const struct batch *batch, const struct step *step)
 {
@@ -490,34 +446,15 @@ const struct step *synth_take(struct synth *synth, struct position *position,
 	switch ((enum step_kind)step->kind) {
 	case STEP_BRANCH:
 	case STEP_RUN: take_flow(synth, position, step); break;
+	case STEP_SIGHTING: take_sighting(synth, position, step); break;
 	case STEP_CONTEXT:
 		synth_enter(synth, position, &batch->contexts.items[step->detail]);
 		break;
-	case STEP_TROUBLE: take_trouble(synth, position, step); break;
+	case STEP_TROUBLE: synth_take_trouble(synth, position, step); break;
 	case STEP_SIGNAL: take_signal(synth, position, step); break;
 	case STEP_OPERATION:
 		take_operation(synth, position, step, &batch->operations.items[step->detail]);
 		break;
 	}
 	return step + 1;
-}
-
-void synth_finish(struct synth *synth)
-{
-	struct record record = { .type = RECORD_NOTICE };
-
-	record.notice = (struct notice){
-		.kind = NOTICE_DECODE_ERROR,
-		.count = synth->untold,
-		.subject = bytes_of_string(synth->trace->decoder->name),
-		.detail = bytes_of_string(
-			"parts of the trace were not decoded; add e to --itrace to see where"),
-	};
-	if (synth->untold)
-		synth->destination->to.write(synth->destination->to.context, &record);
-}
-
-const char *synth_trouble_name(enum trouble trouble)
-{
-	return troubles[trouble].subject;
 }

@@ -31,6 +31,7 @@ struct position {
 	struct thread *thread;
 	uint32_t epoch; /* in which `thread` holds */
 	uint32_t calls; /* the thread's row */
+	bool is_lost; /* it has met an address with no code, and no instruction since */
 	uint64_t time, address; /* the address is the next to run, or 0 */
 
 	struct tally {
@@ -56,6 +57,7 @@ struct synth {
 
 	struct event *events[SYNTH_EVENT_COUNT];
 	TABLE(struct thread_calls) threads;
+	TABLE(object_id) missing_objects; /* of the first pass's model; each has had its error */
 	TABLE(struct edge) edges;
 	uint32_t edge_epoch;
 	struct record record;
@@ -80,6 +82,21 @@ void synth_enter(struct synth *synth, struct position *position, const struct co
  */
 const struct step *synth_take(struct synth *synth, struct position *position,
 			      const struct batch *batch, const struct step *step);
+
+/* Gives a sample of another event the stacks that G and L ask for, if it has none. */
+void synth_add_stacks(struct synth *synth, struct record *record);
+
+static inline struct calls *synth_calls(const struct synth *synth, const struct position *position)
+{
+	return &synth->threads.rows[position->calls].calls;
+}
+
+/* Writes a record with the position's thread, CPU and time. */
+void synth_write(struct synth *synth, struct position *position, struct record *record);
+
+/* Errors: errors.c. */
+
+void synth_take_trouble(struct synth *synth, struct position *position, const struct step *step);
 
 /* Sums up the errors that --itrace did not ask for, so that later stages know of them. */
 void synth_finish(struct synth *synth);

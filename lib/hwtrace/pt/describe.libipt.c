@@ -1,7 +1,7 @@
 /* Intel PT packets as text, in the terms of Intel's manual and of perf. */
 #include <inttypes.h>
 
-#include "lib/hwtrace/pt/settings.h"
+#include "lib/hwtrace/pt/packet.h"
 
 static const char *const names[] = {
 	[ppt_pad] = "PAD",	   [ppt_psb] = "PSB",	[ppt_psbend] = "PSBEND",
@@ -41,7 +41,7 @@ static void put_number(uint64_t number, struct buffer *out)
 	buffer_put_hex(out, number, 0);
 }
 
-void pt_describe_packet(const struct pt_packet *packet, struct buffer *out)
+static void put_known(const struct pt_packet *packet, struct buffer *out)
 {
 	const typeof(packet->payload) *is = &packet->payload;
 
@@ -86,5 +86,23 @@ void pt_describe_packet(const struct pt_packet *packet, struct buffer *out)
 		break;
 	default: break;
 	}
+}
+
+void packet_describe(const struct packet *packet, struct buffer *out)
+{
+	if (packet->newer == PACKET_EVENT)
+		buffer_printf(out, "CFE IP:%d Type 0x%02x Vector 0x%" PRIx64, packet->has_fup,
+			      packet->code, packet->value);
+	else if (packet->newer == PACKET_EVENT_DATA)
+		buffer_printf(out, "EVD Type 0x%02x Payload 0x%" PRIx64, packet->code,
+			      packet->value);
+	else if (packet->newer == PACKET_TRIGGER)
+		buffer_printf(out, "TRIG IP:%d Triggers 0x%" PRIx64, packet->has_fup,
+			      packet->value);
+	else
+		put_known(&packet->known, out);
+	if (packet->known.type == ppt_mode && packet->known.payload.mode.leaf == pt_mol_exec &&
+	    packet->interrupts_enabled)
+		buffer_put_string(out, " IF:1");
 	buffer_put_byte(out, '\n');
 }

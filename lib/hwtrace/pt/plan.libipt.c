@@ -2,7 +2,7 @@
  * Cuts an Intel PT buffer into stretches. A PSB packet and those up to PSBEND restate all that a
  * decoder knows.
  */
-#include "lib/hwtrace/pt/settings.h"
+#include "lib/hwtrace/pt/packet.h"
 
 #define STRETCH_SIZE KIB(32)
 #define PSB_GROUP_SIZE_MAX 512
@@ -16,16 +16,18 @@ static uint64_t group_end(const struct trace *trace, const struct aux_buffer *bu
 			  uint64_t start, uint64_t end)
 {
 	AUTO_BUFFER struct buffer window = {};
-	struct pt_packet_decoder *packets = pt_open_packets(
-		trace->settings,
-		aux_buffer_read(buffer, start, min(end - start, PSB_GROUP_SIZE_MAX), &window));
-	struct pt_packet packet = {};
+	CLEANUP(packet_reader_deinit) struct packet_reader reader;
+	struct packet packet;
 
-	while (packet.type != ppt_psbend && packet.type != ppt_ovf &&
-	       pt_pkt_next(packets, &packet, sizeof(packet)) > 0)
-		start += packet.size;
-	pt_pkt_free_decoder(packets);
-	return packet.type == ppt_psbend ? start : 0;
+	packet_reader_init(&reader, trace->settings,
+			   aux_buffer_read(buffer, start, min(end - start, PSB_GROUP_SIZE_MAX),
+					   &window));
+	for (size_t at = 0; at < window.size && packet_read(&reader, at, &packet) == PACKET_WHOLE &&
+			    packet.known.type != ppt_ovf;
+	     at += packet.known.size)
+		if (packet.known.type == ppt_psbend)
+			return start + at + packet.known.size;
+	return 0;
 }
 
 /* Neighbours share a group: the first ends with it, and the second takes its bearings from it. */
@@ -122,6 +124,8 @@ void pt_plan(struct trace *trace, const struct aux_buffer *buffer)
 	struct lane *lane = trace_add_lane(trace, buffer);
 	struct lane cuts = {};
 
+	if (pt_event_config(trace) & CONFIG_NO_TNT)
+		itrace_make_quick(&trace->itrace);
 	if (settings->is_snapshot)
 		cut_snapshots(trace, buffer, &cuts);
 	else

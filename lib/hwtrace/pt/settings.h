@@ -9,6 +9,10 @@
 #define PSB_SIZE 16
 #define FILTERS_MAX 8
 
+/* Bits of the event's config. */
+#define CONFIG_EVENT_TRACE BIT(31)
+#define CONFIG_NO_TNT BIT(55)
+
 /* An address filter. Without a file, its range is of kernel addresses. */
 struct pt_filter {
 	uint64_t start, size;
@@ -28,14 +32,16 @@ struct pt_settings {
 
 struct error *pt_configure(struct trace *trace, struct cursor *info, uint32_t *pmu);
 
+/* Of a recording that lacks the event, it is taken to ask for time stamps alone. */
+static inline uint64_t pt_event_config(const struct trace *trace)
+{
+	const struct pt_settings *settings = trace->settings;
+
+	return trace->event ? trace->event->attr.config : settings->tsc_bit;
+}
+
 /* Whether the address filters turn tracing off at an address. */
 bool pt_filters_exclude(const struct trace *trace, const struct context *context, uint64_t address);
 
 /* Cuts a buffer at PSB packets. */
 void pt_plan(struct trace *trace, const struct aux_buffer *buffer);
-
-/* libipt's packet decoder, at the start of some bytes. */
-struct pt_packet_decoder *pt_open_packets(const struct pt_settings *settings, struct bytes data);
-
-/* Appends a packet's name and payload, and a newline. */
-void pt_describe_packet(const struct pt_packet *packet, struct buffer *out);

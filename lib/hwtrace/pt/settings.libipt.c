@@ -119,18 +119,3 @@ bool pt_filters_exclude(const struct trace *trace, const struct context *context
 	}
 	return has_ranges && !in_range;
 }
-
-struct pt_packet_decoder *pt_open_packets(const struct pt_settings *settings, struct bytes data)
-{
-	struct pt_config config = settings->config;
-
-	config.begin = (uint8_t *)(data.size ? data.data : (const uint8_t *)"");
-	config.end = config.begin + data.size;
-
-	struct pt_packet_decoder *packets = pt_pkt_alloc_decoder(&config);
-
-	if (!packets)
-		memory_exhausted();
-	pt_pkt_sync_set(packets, 0);
-	return packets;
-}

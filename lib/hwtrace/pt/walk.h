@@ -9,7 +9,8 @@
 
 #define RETURN_STACK_SIZE 64 /* the processor's own */
 
-/* Instructions in a line. The last is a branch, unless the line was too long or the code ended. */
+/* Instructions in a line. The last is a branch, unless the line was too long, the code ended or it
+ * writes CR3. */
 struct block {
 	struct block_key {
 		uint64_t start;
@@ -40,6 +41,11 @@ struct walk {
 	uint64_t ip; /* the next instruction; 0 if it is not known, or tracing is off */
 	uint16_t flags; /* that every branch has for now */
 	bool has_failed; /* and has not found its feet since */
+	bool has_paged; /* a PIP packet has come since the last target */
+	bool is_quick; /* no code is read: the walk goes from one stated address to the next */
+	bool times_instructions; /* each is sampled with its own time, and not its branch's */
+	uint64_t missing_code; /* the last that was met since the PSB: its calls are not known */
+	struct block rest; /* the branch of a block whose other instructions have had their step */
 
 	/* A packet's time holds from the branch that it decides, not for the direct ones before. */
 	uint64_t time, packet_time;
@@ -61,12 +67,26 @@ void walk_add_step(struct walk *walk, struct step step);
 /* From now on, steps have the time of the latest packet. */
 void walk_catch_up(struct walk *walk);
 
+static inline void walk_set_flag(struct walk *walk, uint16_t flag, bool value)
+{
+	walk->flags = (uint16_t)(value ? walk->flags | flag : walk->flags & ~flag);
+}
+
+/* A packet has stated the ip. In a quick walk, that is all that shows of the instructions. */
+static inline void walk_note_address(struct walk *walk)
+{
+	if (unlikely(walk->is_quick) && walk->ip)
+		walk_add_step(walk, (struct step){ .kind = STEP_SIGHTING, .from = walk->ip });
+}
+
 /* Adds an error, and waits for the next packet that has an address. */
 void walk_fail(struct walk *walk, enum trouble trouble);
 
 /* Each of these needs an `ip`, and may fail. */
 
-/* Takes the outcomes of a TNT packet. Those after an indirect branch wait for its target. */
+bool walk_is_at_vm_entry(const struct walk *walk);
+
+/* Takes the outcomes of TNT packets. Those after an indirect branch wait for its target. */
 void walk_outcomes(struct walk *walk, uint64_t outcomes, unsigned int count);
 
 /* Goes to the next indirect branch, and on to its target. */

@@ -60,6 +60,11 @@ void walk_add_step(struct walk *walk, struct step step)
 
 void walk_catch_up(struct walk *walk)
 {
+	if (unlikely(walk->times_instructions) && walk->instructions &&
+	    walk->time != walk->packet_time)
+		walk_add_step(walk, (struct step){ .kind = STEP_RUN,
+						   .to = walk->ip,
+						   .flags = walk->flags });
 	walk->time = walk->packet_time;
 	if (likely(!walk->packet_cycles))
 		return;
@@ -72,6 +77,7 @@ void walk_fail(struct walk *walk, enum trouble trouble)
 	walk_catch_up(walk);
 	walk_add_step(walk,
 		      (struct step){ .kind = STEP_TROUBLE, .from = walk->ip, .detail = trouble });
+	walk->missing_code = trouble == TROUBLE_NO_CODE ? walk->ip : 0;
 	walk->ip = walk->outcome_count = walk->return_count = 0;
 	walk->has_failed = true;
 }
@@ -90,7 +96,7 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 	struct block block = { .key.start = walk->ip, .since = read.since, .until = read.until };
 	struct x86_instruction instruction;
 
-	for (size_t at = 0; !block.flags && walk->ip + at != stop &&
+	for (size_t at = 0; !block.flags && block.flow != X86_SET_CR3 && walk->ip + at != stop &&
 			    disasm_decode(bytes_of(bytes + at, read.size - at), context.isa,
 					  walk->ip + at, &instruction);
 	     at += instruction.size) {
@@ -202,6 +208,42 @@ static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *blo
 	step->size = block->size;
 }
 
+/* Gives the latest packet's time to the end of a block, and returns what is left to run. */
+static ALWAYS_INLINE const struct block *decide(struct walk *walk, const struct block *block)
+{
+	if (unlikely(walk->times_instructions) && walk->time != walk->packet_time) {
+		walk->instructions += block->count - 1U;
+		walk->ip = block->key.start + block->last;
+		walk->rest = *block;
+		walk->rest.count = 1;
+		block = &walk->rest;
+	}
+	walk_catch_up(walk);
+	return block;
+}
+
+/* The block has run, but its branch is not of the kind that the packet is for. */
+static void fail_at_branch(struct walk *walk, const struct block *block)
+{
+	walk->instructions += block->count;
+	walk->ip = block->key.start + block->last;
+	walk_fail(walk, TROUBLE_MISMATCH);
+}
+
+/* The trace leaves out the target of a return whose call it has shown, even in missing code. */
+static void take_short_return(struct walk *walk, const struct block *block)
+{
+	if (likely(walk->return_count)) {
+		take_branch(walk, block, walk->returns[walk->return_top % RETURN_STACK_SIZE], 0);
+	} else if (walk->missing_code) {
+		take_branch(walk, block, 0, SAMPLE_FLAG_TRACE_END);
+		walk->ip = walk->missing_code;
+		walk_fail(walk, TROUBLE_NO_CODE);
+	} else {
+		fail_at_branch(walk, block);
+	}
+}
+
 static bool needs_packet(const struct block *block)
 {
 	return block->flags && (!block->is_direct || block->flow == X86_CONDITIONAL);
@@ -255,16 +297,15 @@ void walk_resume(struct walk *walk)
 
 		bool taken = walk->outcomes >> --walk->outcome_count & 1;
 
-		walk_catch_up(walk);
+		block = decide(walk, block);
 		if (block->flow == X86_CONDITIONAL && taken)
 			take_branch(walk, block, block->target, 0);
 		else if (block->flow == X86_CONDITIONAL)
 			fall_through(walk, block);
-		else if (taken && walk->return_count)
-			take_branch(walk, block,
-				    walk->returns[walk->return_top % RETURN_STACK_SIZE], 0);
+		else if (taken)
+			take_short_return(walk, block);
 		else
-			walk_fail(walk, TROUBLE_MISMATCH);
+			fail_at_branch(walk, block);
 	}
 }
 
@@ -281,16 +322,25 @@ void walk_outcomes(struct walk *walk, uint64_t outcomes, unsigned int count)
 
 void walk_to_target(struct walk *walk, uint64_t target)
 {
-	const struct block *block = walk_to_decision(walk);
-
-	if (!block)
-		return;
-	if (block->flow == X86_CONDITIONAL || !target) {
-		walk_fail(walk, TROUBLE_MISMATCH);
+	if (unlikely(walk->is_quick)) {
+		walk_catch_up(walk);
+		walk->ip = target;
 		return;
 	}
-	walk_catch_up(walk);
-	take_branch(walk, block, target, 0);
+
+	const struct block *block = walk_to_decision(walk);
+
+	if (block && (block->flow == X86_CONDITIONAL || !target))
+		fail_at_branch(walk, block);
+	else if (block)
+		take_branch(walk, decide(walk, block), target, 0);
+}
+
+bool walk_is_at_vm_entry(const struct walk *walk)
+{
+	struct block block = walk->is_quick ? (struct block){} : read_block(walk, 0);
+
+	return block.count == 1 && block.flow == X86_VM_ENTRY;
 }
 
 /* Some processors leave the target out when a direct branch leaves a filter's range (SKL014). */
@@ -300,30 +350,46 @@ static bool leaves_range(const struct walk *walk, uint64_t address, uint64_t tar
 			pt_filters_exclude(walk->decoding->trace, &walk->context, address);
 }
 
+/*
+ * Whether tracing ends with a block though its last instruction goes on to the next. A write to CR3
+ * that leaves tracing on has a PIP packet.
+ */
+static bool ends_in_line(const struct walk *walk, const struct block *block, uint64_t target)
+{
+	if (block->flow == X86_SET_CR3)
+		return !target && !walk->has_paged;
+	return block->flow == X86_CONDITIONAL && leaves_range(walk, block_end(block), target);
+}
+
 void walk_to_end(struct walk *walk, uint64_t target)
 {
+	struct step end = { .flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_END };
 	struct loop_check check = {};
 	const struct block *block;
 
-	while ((block = next_block(walk))) {
+	if (walk->is_quick && target) {
+		end.to = target;
+		end.flags |= SAMPLE_FLAG_TRACE_BEGIN;
+		walk_catch_up(walk);
+		walk_add_step(walk, end);
+	}
+	while (!walk->is_quick && (block = next_block(walk))) {
 		bool leaves = block->is_direct && leaves_range(walk, block->target, target);
 
 		if (leaves || (needs_packet(block) && block->flow != X86_CONDITIONAL)) {
-			walk_catch_up(walk);
-			take_branch(walk, block, leaves ? block->target : target,
+			take_branch(walk, decide(walk, block), leaves ? block->target : target,
 				    SAMPLE_FLAG_TRACE_END);
 			break;
 		}
-		if (needs_packet(block) && leaves_range(walk, block_end(block), target)) {
+		if (ends_in_line(walk, block, target)) {
 			fall_through(walk, block);
 			walk_catch_up(walk);
-			walk_add_step(walk, (struct step){ .from = walk->ip,
-							   .flags = SAMPLE_FLAG_BRANCH |
-								    SAMPLE_FLAG_TRACE_END });
+			end.from = walk->ip;
+			walk_add_step(walk, end);
 			break;
 		}
 		if (needs_packet(block))
-			walk_fail(walk, TROUBLE_MISMATCH);
+			fail_at_branch(walk, block);
 		if (!walk->ip || !pass(walk, block, &check))
 			break;
 	}
@@ -335,6 +401,8 @@ void walk_to_address(struct walk *walk, uint64_t address, bool is_doubtful)
 	struct loop_check check = {};
 	const struct block *block;
 
+	if (walk->is_quick)
+		walk->ip = address;
 	while (walk->ip != address && (block = next_block(walk))) {
 		struct block part;
 
@@ -345,7 +413,7 @@ void walk_to_address(struct walk *walk, uint64_t address, bool is_doubtful)
 		if (needs_packet(block) && is_doubtful) {
 			walk->ip = address;
 		} else if (needs_packet(block)) {
-			walk_fail(walk, TROUBLE_MISMATCH);
+			fail_at_branch(walk, block);
 			return;
 		} else if (!pass(walk, block, &check)) {
 			return;

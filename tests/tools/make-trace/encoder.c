@@ -156,6 +156,10 @@ static void interrupt(struct machine *machine, uint64_t address)
 			    machine->fell_through :
 			    address,
 		    0);
+	if (machine->choices->sampled) {
+		machine->tracer->now += SWITCH_TICKS;
+		file_add_sample(machine->file, address, stamp_of(machine));
+	}
 	if (machine->choices->per_cpu || truncates) {
 		switch_out(machine, truncates ? PERF_AUX_FLAG_TRUNCATED : 0);
 		switch_in(machine, machine->tracer->tid);

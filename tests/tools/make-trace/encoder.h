@@ -15,6 +15,7 @@ struct choices {
 	uint64_t timeless, cycles, no_return_stack, snapshots, raw, hardware_ids;
 	uint64_t sync; /* bytes between synchronization points */
 	uint64_t interrupt, overflow, truncate; /* after every so many instructions */
+	uint64_t sampled; /* each interrupt takes a sample of another event */
 	uint64_t ticks; /* at the start */
 	uint64_t damage; /* the seed for spoiling one byte in 200 */
 };

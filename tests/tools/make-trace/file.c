@@ -7,8 +7,10 @@
 #include "lib/base/file.h"
 
 #define EVENT_ID 1
+#define CLOCK_ID 2
+#define IDS_SIZE 16
+#define AUXTRACE_SIZE 48
 #define ATTR_SIZE (sizeof(struct perf_event_attr) + PERF_SECTION_SIZE)
-#define DATA_START (PERF_FILE_HEADER_SIZE + 8 + ATTR_SIZE)
 #define STRING_SIZE 64
 #define CPUS 4
 
@@ -51,15 +53,35 @@ void file_add_words(struct file *file, uint32_t type, const uint64_t *words, siz
 	file_add_record(file, type, 0, buffer_view(&body), stamp);
 }
 
+void file_add_sample(struct file *file, uint64_t ip, struct stamp stamp)
+{
+	uint64_t words[] = { CLOCK_ID, ip, (uint32_t)stamp.pid | (uint64_t)stamp.tid << 32,
+			     stamp.time, (uint32_t)stamp.cpu };
+
+	file->has_clock = true;
+	put_header(&file->data, PERF_RECORD_SAMPLE,
+		   ip >> 63 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, sizeof(words));
+	buffer_put(&file->data, words, sizeof(words));
+}
+
+static size_t attrs_size(const struct file *file)
+{
+	return (file->has_clock ? 2 : 1) * ATTR_SIZE;
+}
+
+static size_t data_start(const struct file *file)
+{
+	return PERF_FILE_HEADER_SIZE + IDS_SIZE + attrs_size(file);
+}
+
 void file_add_aux(struct file *file, uint64_t offset, struct bytes data, struct stamp stamp)
 {
-	size_t padding = -data.size % 8, start = file->data.size;
+	size_t padding = -data.size % 8;
 
+	vector_push(&file->aux_starts, file->data.size);
 	FILE_ADD_WORDS(file, PERF_TOOL_AUXTRACE, stamp, data.size + padding, offset, stamp.time,
 		       (uint32_t)max(stamp.cpu, 0) | (uint64_t)stamp.tid << 32,
 		       (uint32_t)stamp.cpu);
-	buffer_put_le64(&file->index, DATA_START + start);
-	buffer_put_le64(&file->index, file->data.size - start);
 	buffer_put_bytes(&file->data, data);
 	buffer_fill(&file->data, 0, padding);
 }
@@ -77,7 +99,8 @@ static const enum perf_feature features[] = { PERF_FEATURE_ARCH, PERF_FEATURE_NR
 static void put_features(struct file *file)
 {
 	AUTO_BUFFER struct buffer all = {};
-	size_t start = DATA_START + file->data.size + ARRAY_SIZE(features) * PERF_SECTION_SIZE;
+	size_t start = data_start(file) + file->data.size +
+		       ARRAY_SIZE(features) * PERF_SECTION_SIZE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		size_t before = all.size;
@@ -86,8 +109,11 @@ static void put_features(struct file *file)
 			buffer_put_le32(&all, CPUS);
 			buffer_put_le32(&all, CPUS);
 		} else if (features[i] == PERF_FEATURE_AUXTRACE) {
-			buffer_put_le64(&all, file->index.size / 16);
-			buffer_put_bytes(&all, buffer_view(&file->index));
+			buffer_put_le64(&all, file->aux_starts.count);
+			vector_for_each(at, &file->aux_starts) {
+				buffer_put_le64(&all, data_start(file) + *at);
+				buffer_put_le64(&all, AUXTRACE_SIZE);
+			}
 		} else {
 			put_string(&all,
 				   features[i] == PERF_FEATURE_ARCH ? file->arch : file->cpuid);
@@ -115,9 +141,9 @@ struct error *file_finish(struct file *file)
 	uint64_t header[] = { load_le64(PERF_MAGIC),
 			      PERF_FILE_HEADER_SIZE,
 			      ATTR_SIZE,
-			      PERF_FILE_HEADER_SIZE + 8,
-			      ATTR_SIZE,
-			      DATA_START,
+			      PERF_FILE_HEADER_SIZE + IDS_SIZE,
+			      attrs_size(file),
+			      data_start(file),
 			      file->data.size,
 			      0,
 			      0,
@@ -125,15 +151,20 @@ struct error *file_finish(struct file *file)
 			      0,
 			      0,
 			      0,
-			      EVENT_ID };
+			      EVENT_ID,
+			      CLOCK_ID };
 	AUTO_BUFFER struct buffer start = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
 		header[9] |= BIT(features[i]);
 	buffer_put(&start, header, sizeof(header));
-	buffer_put(&start, &attr, sizeof(attr));
-	buffer_put_le64(&start, PERF_FILE_HEADER_SIZE);
-	buffer_put_le64(&start, 8);
+	for (size_t i = 0; i <= file->has_clock; i++) {
+		buffer_put(&start, &attr, sizeof(attr));
+		buffer_put_le64(&start, PERF_FILE_HEADER_SIZE + 8 * i);
+		buffer_put_le64(&start, 8);
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	}
 	put_features(file);
 
 	struct error *error = file_write_all(STDOUT_FILENO, buffer_view(&start));
@@ -141,6 +172,6 @@ struct error *file_finish(struct file *file)
 	if (!error)
 		error = file_write_all(STDOUT_FILENO, buffer_view(&file->data));
 	buffer_deinit(&file->data);
-	buffer_deinit(&file->index);
+	vector_deinit(&file->aux_starts);
 	return error;
 }

@@ -1,4 +1,4 @@
-/* Writes a perf.data with one event, a hardware trace. */
+/* Writes a perf.data with a hardware trace, and perhaps samples of a clock beside it. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -20,8 +20,9 @@ struct file {
 	uint64_t config;
 	const char *arch, *cpuid;
 	bool is_timeless, has_switches, has_kernel;
+	bool has_clock; /* set by its first sample */
 	struct buffer data;
-	struct buffer index; /* of the AUXTRACE records */
+	VECTOR(size_t) aux_starts; /* in the data, of the AUXTRACE records */
 };
 
 void file_add_record(struct file *file, uint32_t type, uint16_t misc, struct bytes body,
@@ -32,6 +33,8 @@ void file_add_words(struct file *file, uint32_t type, const uint64_t *words, siz
 #define FILE_ADD_WORDS(file, type, stamp, ...)                  \
 	file_add_words(file, type, (uint64_t[]){ __VA_ARGS__ }, \
 		       ARRAY_SIZE(((uint64_t[]){ __VA_ARGS__ })), stamp)
+
+void file_add_sample(struct file *file, uint64_t ip, struct stamp stamp);
 
 /* The stamp's cpu is -1 for a thread's buffer, and its time is the hardware's reference. */
 void file_add_aux(struct file *file, uint64_t offset, struct bytes data, struct stamp stamp);

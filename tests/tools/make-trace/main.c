@@ -29,6 +29,7 @@ static const struct {
 	CHOICE(snapshots), CHOICE(raw),	      CHOICE(hardware_ids),
 	CHOICE(sync),	   CHOICE(interrupt), CHOICE(overflow),
 	CHOICE(truncate),  CHOICE(ticks),     CHOICE(damage),
+	CHOICE(sampled),
 };
 
 static bool take_choice(const char *word, struct choices *choices)

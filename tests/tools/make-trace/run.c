@@ -11,8 +11,8 @@
 
 #include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/binary/elf_file.h"
 #include "lib/disasm/disasm.h"
-#include "lib/object/elf_file.h"
 
 #define X86_REGISTERS 27
 #define X86_IP 16

@@ -13,6 +13,16 @@ static uint64_t take_number(char **line)
 	return strtoull(take_word(line), NULL, 0);
 }
 
+static struct stamp take_stamp(char **line)
+{
+	struct stamp stamp;
+
+	stamp.pid = stamp.tid = (int32_t)take_number(line);
+	stamp.cpu = (int32_t)take_number(line);
+	stamp.time = take_number(line);
+	return stamp;
+}
+
 static struct error *take_fields(char **line, struct buffer *out)
 {
 	for (const char *word; *(word = take_word(line));) {
@@ -44,16 +54,19 @@ static struct error *run_line(char *line, struct file *file)
 		file->config = take_number(&line);
 		return NULL;
 	}
+	if (!strcmp(verb, "sample")) {
+		struct stamp stamp = take_stamp(&line);
+
+		file_add_sample(file, take_number(&line), stamp);
+		return NULL;
+	}
 	if (!is_record && strcmp(verb, "data") != 0)
 		return *verb ? error_new("unknown line '%s'", verb) : NULL;
 
 	AUTO_BUFFER struct buffer body = {};
 	uint64_t first = take_number(&line), misc = is_record ? take_number(&line) : 0;
-	struct stamp stamp;
+	struct stamp stamp = take_stamp(&line);
 
-	stamp.pid = stamp.tid = (int32_t)take_number(&line);
-	stamp.cpu = (int32_t)take_number(&line);
-	stamp.time = take_number(&line);
 	TRY(take_fields(&line, &body));
 	if (is_record)
 		file_add_record(file, (uint32_t)first, (uint16_t)misc, buffer_view(&body), stamp);

@@ -8,6 +8,7 @@
  *
  *	event ARCH CPUID CONFIG
  *	record TYPE MISC TID CPU TIME FIELD...
+ *	sample TID CPU TIME IP
  *	data OFFSET TID CPU REFERENCE FIELD...
  *
  * A FIELD is bytes in hexadecimal, SIZE:NUMBER for a little-endian number, or =TEXT with a NUL.
