@@ -48,55 +48,35 @@ count nanoseconds, as in *period > 5ms* after *trace-span*(1).
 
 ## Fields
 
-*comm*, *pid*, *tid*, *cpu*, *period*, *ip*, *addr*
-	As *trace-print*(1) shows them.
+*tracepipe-fields*(7) lists them all. These match in ways of their own:
 
 *event*
-	The event's name, with or without its modifiers: *cycles* matches _cycles:u_.
+	By its full name or a short one: *cycles* matches _cycles:u_ and
+	_cpu_core/cycles/_, and *cs* matches _cs/period=1/_.
 
 *time*
 	*1657*, *1657.25* and *1657250ms* are on the recording's clock. A plain integer
 	of ten digits or more is nanoseconds, as in JSON. *+250ms* counts from the
 	first sample of the input, or of each recording in it.
 
-*sym*, *dso*
-	The real function and the object at the sample's address, or _[unknown]_. An
-	object matches by its path or by the last part of that.
+*tod*
+	A time of day, as *--time* takes it.
 
-*file*, *line*
-	The innermost source line there, or _[unknown]_ and 0. A file matches as an
-	object does.
+*dso*, *file*, *srcfile*, *srcline*
+	By the whole path or its last part; with *==* and *in*, by any of its last
+	parts, as in *srcline == net/mod.rs:12*. What is not known is _[unknown]_.
 
 *stack*
 	A test holds if any function on the stack matches, inlined ones included.
 	With *!=* and *!~*, it holds if none does. A sample without a stack has the
 	functions at its address.
 
-*depth*
-	How many functions that is.
-
-*stack_end*
-	_root_, _recorded_, _dump-too-short_, _no-file_, _wrong-build_, _no-cfi_,
-	_bad-cfi_ or _max-stack_: see *trace-unwind*(1).
-
 *flags*
-	Of a decoded branch, as in *flags & call|return*. The bits are _branch_,
-	_call_, _return_, _conditional_, _syscall_, _async_, _interrupt_, _tx_abort_,
-	_trace_begin_, _trace_end_, _in_tx_, _vm_entry_ and _vm_exit_.
+	By the names of its bits, as in *flags & call|return*.
 
 *fields.*_NAME_
-	A field of a tracepoint or probe. *fields.args[2]* is one item of an array;
-	without an index, any item may match. It is an error if no event has the
-	field, which is known only when the input ends.
-
-*machine_pid*, *vcpu*
-	The guest that a sample comes from.
-
-*branches*
-	How many entries the branch stack has.
-
-*cpumode*, *id*, *stream_id*, *weight*, *ins_lat*, *p_stage_cyc*, *data_src*, *transaction*, *phys_addr*, *cgroup*, *data_page_size*, *code_page_size*, *insn_cnt*, *cyc_cnt*
-	Numbers, named as in *tracepipe-dlfilter*(7).
+	Without an index, any item of an array may match. It is an error if no event
+	has the field, which is known only when the input ends.
 
 No test holds for a field that a sample lacks, not even *!=*. If every sample
 tested lacks it, there is a warning. *sym*, *file*, *line* and *stack* need the
@@ -208,4 +188,4 @@ trace-filter -e 'fields.ret < 0' --limit 10 perf.data | trace-print
 
 # SEE ALSO
 
-*tracepipe*(7), *tracepipe-dlfilter*(7), *trace-symbolize*(1), *perf-script*(1)
+*tracepipe*(7), *tracepipe-fields*(7), *tracepipe-dlfilter*(7), *trace-symbolize*(1), *perf-script*(1)

@@ -23,19 +23,9 @@ as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 If the input is cut or damaged, nothing is printed, since half a profile looks
 whole.
 
-# FOLDED TEXT AS INPUT
-
-A _FILE_ may be folded text, from this or another collapser, and all inputs add
-up. *trace-flame*(1) and *trace-diff*(1) read it too.
-
-The weight is the last word of a line, so names may hold blanks. CRLF, blank
-lines, comments that start with _#_, a UTF-8 byte-order mark and zstd are
-accepted. A weight with a fraction is rounded, with a warning. Any other line is
-an error that gives its number: exit 2 if no stack came before it, else 3.
-
-Folded text does not say what its weights are, so nothing stops you from adding
-cycles to nanoseconds. Nor does it have an end mark: text that was cut after a
-digit looks whole. An empty file is refused, since a failed command leaves one.
+A _FILE_ may be folded text or the output of *perf script*, and all inputs add up:
+see *tracepipe-text*(7). Weights that are not whole are printed with their
+decimals.
 
 # OPTIONS
 
@@ -60,4 +50,4 @@ that hold them, and adds up the results.
 
 # SEE ALSO
 
-*tracepipe*(7), *trace-unwind*(1), *trace-symbolize*(1), *trace-flame*(1)
+*tracepipe*(7), *tracepipe-text*(7), *trace-unwind*(1), *trace-symbolize*(1), *trace-flame*(1)

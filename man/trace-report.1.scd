@@ -18,14 +18,49 @@ Children. Percentages are of the stream that is read, so filter before it.
 A table's title counts the stacks that were cut, whose outer functions lack that
 weight in their totals.
 
-A _FUNC_ is a name or a glob, and may be an inlined function. It is an error if
-no stack holds it.
+A _FILE_ may be folded text, whose rows are functions with no count of samples.
+
+A _FUNC_ is a name, a glob, or a short name as *trace-probe*(1) takes it: _f_ and
+_K::f_ match _ns::K<int>::f_, and _Run_ matches _main.(\*Server).Run_. It may be
+an inlined function. It is an error if no stack holds it.
 
 # OPTIONS
 
-*-s*, *--sort* _KEY_,...
-	What makes a row. The default is *comm,dso,sym*, and *sym,dso* for
-	callers and callees.
+## Rows
+
+*-s*, *--sort* _FIELD_,...
+	What makes a row: any of *tracepipe-fields*(7). The default is
+	*comm,dso,sym*; *sym,dso* for callers and callees; and *sym* for a tree and
+	for folded text. As in *perf report*, *pid* is the thread here, and *tgid*
+	the process.
+
+*--time-quantum* _TIME_
+	The length of the slices that *time* and *tod* make as keys (100ms). Rows
+	are then in the order of time. If that is the only key, each row has a bar,
+	and a slice with no samples has a row too, up to 1,000 in one gap.
+
+*--event* _NAME_
+	Print only this event's table. *tracepipe-fields*(7) has its short names.
+
+*--weight* _FIELD_
+	What to add up: *period*, which is the default, *samples*, or any other
+	number. Samples that lack it are left out.
+
+*--hide-scheduler*
+	Take off the kernel's frames that only say how an event came to be seen:
+	_schedule_ and its kin under a wait, and the tracer under a tracepoint or a
+	system call. The function that waited then has the self weight. Samples of
+	clocks and counters stay as they are.
+
+*--children*
+	Order rows by total weight, not by self.
+
+*--top* _N_, *--percent-limit* _PERCENT_
+	Print only the first _N_ rows of each table, slice of time or branch of a
+	tree; or those with at least that share. If time is the only key, *--top*
+	gives the heaviest slices.
+
+## Views
 
 *--callers* _FUNC_
 	The functions that call _FUNC_. Self and total are those of _FUNC_, under
@@ -35,54 +70,65 @@ no stack holds it.
 	The functions that _FUNC_ calls, with their self and total under it. The
 	row _[self]_ is _FUNC_'s own code.
 
+*--tree*[=*root*|*leaves*]
+	A call tree from the root down, or from each leaf up through its callers.
+	Inlined functions are in it, and a cut stack has the root _[truncated]_.
+	With *--callees* or *--callers*, it starts at _FUNC_. Rows under 0.5% are
+	left out, unless *--percent-limit* says otherwise.
+
 *--annotate* _FUNC_
-	_FUNC_ by source line and, on x86, by instruction. A line's self weight
-	includes what was inlined there, and its total what was called from there.
+	_FUNC_ by source line and, on x86, by instruction, with the names of the
+	functions that it calls directly. A line's self weight includes what was
+	inlined there, and its total what was called from there.
 	Instructions need the binary, and the text of a line needs the source file,
 	at its recorded path or under *--symfs*. Kernel and JIT code get lines only.
 
-*--children*
-	Order rows by total weight, not by self.
+*--latency*
+	For each row, the count of its samples and the median, 90th and 99th
+	percentile and maximum of their weights. After *trace-span*(1) those are
+	durations. Percentiles are within 1%, and the rest is exact. A row takes at
+	most 30 KB, however many samples it has. With *--children*, a sample counts
+	for every function on its stack.
 
-*--top* _N_, *--percent-limit* _PERCENT_
-	Print only the first _N_ rows of each table, or those with at least that
-	share.
+*--histogram*
+	For each row, how many weights lie between each power of two and the next.
+	The counts are exact.
 
-*--event* _NAME_
-	Print only this event's table.
+*--interval* _TIME_
+	Print the tables of each _TIME_ of the recording by themselves, as soon as a
+	later record comes. On a terminal, each takes the place of the last, and has
+	as many rows as fit.
 
-*--weight* *period*|*samples*
-	Add up the samples' periods, which is the default, or count them.
+## Output
+
+*--width* _N_
+	Cut names so that a line has at most _N_ columns, if its numbers leave room.
+	On a terminal, the default is its width.
+
+*--header*, *-I*, *--show-info*
+	Start with comment lines on the machine and its events, as *trace-print*(1)
+	does. *-I* adds the topology and the other features.
 
 *--csv*, *--json*
-	Print CSV, or one JSON object for each row. The keys are _event_,
-	_self_percent_, _total_percent_, _self_, _total_, _samples_, and the sort
-	keys. With *--annotate* the last are _type_ (line or instruction), _sym_,
-	_file_, _line_, _vaddr_ and _text_.
+	Print CSV, or one JSON object for each row, with these keys and those of
+	*--sort*. A field whose name is taken already gets _fields._ before it.
+
+[[ *View*
+:[ *Keys*
+|  any
+:  _event_; with *--interval*, its number from 0 as _interval_
+|  all but *--histogram*
+:  _self_percent_, _total_percent_, _self_, _total_, _samples_
+|  *--tree*
+:  _level_, from 0; a row's parent is the last one a level up
+|  *--latency*
+:  _count_, _p50_, _p90_, _p99_, _max_
+|  *--histogram*
+:  _from_, _to_ (both inside), _count_
+|  *--annotate*
+:  _type_ (line or instruction), _sym_, _file_, _line_, _vaddr_, _text_
 
 *tracepipe*(7) has the options and exit statuses that all commands share.
-
-# KEYS
-
-*sym*, *symoff*
-	The real function, and the offset in it. Two functions of one name are
-	two rows. Addresses with no name are one row for each object, where perf
-	has one for each address.
-
-*srcline*, *srcfile*, *file*, *line*
-	The innermost source position: NAME:LINE, the file's name, its path, the
-	line's number.
-
-*dso*, *comm*, *cpu*, *host*
-	The object's file name, the thread's name, the CPU, the machine.
-
-*pid*, *tid*, *tgid*
-	As in *perf report*, *pid* is the thread, like *tid*. *tgid* is the
-	process.
-
-_FIELD_, *fields.*_FIELD_
-	A field of a tracepoint, probe or span. The long form reaches one that has
-	the name of a key.
 
 # EXAMPLES
 
@@ -91,8 +137,10 @@ trace-unwind perf.data | trace-symbolize >run.trace
 trace-report --top 10 run.trace
 trace-report --callers 'find_*' --sort sym,srcline run.trace
 trace-report --annotate main run.trace
+trace-report --tree run.trace
+trace-report -s time,sym --time-quantum 200ms --top 1 run.trace
 ```
 
 # SEE ALSO
 
-*tracepipe*(7), *trace-filter*(1), *trace-flame*(1), *trace-diff*(1)
+*tracepipe*(7), *tracepipe-fields*(7), *trace-filter*(1), *trace-flame*(1), *trace-diff*(1)

@@ -125,3 +125,153 @@ rows() {
 		TRACEPIPE_TABLE_CAP=16 trace-report -q --symfs "$DEMO" "$option" demo.trace | cmp expected
 	done
 }
+
+@test "--tree goes from the root or the leaves, and can start at a function" {
+	rows --tree story | lines_are '0 100 0 main' '0 70 1 draw' '40 70 2 paint' '30 30 3 alloc' \
+		'20 30 1 walk' '0 10 2 walk' '10 10 3 alloc'
+	rows --tree=leaves --top 1 story | lines_are '40 40 0 alloc' '0 30 1 paint' '0 30 2 draw' '0 30 3 main'
+	rows --tree --percent-limit 40 story | lines_are '0 100 0 main' '0 70 1 draw' '40 70 2 paint'
+	rows --tree --callees walk story | lines_are '20 30 0 walk' '0 10 1 walk' '10 10 2 alloc'
+	rows --tree --callers paint story | lines_are '40 70 0 paint' '0 70 1 draw' '0 70 2 main'
+	make-story <<<$'event faults\n1 10 faults 1 ...;f\n2 10 faults 3 main;f' | trace-report --tree | lines_are \
+		'# faults: 2 samples, weight 4; cut stacks: 1' \
+		'  Self   Total  Weight  Symbol' \
+		' 0.00%  75.00%       3  main' \
+		'75.00%  75.00%       3    f' \
+		' 0.00%  25.00%       1  [truncated]' \
+		'25.00%  25.00%       1    f'
+}
+
+@test "slices of time come in order, and an empty one has a row" {
+	make-story >story <<-END
+		event cpu-clock
+		9950000000 10 cpu-clock 1 a
+		10050000000 10 cpu-clock 2 a
+		10199999999 10 cpu-clock 5 b
+		10600000000 10 cpu-clock 4 a
+	END
+	rows -s time --time-quantum 200ms story |
+		lines_are '1 1 9.800000' '7 7 10.000000' '0 0 10.200000' '0 0 10.400000' '4 4 10.600000'
+	rows -s time --top 2 story | lines_are '5 5 10.100000' '4 4 10.600000'
+	rows -s time,sym --time-quantum 1s --top 1 story | lines_are '1 1 9.000000 a' '6 6 10.000000 a'
+	one_line 2 'needs time or tod' trace-report --time-quantum 1s story
+	one_line 2 'time-quantum' trace-report -s time --time-quantum 0 story
+	contains "$(trace-report -s tod story 2>&1)" 'tod: was not recorded'
+}
+
+@test "--interval reports on each stretch alone, before the input ends" {
+	make-story >story <<<$'event faults\n100 10 faults 1 a\n109 10 faults 2 a\n110 10 faults 4 b\n135 10 faults 8 a'
+	trace-report --interval 10ns -s sym --csv story | cut -d, -f2,5,8 |
+		lines_are interval,self,sym 0,3,a 1,4,b 3,8,a
+
+	mkfifo pipe
+	trace-report --interval 10ns -s sym <pipe >table 3>&- &
+	{
+		head -c -1 story
+		wait_until grep -q ' b$' table
+		tail -c 1 story
+	} >pipe
+	wait $!
+	same 3 "$(grep -c '^# faults' table)"
+}
+
+@test "percentiles are within 1% of the sorted weights, and a histogram is exact" {
+	awk 'BEGIN { for (i = 1; i <= 3000; i++) print int(exp((i * 7919 % 3000) / 150)) }' >weights
+	{ echo event faults && awk '{ print NR, 10, "faults", $1, "main;f" }' weights; } | make-story >story
+	trace-report --latency --json story >json
+	same "f 3000 $(sort -n weights | tail -n 1)" "$(jq -r '"\(.sym) \(.count) \(.max)"' json)"
+
+	local percent
+	for percent in 50 90 99; do
+		jq -e ".p$percent / $(sort -n weights | sed -n $((30 * percent))p) | . >= 0.99 and . <= 1.01" json
+	done
+	awk '{ for (from = 1; 2 * from <= $1; from *= 2); count[from]++ }
+		END { for (from in count) print from, 2 * from - 1, count[from] }' weights | sort -n >expected
+	trace-report --histogram --json story | jq -r '"\(.from) \(.to) \(.count)"' | diff expected -
+	same 'main 3000' "$(trace-report --latency --children --json story | jq -r '"\(.sym) \(.count)"' | grep main)"
+}
+
+@test "--hide-scheduler gives a wait to the function that waited" {
+	make-story >story <<-END
+		event cs
+		event cpu-clock
+		event sys_enter id
+		1 10 cs 5 main;k:pipe_read;k:schedule;k:__schedule
+		2 10 cs 3 main;schedule
+		3 10 cpu-clock 2 main;k:schedule
+		4 10 sys_enter 1 main;k:do_syscall_64;k:syscall_trace_enter;k:bpf_trace_run2;k:? 0
+	END
+	rows -s sym --hide-scheduler story | grep -v '^0' |
+		lines_are '5 5 pipe_read' '3 3 schedule' '2 2 schedule' '1 1 do_syscall_64'
+}
+
+@test "a function goes by its short name" {
+	make-story >story <<-END
+		event faults
+		1 10 faults 1 a;ns::K<int>::run
+		2 10 faults 2 b;main.(*Server).run
+		3 10 faults 4 c;run.isra.0
+		4 10 faults 8 d;rerun
+	END
+	rows -s sym --callers run story | lines_are '4 4 c' '2 2 b' '1 1 a'
+	rows -s sym --callers K::run story | lines_are '1 1 a'
+	one_line 2 "no stack has a function 'main'" trace-report --callers main story
+}
+
+@test "--annotate names the targets of calls as objdump does" {
+	need_library libzydis
+	need_command objdump
+	demo_trace >demo.trace
+	objdump --disassemble=main "$DEMO/opt/wordcount" | grep -o 'call.*<.*>' | grep -o '<.*' >expected
+	trace-report --symfs "$DEMO" --annotate main --json demo.trace | jq -r .text | grep -o 'call.*<.*>' |
+		grep -o '<.*' | diff expected -
+}
+
+@test "--event takes a short name, and adds up the cores of a hybrid CPU" {
+	make-story >story <<-END
+		event cs/period=1/
+		event cpu_core/cycles/u
+		event cpu_atom/cycles/u
+		event faults:u
+		event faults:k
+		1 10 cs/period=1/ 1 a
+		2 10 cpu_core/cycles/u 2 a
+		3 10 cpu_atom/cycles/u 4 a
+		4 10 faults:u 8 a
+		5 10 faults:k 16 a
+	END
+	rows -s sym --event cs story | lines_are '1 1 a'
+	rows -s sym --event context-switches story | lines_are '1 1 a'
+	trace-report -s sym --event cycles --csv story | cut -d, -f1,4 | lines_are event,self cycles,6
+	trace-report -s event --event cycles --json story | jq -r '"\(.event) \(.self_percent)"' |
+		lines_are 'cpu_atom/cycles/u 66.67' 'cpu_core/cycles/u 33.33'
+	trace-fold --event cycles story | lines_are 'app;a 6'
+	one_line 2 "unlike events are named 'faults'" trace-report --event faults story
+	trace-filter -e 'event == cycles' story >cycles
+	one_line 2 '--event cycles adds them up' trace-fold cycles
+}
+
+@test "folded text is reported by function" {
+	printf 'main;walk 3\nmain;walk;alloc 1\n' >folded
+	trace-report folded | sed 1d | lines_are \
+		'  Self    Total  Weight  Symbol' \
+		'75.00%  100.00%       3  walk' \
+		'25.00%   25.00%       1  alloc' \
+		' 0.00%  100.00%       0  main'
+	one_line 2 'only names and sums' trace-report --latency folded
+}
+
+@test "a table fits --width, and a terminal" {
+	make-story >story <<<"event faults"$'\n'"1 10 faults 1 $(printf 'é%.0s' {1..90})"
+	trace-report --width 70 story >table
+	same 70 "$(LC_ALL=C.UTF-8 wc -L <table)"
+	grep -q 'é\.\.\.$' table
+	need_command script
+	script -qec 'stty cols 70; trace-report story' /dev/null </dev/null | tr -d '\r' | diff table -
+}
+
+@test "--header starts as trace-print's does" {
+	demo_trace >demo.trace
+	{ trace-print --header-only demo.trace && trace-report demo.trace; } >expected
+	trace-report --header demo.trace | diff expected -
+}

@@ -21,16 +21,12 @@ void profile_clear(struct profile *profile)
 static struct error *add_text(void *context, struct source *source)
 {
 	struct profile *profile = context;
-	bool rounded;
 
 	if (profile->weight.by == WEIGH_FIELD)
 		return error_new("folded text has no %s to weigh by", profile->weight.field.name);
 	profile->input.is_text = true;
-	TRY(folded_read(&profile->tree, source, &rounded));
-	if (rounded)
-		notices_raise(&profile->stage->model.notices, NOTICE_WARNING,
-			      profile->stage->input.name, "weights were rounded to whole numbers");
-	return NULL;
+	return folded_add(&profile->tree, source, &profile->stage->model.notices,
+			  profile->stage->input.name);
 }
 
 static void add_sample(struct profile *profile, struct stage *stage, const struct record *record)

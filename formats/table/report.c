@@ -1,197 +1,246 @@
-/* The tables of trace-report. */
-#include "formats/table/report.h"
+/* A breakdown as tables: of sums, of percentiles, as a tree, over time, or as histograms. */
+#include "formats/table/reporter.h"
 
-#include <inttypes.h>
+#define BAR_WIDTH 40
+#define INDENT_MAX 32 /* levels of a tree; deeper ones are numbered */
+#define EMPTY_SLICES_MAX 1000 /* in one gap; more are left out */
 
-#include "lib/base/cursor.h"
-#include "lib/base/text.h"
-
-struct reporter {
-	struct buffer *out;
-	const struct tally *tally;
-	const struct report_options *options;
-	struct sheet sheet;
-	const struct tally_event *event; /* of the open table, or NULL */
+static const struct {
+	const char *key, *heading;
+	unsigned int percent;
+} percentiles[] = {
+	{ "p50", "p50", 50 },
+	{ "p90", "p90", 90 },
+	{ "p99", "p99", 99 },
+	{ "max", "Max", 100 },
 };
 
-static enum weight_unit unit_of(const struct reporter *reporter)
-{
-	return weigher_unit(reporter->options->weigher, reporter->event->first);
-}
+struct table_writer {
+	struct reporter reporter;
+	const struct breakdown *breakdown;
+	struct strings keys; /* of the columns whose own names are taken */
+	struct buffer cell;
+};
 
-static void add_sum_columns(struct sheet *sheet)
+static void add_key_columns(struct table_writer *writer)
 {
-	sheet_add_column(sheet, "event", NULL, false);
-	sheet_add_column(sheet, "self_percent", "Self", true);
-	sheet_add_column(sheet, "total_percent", "Total", true);
-	sheet_add_column(sheet, "self", "Weight", true);
-	sheet_add_column(sheet, "total", NULL, true);
-	sheet_add_column(sheet, "samples", "Samples", true);
-}
+	struct sheet *sheet = &writer->reporter.sheet;
 
-static void add_sums(struct reporter *reporter, const struct sums *sums)
-{
-	struct sheet *sheet = &reporter->sheet;
-	double whole = (double)reporter->event->weight;
+	vector_for_each(key, &writer->breakdown->keys->all) {
+		const char *name = key->field.name;
+		struct sheet_column *rival = sheet_find_column(sheet, name);
 
-	sheet_add_text(sheet, bytes_of_string(reporter->event->name));
-	if (sheet->format == SHEET_TEXT && !sums->last_walk) {
-		for (int column = 0; column < 5; column++)
-			sheet_add_digits(sheet, bytes_of("", 0));
-		return;
+		if (rival && field_is(&key->field, "event")) {
+			rival->key = NULL;
+		} else if (rival) {
+			writer->cell.size = 0;
+			buffer_printf(&writer->cell, PAYLOAD_PREFIX "%s", name);
+			name = strings_text(&writer->keys,
+					    strings_intern(&writer->keys,
+							   buffer_view(&writer->cell)));
+		}
+		sheet_add_column(sheet, name, key->heading, key->is_number);
 	}
-	sheet_add_percent(sheet, weight_percent((double)sums->self, whole), false);
-	sheet_add_percent(sheet, weight_percent((double)sums->total, whole), false);
-	sheet_add_weight(sheet, sums->self, unit_of(reporter));
-	sheet_add_weight(sheet, sums->total, unit_of(reporter));
-	sheet_add_weight(sheet, sums->samples, UNIT_SAMPLES);
 }
 
-/* Ends the open table. In text, the next one has a title: "# SUBJECT FUNCTION in EVENT: ...". */
-static void begin_table(struct reporter *reporter, uint32_t event, const char *subject,
-			const char *function)
+static void put_indent(struct buffer *out, uint32_t depth)
 {
-	struct buffer *out = reporter->out;
-	bool is_first = !reporter->event;
-
-	if (!is_first)
-		sheet_flush(&reporter->sheet, out);
-	reporter->event = &reporter->tally->events.items[event - 1];
-	if (reporter->sheet.format != SHEET_TEXT)
-		return;
-	buffer_put_string(out, is_first ? "# " : "\n# ");
-	if (function) {
-		buffer_printf(out, "%s of ", subject);
-		text_escape(out, bytes_of_string(function), NULL);
-		buffer_put_string(out, " in ");
-	}
-	text_escape(out, bytes_of_string(reporter->event->name), NULL);
-	buffer_put_string(out, ": ");
-	weight_put(out, (double)reporter->event->samples, UNIT_SAMPLES);
-	buffer_put_string(out,
-			  reporter->event->samples == 1 ? " sample, weight " : " samples, weight ");
-	weight_put(out, (double)reporter->event->weight, unit_of(reporter));
-	if (reporter->event->cut_samples) {
-		buffer_put_string(out, "; cut stacks: ");
-		weight_put(out, (double)reporter->event->cut_samples, UNIT_SAMPLES);
-	}
-	buffer_put_byte(out, '\n');
+	buffer_fill(out, ' ', 2 * (size_t)min(depth, INDENT_MAX));
+	if (depth > INDENT_MAX)
+		buffer_printf(out, "(%u) ", depth);
 }
 
-static void finish(struct reporter *reporter)
+static void add_key_cells(struct table_writer *writer, const struct breakdown_row *row,
+			  uint64_t slice)
 {
-	if (reporter->event || reporter->sheet.format == SHEET_CSV)
-		sheet_flush(&reporter->sheet, reporter->out);
-	sheet_deinit(&reporter->sheet);
-}
+	const struct sort_keys *keys = writer->breakdown->keys;
+	struct sheet *sheet = &writer->reporter.sheet;
+	struct buffer *cell = &writer->cell;
+	uint32_t depth = sheet->format == SHEET_TEXT ? row->depth : 0;
 
-static void add_values(struct sheet *sheet, const struct breakdown *breakdown,
-		       const struct breakdown_row *row)
-{
-	AUTO_BUFFER struct buffer time = {};
-
-	vector_for_each(key, &breakdown->keys->all) {
-		bool is_time = sort_key_is_time(breakdown->keys, key);
-
-		if (is_time)
-			sort_keys_put_slice(breakdown->keys, breakdown_slice(breakdown, row),
-					    &time);
-
-		struct bytes value = is_time ? buffer_view(&time) :
-					       breakdown_value(breakdown, row, key);
-
-		if (key->is_number && !bytes_start_with(value, "["))
-			sheet_add_digits(sheet, value);
+	vector_for_each(key, &keys->all) {
+		cell->size = 0;
+		if (sort_key_is_of_frame(key) && !key->is_number) {
+			put_indent(cell, depth);
+			depth = 0;
+		}
+		if (sort_key_is_time(keys, key))
+			sort_keys_put_slice(keys, slice, cell);
 		else
-			sheet_add_text(sheet, value);
+			buffer_put_bytes(cell, breakdown_value(writer->breakdown, row, key));
+		if (key->is_number && !bytes_start_with(buffer_view(cell), "["))
+			sheet_add_digits(sheet, buffer_view(cell));
+		else
+			sheet_add_text(sheet, buffer_view(cell));
+	}
+}
+
+/* Whatever is more than nothing gets a mark. */
+static void add_bar(struct table_writer *writer, uint64_t amount, uint64_t most)
+{
+	double share = amount ? (double)amount / (double)most : 0;
+
+	writer->cell.size = 0;
+	buffer_fill(&writer->cell, '#', max((size_t)(share * BAR_WIDTH + 0.5), amount != 0));
+	sheet_add_text(&writer->reporter.sheet, buffer_view(&writer->cell));
+}
+
+static void begin_table(struct table_writer *writer, uint32_t event)
+{
+	enum breakdown_view view = writer->breakdown->view;
+
+	reporter_begin_table(&writer->reporter, event,
+			     view == VIEW_CALLERS || view == VIEW_FROM_LEAVES ? "Callers" :
+										"Callees",
+			     writer->breakdown->function.pattern);
+}
+
+/* Calls `put` for the rows of each event, which are together in breakdown.order. */
+static void put_tables(struct table_writer *writer,
+		       void (*put)(struct table_writer *writer, const uint32_t *rows, size_t count))
+{
+	const struct breakdown *breakdown = writer->breakdown;
+	const uint32_t *order = breakdown->order.items;
+	size_t end = 0;
+
+	for (uint32_t event = 1; event <= writer->reporter.tally->events.count; event++) {
+		size_t first = end;
+
+		while (end < breakdown->order.count &&
+		       breakdown->rows.rows[order[end]].key.event == event)
+			end++;
+		if (end == first && breakdown->function.pattern)
+			continue;
+		begin_table(writer, event);
+		if (end > first)
+			put(writer, &order[first], end - first);
+	}
+	reporter_finish(&writer->reporter);
+	strings_deinit(&writer->keys);
+	buffer_deinit(&writer->cell);
+}
+
+static void put_rows(struct table_writer *writer, const uint32_t *rows, size_t count)
+{
+	const struct breakdown *breakdown = writer->breakdown;
+	struct sheet *sheet = &writer->reporter.sheet;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct breakdown_row *row = &breakdown->rows.rows[rows[i]];
+
+		reporter_begin_row(&writer->reporter, &row->sums);
+		if (breakdown->keeps_spreads) {
+			const struct durations *spread = &breakdown->spreads.slots[rows[i]];
+
+			sheet_add_weight(sheet, spread->count, UNIT_SAMPLES);
+			for (size_t p = 0; p < ARRAY_SIZE(percentiles); p++)
+				sheet_add_weight(
+					sheet, durations_percentile(spread, percentiles[p].percent),
+					reporter_unit(&writer->reporter));
+		}
+		if (view_is_tree(breakdown->view))
+			sheet_add_weight(sheet, row->depth, UNIT_SAMPLES);
+		add_key_cells(writer, row, breakdown_slice(breakdown, row));
+	}
+}
+
+static void put_slice(struct table_writer *writer, const struct breakdown_row *row, uint64_t slice,
+		      uint64_t most)
+{
+	reporter_begin_row(&writer->reporter, &row->sums);
+	add_key_cells(writer, row, slice);
+	add_bar(writer, row->sums.total, most);
+}
+
+/* A stall may be a time with no samples, so an empty slice has a row too. */
+static void put_slices(struct table_writer *writer, const uint32_t *rows, size_t count)
+{
+	const struct breakdown *breakdown = writer->breakdown;
+	const struct row_limits *limits = &writer->reporter.options->limits;
+	const struct breakdown_row empty = { .sums.last_walk = 1 };
+	bool shows_empty = !limits->top && limits->least_percent <= 0;
+	uint64_t quantum = breakdown->keys->quantum, most = 0, next = 0;
+
+	for (size_t i = 0; i < count; i++)
+		most = max(most, breakdown->rows.rows[rows[i]].sums.total);
+	for (size_t i = 0; i < count; i++) {
+		const struct breakdown_row *row = &breakdown->rows.rows[rows[i]];
+		uint64_t slice = breakdown_slice(breakdown, row);
+
+		if (i && shows_empty && slice != SLICE_NONE &&
+		    (slice - next) / quantum <= EMPTY_SLICES_MAX)
+			for (; next < slice; next += quantum)
+				put_slice(writer, &empty, next, most);
+		put_slice(writer, row, slice, most);
+		next = slice + quantum;
 	}
 }
 
 void report_put_breakdown(struct buffer *out, const struct breakdown *breakdown,
-			  const struct tally *tally, const struct report_options *options)
+			  const struct tally *tally, struct report_options *options)
 {
-	struct reporter reporter = { out, tally, options, { options->format } };
-	uint64_t shown = 0;
+	struct table_writer writer = { { out, tally, options }, breakdown };
+	struct sheet *sheet = &writer.reporter.sheet;
+	bool is_tree = view_is_tree(breakdown->view);
+	bool is_timeline = sort_keys_are_time(breakdown->keys) && !breakdown->keeps_spreads;
 
-	add_sum_columns(&reporter.sheet);
-	vector_for_each(key, &breakdown->keys->all)
-		sheet_add_column(&reporter.sheet, key->field.name, key->heading, key->is_number);
-	vector_for_each(number, &breakdown->order) {
-		const struct breakdown_row *row = &breakdown->rows.rows[*number];
-		uint64_t weight = options->by_total ? row->sums.total : row->sums.self;
-
-		if (reporter.event != &tally->events.items[row->key.event - 1]) {
-			begin_table(&reporter, row->key.event,
-				    breakdown->view == VIEW_CALLERS ? "Callers" : "Callees",
-				    breakdown->function.pattern);
-			shown = 0;
-		}
-		if ((options->top && shown++ >= options->top) ||
-		    weight_percent((double)weight, (double)reporter.event->weight) <
-			    options->least_percent)
-			continue;
-		add_sums(&reporter, &row->sums);
-		add_values(&reporter.sheet, breakdown, row);
+	reporter_start(&writer.reporter, breakdown->keeps_spreads ? SHOW_TOTAL :
+					 is_tree		  ? SHOW_TREE :
+								    SHOW_SELF_AND_TOTAL);
+	if (breakdown->keeps_spreads) {
+		sheet_add_column(sheet, "count", "Count", true);
+		for (size_t p = 0; p < ARRAY_SIZE(percentiles); p++)
+			sheet_add_column(sheet, percentiles[p].key, percentiles[p].heading, true);
 	}
-	finish(&reporter);
+	if (is_tree)
+		sheet_add_column(sheet, "level", NULL, true);
+	add_key_columns(&writer);
+	if (is_timeline)
+		sheet_add_column(sheet, NULL, "", false);
+	put_tables(&writer, is_timeline ? put_slices : put_rows);
 }
 
-static void add_annotation_row(struct reporter *reporter, const struct annotation *annotation,
-			       const struct annotation_row *row)
+static void put_histogram(struct table_writer *writer, uint32_t number)
 {
-	struct sheet *sheet = &reporter->sheet;
-	const char *file = strings_text(&annotation->texts, row->file);
-	AUTO_BUFFER struct buffer text = {};
+	const struct breakdown_row *row = &writer->breakdown->rows.rows[number];
+	struct sheet *sheet = &writer->reporter.sheet;
+	enum weight_unit unit = reporter_unit(&writer->reporter);
+	struct octaves octaves = durations_by_octave(&writer->breakdown->spreads.slots[number]);
+	uint64_t most = 0;
 
-	add_sums(reporter, &row->sums);
-	sheet_add_text(sheet, bytes_of_string(row->key.body ? "instruction" : "line"));
-	sheet_add_text(sheet, strings_get(&annotation->texts, row->function));
-	sheet_add_text(sheet, bytes_of_string(file));
-	if (row->line)
-		buffer_put_decimal(&text, row->line, 0);
-	sheet_add_digits(sheet, buffer_view(&text));
-	text.size = 0;
-	if (*file)
-		buffer_printf(&text, "%s:%" PRIu32, basename(file), row->line);
-	else if (!row->key.body)
-		buffer_put_string(&text, "[unknown]");
-	sheet_add_text(sheet, buffer_view(&text));
-	text.size = 0;
-	if (row->key.body)
-		buffer_printf(&text, "0x%" PRIx64, row->key.address);
-	sheet_add_text(sheet, buffer_view(&text));
-	sheet_add_text(sheet, strings_get(&annotation->texts, row->text));
+	for (size_t i = octaves.first; i < octaves.end; i++)
+		most = max(most, octaves.counts[i]);
+	for (size_t i = octaves.first; i < octaves.end; i++) {
+		reporter_begin_row(&writer->reporter, NULL);
+		if (sheet->format != SHEET_TEXT || i == octaves.first)
+			add_key_cells(writer, row, breakdown_slice(writer->breakdown, row));
+		else
+			for (size_t k = 0; k < writer->breakdown->keys->all.count; k++)
+				sheet_add_text(sheet, bytes_of("", 0));
+		sheet_add_weight(sheet, octave_start(i), unit);
+		sheet_add_weight(sheet, octave_start(i + 1) - 1, unit);
+		sheet_add_weight(sheet, octaves.counts[i], UNIT_SAMPLES);
+		add_bar(writer, octaves.counts[i], most);
+	}
 }
 
-void report_put_annotation(struct buffer *out, const struct annotation *annotation,
-			   const struct tally *tally, const struct report_options *options)
+static void put_histograms(struct table_writer *writer, const uint32_t *rows, size_t count)
 {
-	struct reporter reporter = { out, tally, options, { options->format } };
-	struct sheet *sheet = &reporter.sheet;
+	for (size_t i = 0; i < count; i++)
+		put_histogram(writer, rows[i]);
+}
 
-	add_sum_columns(sheet);
-	sheet_add_column(sheet, "type", NULL, false);
-	sheet_add_column(sheet, "sym", NULL, false);
-	sheet_add_column(sheet, "file", NULL, false);
-	sheet_add_column(sheet, "line", NULL, true);
-	sheet_add_column(sheet, NULL, "Line", false);
-	sheet_add_column(sheet, "vaddr", NULL, false);
-	sheet_add_column(sheet, "text", "Code", false);
+void report_put_histograms(struct buffer *out, const struct breakdown *breakdown,
+			   const struct tally *tally, struct report_options *options)
+{
+	struct table_writer writer = { { out, tally, options }, breakdown };
+	struct sheet *sheet = &writer.reporter.sheet;
 
-	struct sheet_column *address = &vector_last(&sheet->columns) - 1;
-
-	for (uint32_t i = 1; i <= annotation->rows.count; i++) {
-		const struct annotation_row *row = &annotation->rows.rows[i];
-
-		if (row->key.event != row[-1].key.event || row->key.body != row[-1].key.body) {
-			begin_table(&reporter, row->key.event,
-				    row->key.body ? "Instructions" : "Lines",
-				    row->key.body ?
-					    strings_text(&annotation->texts, row->function) :
-					    annotation->function.pattern);
-			address->heading = row->key.body ? "Address" : NULL;
-		}
-		add_annotation_row(&reporter, annotation, row);
-	}
-	finish(&reporter);
+	reporter_start(&writer.reporter, SHOW_NO_SUMS);
+	add_key_columns(&writer);
+	sheet_add_column(sheet, "from", "From", true);
+	sheet_add_column(sheet, "to", "To", true);
+	sheet_add_column(sheet, "count", "Count", true);
+	sheet_add_column(sheet, NULL, "", false);
+	put_tables(&writer, put_histograms);
 }

@@ -8,6 +8,8 @@
 #include "lib/base/text.h"
 
 #define GAP 2
+#define ELLIPSIS "..."
+#define WIDTH_MIN 8 /* to which a column of names may be cut */
 #define WIDTH_MAX 60 /* a longer cell pushes only its own row aside */
 
 void sheet_deinit(struct sheet *sheet)
@@ -20,6 +22,14 @@ void sheet_deinit(struct sheet *sheet)
 void sheet_add_column(struct sheet *sheet, const char *key, const char *heading, bool is_number)
 {
 	vector_push(&sheet->columns, (struct sheet_column){ key, heading, is_number });
+}
+
+struct sheet_column *sheet_find_column(struct sheet *sheet, const char *key)
+{
+	vector_for_each(column, &sheet->columns)
+		if (column->key && !strcmp(column->key, key))
+			return column;
+	return NULL;
 }
 
 static void end_cell(struct sheet *sheet, bool is_number)
@@ -88,6 +98,25 @@ static size_t count_letters(struct bytes text)
 	return count;
 }
 
+static struct bytes first_letters(struct bytes text, size_t count)
+{
+	size_t size = 0;
+
+	while (size < text.size && ((text.data[size] & 0xc0) == 0x80 || count--))
+		size++;
+	return bytes_of(text.data, size);
+}
+
+static void put_cell(const struct sheet *sheet, const struct sheet_column *column,
+		     struct bytes text, struct buffer *out)
+{
+	bool is_cut = sheet->width && count_letters(text) > column->width;
+
+	buffer_put_bytes(out,
+			 is_cut ? first_letters(text, column->width - strlen(ELLIPSIS)) : text);
+	buffer_put_string(out, is_cut ? ELLIPSIS : "");
+}
+
 /* With no cells, the headings. */
 static void put_text_row(const struct sheet *sheet, const struct sheet_cell *cells,
 			 struct buffer *out)
@@ -105,7 +134,7 @@ static void put_text_row(const struct sheet *sheet, const struct sheet_cell *cel
 		blanks += column->is_number ? padding : 0;
 		if (text.size) {
 			buffer_fill(out, ' ', blanks);
-			buffer_put_bytes(out, text);
+			put_cell(sheet, column, text, out);
 			blanks = 0;
 		}
 		blanks += GAP + (column->is_number ? 0 : padding);
@@ -165,7 +194,32 @@ static void measure_columns(struct sheet *sheet)
 		struct sheet_column *column = &sheet->columns.items[i % sheet->columns.count];
 		size_t width = count_letters(text_of(sheet, &sheet->cells.items[i]));
 
-		column->width = max(column->width, min(width, WIDTH_MAX));
+		column->width = max(column->width, min(width, max(sheet->width, WIDTH_MAX)));
+	}
+}
+
+/* Narrows the widest column of names until a line fits. The last may be twice as wide as others. */
+static void fit_columns(struct sheet *sheet)
+{
+	for (;;) {
+		struct sheet_column *widest = NULL;
+		size_t line = 0, most = 0;
+
+		vector_for_each(column, &sheet->columns) {
+			size_t claim = column->width *
+				       (column == &vector_last(&sheet->columns) ? 1 : 2);
+
+			if (!column->heading)
+				continue;
+			line += column->width + GAP;
+			if (!column->is_number && column->width > WIDTH_MIN && claim > most) {
+				widest = column;
+				most = claim;
+			}
+		}
+		if (!widest || line <= sheet->width + GAP)
+			return;
+		widest->width--;
 	}
 }
 
@@ -179,6 +233,8 @@ void sheet_flush(struct sheet *sheet, struct buffer *out)
 	buffer_reserve(&sheet->text, 1);
 	if (sheet->format == SHEET_TEXT) {
 		measure_columns(sheet);
+		if (sheet->width)
+			fit_columns(sheet);
 		put_text_row(sheet, NULL, out);
 	} else if (sheet->format == SHEET_CSV && !sheet->wrote_csv_header) {
 		put_csv_row(sheet, NULL, out);

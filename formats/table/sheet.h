@@ -17,9 +17,10 @@ struct sheet_cell {
 	bool is_number;
 };
 
-/* Set `format`, and zero the rest. Add the columns, then the cells row by row. */
+/* Set the first two, and zero the rest. Add the columns, then the cells row by row. */
 struct sheet {
 	enum sheet_format format;
+	size_t width; /* that lines of text are to fit, by cutting names; 0 for any */
 	VECTOR(struct sheet_column) columns;
 	VECTOR(struct sheet_cell) cells;
 	struct buffer text;
@@ -30,6 +31,9 @@ void sheet_deinit(struct sheet *sheet);
 
 /* The strings stay the caller's. Numbers are aligned to the right. */
 void sheet_add_column(struct sheet *sheet, const char *key, const char *heading, bool is_number);
+
+/* NULL if no column has that key. */
+struct sheet_column *sheet_find_column(struct sheet *sheet, const char *key);
 
 /* Any bytes at all. */
 void sheet_add_text(struct sheet *sheet, struct bytes text);

@@ -67,13 +67,17 @@ static struct error *parse_member(struct field *field, const char *text)
 	return NULL;
 }
 
+/* "span.id" is the payload of just that name. */
+static const char *member_of(const struct field *field)
+{
+	return field->name + (field_is(field, SPAN_PREFIX) ? 0 : strlen(field->kind->name));
+}
+
 struct error *field_parse(struct field *field, struct bytes name)
 {
 	*field = (struct field){ find_kind(name), bytes_to_string(name), .item = -1 };
 	if (field->kind)
-		return is_family(field->kind) ?
-			       parse_member(field, field->name + strlen(field->kind->name)) :
-			       NULL;
+		return is_family(field->kind) ? parse_member(field, member_of(field)) : NULL;
 
 	const char *nearest = nearest_name(field->name, true, NULL);
 
@@ -84,16 +88,22 @@ struct error *field_parse(struct field *field, struct bytes name)
 			 field->name, field->name);
 }
 
-struct error *field_parse_payload(struct field *field, struct bytes name)
+static bool yields_to_payload(const struct field_kind *kind)
 {
-	*field = (struct field){ find_kind(bytes_of_string(PAYLOAD_PREFIX)), bytes_to_string(name),
-				 .item = -1 };
-	return parse_member(field, field->name);
+	return (kind->basis == BASIS_SAMPLE || kind->basis == BASIS_STACK) && !is_family(kind) &&
+	       kind->form != FORM_TIME && kind->form != FORM_WALL_TIME &&
+	       strcmp(kind->name, "cpu") != 0;
 }
 
 struct error *field_parse_loosely(struct field *field, struct bytes name)
 {
-	return find_kind(name) ? field_parse(field, name) : field_parse_payload(field, name);
+	const struct field_kind *kind = find_kind(name);
+
+	if (kind && !yields_to_payload(kind))
+		return field_parse(field, name);
+	*field = (struct field){ find_kind(bytes_of_string(PAYLOAD_PREFIX)), bytes_to_string(name),
+				 .item = -1, .fallback = kind };
+	return parse_member(field, field->name);
 }
 
 static const struct bound_field *bind_payload(struct field *field, const struct event *event)
@@ -107,6 +117,7 @@ static const struct bound_field *bind_payload(struct field *field, const struct 
 	bool is_array = own && own->item_size && own->type <= FIELD_HEX;
 
 	bound->is_known = true;
+	bound->form = field_row(field)->form;
 	if (own && (is_array || field->item < 0)) {
 		bound->field = own;
 		bound->form = is_array && field->item < 0 ? FORM_ARRAY : form_of_payload(own);
@@ -122,6 +133,10 @@ bool field_read_payload(struct field *field, const struct field_subject *subject
 	const struct event_field *own = bound->field;
 	struct field_value read;
 
+	if (!own && field->fallback) {
+		value->form = bound->form;
+		return field->fallback->read(field, subject, value);
+	}
 	if (!own || !event_read_field(record->event, own, &record->sample, &read))
 		return false;
 	*value = (struct value){
@@ -145,12 +160,12 @@ bool field_form_in(struct field *field, const struct event *event, enum value_fo
 								    NULL;
 
 	*form = bound ? bound->form : field->kind->form;
-	return !bound || bound->field;
+	return *form != FORM_ANY;
 }
 
 struct error *field_check_known(struct field *field, const struct model *model)
 {
-	if (!field_is_payload(field))
+	if (field_row(field)->form != FORM_ANY)
 		return NULL;
 	vector_for_each(event, &model->events)
 		if (bind_payload(field, *event)->field)

@@ -15,6 +15,7 @@
 #include "lib/model/stack.h"
 
 #define PAYLOAD_PREFIX "fields."
+#define SPAN_PREFIX "span."
 #define UNKNOWN_NAME "[unknown]"
 
 /* All that a field's value depends on, and so how often it has to be worked out. */
@@ -65,6 +66,7 @@ struct field {
 	char *name; /* as typed */
 	char *member; /* what follows the dot of a family, less any index */
 	int item; /* N in fields.NAME[N]; else -1 */
+	const struct field_kind *fallback; /* for the events that lack the payload; or NULL */
 
 	MEMO(struct bound_field {
 		bool is_known;
@@ -81,11 +83,12 @@ void field_deinit(struct field *field);
 /* The error suggests the nearest name. Deinitialize the field even then. */
 MUST_CHECK struct error *field_parse(struct field *field, struct bytes name);
 
-/* The same, but a name that the table lacks is an event's own field. */
+/*
+ * The same, but an event's own field needs no "fields." before it. Where the table has that name
+ * too, as it has id, flags and addr, the event's comes first, unless it is a thread's, a frame's,
+ * the CPU or the time.
+ */
 MUST_CHECK struct error *field_parse_loosely(struct field *field, struct bytes name);
-
-/* An event's own field of that name, whatever the table has. */
-MUST_CHECK struct error *field_parse_payload(struct field *field, struct bytes name);
 
 static inline bool field_is(const struct field *field, const char *name)
 {
@@ -95,6 +98,12 @@ static inline bool field_is(const struct field *field, const char *name)
 static inline bool field_is_payload(const struct field *field)
 {
 	return field->kind->form == FORM_ANY;
+}
+
+/* The row of the table that says most about it. */
+static inline const struct field_kind *field_row(const struct field *field)
+{
+	return field->fallback ? field->fallback : field->kind;
 }
 
 /* The form of the field in an event's samples. False for a payload that the event lacks. */

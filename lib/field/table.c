@@ -397,6 +397,7 @@ const struct field_kind field_kinds[] = {
 	{ "host", NULL, BASIS_EVENT, FORM_TEXT, read_host, "Host" },
 	{ "labels.", NULL, BASIS_EVENT, FORM_TEXT, read_label },
 	{ PAYLOAD_PREFIX, NULL, BASIS_SAMPLE, FORM_ANY, field_read_payload },
+	{ SPAN_PREFIX, NULL, BASIS_SAMPLE, FORM_ANY, field_read_payload },
 
 	{ "cpu", NULL, BASIS_SAMPLE, FORM_DECIMAL, read_cpu, "CPU" },
 	{ "time", NULL, BASIS_SAMPLE, FORM_TIME, read_time, "Time" },

@@ -15,9 +15,9 @@ struct error *weigher_parse(const char *name, void *target)
 
 	field_deinit(field);
 	TRY(field_parse_loosely(field, bytes_of_string(name)));
-	weigher->by = field_is(field, "period")	 ? WEIGH_PERIOD :
-		      field_is(field, "samples") ? WEIGH_SAMPLES :
-						   WEIGH_FIELD;
+	weigher->by = !strcmp(name, "period")  ? WEIGH_PERIOD :
+		      !strcmp(name, "samples") ? WEIGH_SAMPLES :
+						 WEIGH_FIELD;
 	if (form_is_text(field->kind->form))
 		return error_new("%s is text, and a weight is a number", name);
 	return NULL;

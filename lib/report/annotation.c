@@ -1,10 +1,13 @@
 /* The weight of one function by source line and by instruction. */
 #include "lib/report/annotation.h"
 
+#include <inttypes.h>
+
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/disasm/disasm.h"
 #include "lib/model/stack.h"
+#include "lib/symbol/demangle.h"
 
 void annotation_deinit(struct annotation *annotation)
 {
@@ -32,7 +35,27 @@ static struct annotation_row *row_at(struct annotation *annotation, struct annot
 	return &annotation->rows.rows[row];
 }
 
-static void disassemble(struct annotation *annotation, const struct binary *binary,
+/* Appends " <name>" or " <name+0x12>", as objdump does. */
+static void put_target(struct binary *binary, uint64_t address, struct buffer *out)
+{
+	struct binary_names names = {};
+	uint64_t offset;
+
+	if (binary_offset(binary, address, &offset) &&
+	    binary_name(binary, offset, false, &names) == BINARY_FOUND) {
+		AUTO_FREE char *name = bytes_to_string(symbol_unversioned_name(&names.symbol));
+
+		buffer_put_string(out, " <");
+		demangle(name, out);
+		buffer_put_string(out, names.symbol.is_stub ? "@plt" : "");
+		if (offset != names.symbol.start)
+			buffer_printf(out, "+0x%" PRIx64, offset - names.symbol.start);
+		buffer_put_byte(out, '>');
+	}
+	vector_deinit(&names.frames);
+}
+
+static void disassemble(struct annotation *annotation, struct binary *binary,
 			const struct function *function)
 {
 	unsigned int bits = binary->file->header.e_machine == EM_386 ? 32 : 64;
@@ -49,8 +72,12 @@ static void disassemble(struct annotation *annotation, const struct binary *bina
 		if (!disasm_decode(rest, bits, address + at, &instruction) ||
 		    !disasm_put_text(rest, bits, address + at, &text)) {
 			buffer_put_string(&text, "(bad)");
-			instruction.size = 1;
+			instruction = (struct x86_instruction){ .size = 1 };
 		}
+		/* A jump within the function would only repeat its name. */
+		if (instruction.is_direct && (instruction.flow == X86_CALL ||
+					      instruction.target - address >= function->size))
+			put_target(binary, instruction.target, &text);
 		vector_push(&annotation->instructions,
 			    (struct annotation_instruction){
 				    function->start + at, address + at,
@@ -60,8 +87,7 @@ static void disassemble(struct annotation *annotation, const struct binary *bina
 }
 
 /* NULL unless the location is in a file of x86 code that can be disassembled. */
-static const struct binary *x86_binary_of(struct annotation *annotation,
-					  const struct location *location)
+static struct binary *x86_binary_of(struct annotation *annotation, const struct location *location)
 {
 	struct model *model = annotation->binaries->model;
 	const struct object *object = model_object(model, location->key.object);
@@ -70,7 +96,7 @@ static const struct binary *x86_binary_of(struct annotation *annotation,
 	    (object->identity.kind != OBJECT_FILE && object->identity.kind != OBJECT_VDSO))
 		return NULL;
 
-	const struct binary *binary = binaries_get(annotation->binaries, object);
+	struct binary *binary = binaries_get(annotation->binaries, object);
 
 	if (binary->status != BINARY_FOUND || (binary->file->header.e_machine != EM_X86_64 &&
 					       binary->file->header.e_machine != EM_386))
@@ -90,7 +116,7 @@ static uint32_t body_of(struct annotation *annotation, const struct location *lo
 {
 	const struct function *function = model_function(annotation->binaries->model,
 							 location->names.function);
-	const struct binary *binary = x86_binary_of(annotation, location);
+	struct binary *binary = x86_binary_of(annotation, location);
 
 	if (!binary)
 		return 0;

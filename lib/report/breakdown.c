@@ -168,21 +168,28 @@ static void add_calls(struct breakdown *breakdown, const struct tally_entry *ent
 	}
 }
 
+/* With a function, a tree starts at its outermost call, or from the leaves at its innermost. */
 static void add_path(struct breakdown *breakdown, const struct tally_entry *entry)
 {
-	uint32_t row = 0;
+	bool has_begun = !breakdown->function.pattern;
+	uint32_t row = 0, depth = 0;
 
 	/* Without it, the outermost function that was found would pass for a root. */
-	if (entry->key.is_cut || !breakdown->calls.count)
-		vector_push(&breakdown->calls,
-			    (struct breakdown_step){ label_place(
-				    breakdown, entry->key.is_cut ? "[truncated]" : UNKNOWN_NAME) });
-	for (uint32_t depth = 0; depth < breakdown->calls.count; depth++) {
-		size_t i = breakdown->view == VIEW_FROM_ROOT ? breakdown->calls.count - 1 - depth :
-							       depth;
+	if (entry->key.is_cut || !breakdown->calls.count) {
+		string_id label = label_place(breakdown,
+					      entry->key.is_cut ? "[truncated]" : UNKNOWN_NAME);
 
+		vector_push(&breakdown->calls, (struct breakdown_step){ label });
+	}
+	for (size_t step = 0; step < breakdown->calls.count; step++) {
+		size_t i = breakdown->view == VIEW_FROM_ROOT ? breakdown->calls.count - 1 - step :
+							       step;
+
+		has_begun |= breakdown->calls.items[i].matches;
+		if (!has_begun)
+			continue;
 		row = add_under(breakdown, row, entry, breakdown->calls.items[i].place, i == 0);
-		breakdown->rows.rows[row].depth = depth;
+		breakdown->rows.rows[row].depth = depth++;
 	}
 }
 

@@ -6,19 +6,10 @@
 
 void sort_keys_deinit(struct sort_keys *keys)
 {
-	vector_for_each(key, &keys->all) {
+	vector_for_each(key, &keys->all)
 		field_deinit(&key->field);
-		field_deinit(&key->namesake);
-	}
 	vector_deinit(&keys->all);
-}
-
-/* Tracepoints have their own id, flags and addr, and those are what `-s id` has in mind. */
-static bool yields_to_payload(const struct field *field)
-{
-	return !field->member && (field->kind->basis == BASIS_STACK ||
-				  (field->kind->basis == BASIS_SAMPLE && !field_is(field, "cpu") &&
-				   !field_is(field, "time") && !field_is(field, "tod")));
+	*keys = (struct sort_keys){};
 }
 
 static struct error *parse_key(struct sort_key *key, struct bytes name)
@@ -30,9 +21,9 @@ static struct error *parse_key(struct sort_key *key, struct bytes name)
 	TRY(field_parse_loosely(field, is_pid ? bytes_of_string("tid") : name));
 	if (is_pid)
 		field->name[0] = 'p';
-	key->heading = is_pid ? "Pid" : field->kind->heading ? field->kind->heading : field->name;
+	key->heading = is_pid ? "Pid" : field_row(field)->heading ?: field->name;
 	key->is_shortened = field_is(field, "srcline") || field_is(field, "srcfile");
-	return yields_to_payload(field) ? field_parse_payload(&key->namesake, name) : NULL;
+	return NULL;
 }
 
 static struct error *add_key(struct sort_keys *keys, struct bytes name)
@@ -46,7 +37,7 @@ static struct error *add_key(struct sort_keys *keys, struct bytes name)
 
 	TRY(parse_key(key, name));
 
-	const struct field_kind *kind = key->field.kind;
+	const struct field_kind *kind = field_row(&key->field);
 
 	if (kind->form == FORM_TIME || kind->form == FORM_WALL_TIME) {
 		if (keys->time)
@@ -85,21 +76,21 @@ static bool is_decimal(enum value_form form)
 struct error *sort_keys_bind(struct sort_keys *keys, const struct model *model)
 {
 	vector_for_each(key, &keys->all) {
-		struct field *payload = field_is_payload(&key->field) ? &key->field :
-									&key->namesake;
+		struct field *field = &key->field;
 		size_t found = 0, numbers = 0;
-		enum value_form form;
 
-		TRY(field_check_known(&key->field, model));
+		TRY(field_check_known(field, model));
 		vector_for_each(event, &model->events) {
-			if (!payload->kind || !field_form_in(payload, *event, &form))
+			enum value_form form;
+
+			if (!field_form_in(field, *event, &form))
 				continue;
 			found++;
 			numbers += is_decimal(form);
+			if (field->fallback && event_find_field(*event, field->name))
+				key->heading = field->name;
 		}
-		key->is_number = found ? numbers == found : is_decimal(key->field.kind->form);
-		if (found)
-			key->heading = payload->name;
+		key->is_number = found && numbers == found;
 	}
 	return NULL;
 }
@@ -111,8 +102,10 @@ uint64_t sort_keys_slice(struct sort_keys *keys, const struct model *model,
 
 	if (likely(!keys->time))
 		return 0;
-	if (!field_read(&keys->all.items[keys->time - 1].field, model, record, &value))
+	if (!field_read(&keys->all.items[keys->time - 1].field, model, record, &value)) {
+		keys->lacked_time = true;
 		return SLICE_NONE;
+	}
 	return value.number.bits - value.number.bits % keys->quantum;
 }
 
@@ -166,8 +159,7 @@ void sort_keys_put_sample(struct sort_keys *keys, const struct model *model,
 	vector_for_each(key, &keys->all) {
 		if (sort_key_is_of_frame(key) || sort_key_is_time(keys, key))
 			continue;
-		if ((key->namesake.kind && field_read(&key->namesake, model, record, &value)) ||
-		    field_read(&key->field, model, record, &value))
+		if (field_read(&key->field, model, record, &value))
 			value_put(out, &value);
 		else if (field_is(&key->field, "comm"))
 			buffer_put_string(out, UNKNOWN_NAME);

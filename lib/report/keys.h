@@ -5,7 +5,6 @@
 
 struct sort_key {
 	struct field field;
-	struct field namesake; /* the event's own field of that name, if that comes first */
 	const char *heading;
 	bool is_number; /* in decimal, or empty */
 	bool is_shortened; /* a path, of which only the last parts are shown */
@@ -16,6 +15,7 @@ struct sort_keys {
 	VECTOR(struct sort_key) all;
 	uint64_t quantum; /* the length of a slice of time; set it if there is a `time` */
 	size_t time; /* which key that is, from 1; or 0 */
+	bool lacked_time; /* in some sample */
 	bool has_frame, needs_names, has_symbol, has_more_than_thread;
 };
 
@@ -35,6 +35,11 @@ static inline bool sort_key_is_of_frame(const struct sort_key *key)
 static inline bool sort_key_is_time(const struct sort_keys *keys, const struct sort_key *key)
 {
 	return (size_t)(key - keys->all.items) + 1 == keys->time;
+}
+
+static inline bool sort_keys_are_time(const struct sort_keys *keys)
+{
+	return keys->time && keys->all.count == 1;
 }
 
 #define SLICE_NONE UINT64_MAX
