@@ -174,7 +174,7 @@ void calls_put_branches(const struct calls *calls, struct frames *frames,
 	put_branches(calls, frames, context, 0, depth, sample);
 }
 
-/* The branches start with the interrupt, or with the last one in user code. */
+/* The branches start before the interrupt, or with the last one in user code. */
 void calls_put_late_branches(const struct calls *calls, struct frames *frames,
 			     const struct context *context, size_t depth, struct sample *sample)
 {
@@ -190,5 +190,7 @@ void calls_put_late_branches(const struct calls *calls, struct frames *frames,
 	if (ip >= context->kernel_start &&
 	    (age == calls->ring.count || branch_of_age(calls, age)->from != ip))
 		age = 0;
+	else if (age < calls->ring.count && (branch_of_age(calls, age)->flags & SAMPLE_FLAG_ASYNC))
+		age++;
 	put_branches(calls, frames, context, age, depth, sample);
 }
