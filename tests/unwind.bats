@@ -114,8 +114,9 @@ setup_file() {
 	mkdir -p "debug/.build-id/${id:0:2}"
 	objcopy --only-keep-debug --compress-debug-sections stacks "debug/.build-id/${id:0:2}/${id:2}.debug"
 	strip -g stacks
-	[[ $(of_leaf .stack_end) != root ]]
+	same true "$(of_leaf '.stack_end != "root" or .stack[1].via == "instructions"')"
 	export TRACEPIPE_DEBUG_DIR=$PWD/debug
+	same null "$(of_leaf '.stack[1].via')"
 	all_in leaf "$MAIN;plain;leaf$"
 	agree
 }
@@ -220,11 +221,12 @@ setup_file() {
 	done
 }
 
-@test "code with neither call-frame information nor a frame pointer ends the stack" {
+@test "code with neither call-frame information nor a frame pointer is crossed by its instructions" {
 	need_x86_64
+	need_library libzydis
 	run_case lost
-	all_in leaf '^stacks;\[truncated\];without_pointer;plain;leaf$'
-	same no-cfi "$(of_leaf .stack_end)"
+	all_in leaf "$MAIN;lost;without_pointer;plain;leaf$"
+	same "lost instructions" "$(of_leaf '.stack[] | select(.via) | "\(.sym) \(.via)"')"
 	agree
 }
 

@@ -3,6 +3,9 @@
 
 #include "lib/model/stack.h"
 
+/* What the user can do about stacks that end so. NULL if nothing. */
+const char *stack_end_cure(enum stack_end end);
+
 struct end_total {
 	struct end_key {
 		string_id binary;

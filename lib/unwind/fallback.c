@@ -4,10 +4,11 @@
 /* A frame pointer further than this from the stack pointer is taken for something else. */
 #define FRAME_SIZE_MAX MIB(1)
 
-static bool is_trampoline(const struct signal_frame *signal, const struct bare_code *code)
+bool fallback_is_trampoline(const struct arch *arch, struct bytes code)
 {
-	return signal->code.size && code->bytes.size >= code->is_return + signal->code.size &&
-	       !memcmp(code->bytes.data + code->is_return, signal->code.data, signal->code.size);
+	struct bytes wanted = arch->frames->signal.code;
+
+	return wanted.size && bytes_equal(bytes_of(code.data, min(code.size, wanted.size)), wanted);
 }
 
 static const struct frameless_code *match_frameless(const struct arch *arch, struct bytes code)
@@ -28,7 +29,9 @@ struct rule fallback_rule(const struct arch *arch, const struct bare_code *code)
 	const struct frameless_code *frameless = match_frameless(arch, code->bytes);
 	struct rule rule = { .end = code->is_entry ? STACK_END_ROOT : STACK_END_NO_CFI };
 
-	if (is_trampoline(&arch->frames->signal, code)) {
+	if (code->bytes.size &&
+	    fallback_is_trampoline(arch, bytes_of(code->bytes.data + code->is_return,
+						  code->bytes.size - code->is_return))) {
 		rule.method = RULE_SIGNAL_FRAME;
 	} else if (!code->is_return && (code->is_stub || frameless)) {
 		rule.method = RULE_FRAMELESS;
@@ -114,7 +117,8 @@ void fallback_settle_sp(const struct rule *rule, struct unwind_state *state)
 	const struct saved_register *slot = rule_slot(rule, arch->fp);
 
 	state->sp_is_least = false;
-	if (rule->method != RULE_PLAIN || rule->cfa_register != arch->sp || !slot)
+	if ((rule->method != RULE_PLAIN && rule->method != RULE_DERIVED) ||
+	    rule->cfa_register != arch->sp || !slot)
 		return;
 
 	/* The frame pointer points at the slot in which the function saved its caller's. */

@@ -15,6 +15,9 @@ struct bare_code {
 	bool is_entry; /* the code with which a process starts */
 };
 
+/* Whether the code starts as the routine to which a signal handler returns. */
+bool fallback_is_trampoline(const struct arch *arch, struct bytes code);
+
 struct rule fallback_rule(const struct arch *arch, const struct bare_code *code);
 
 /* Each moves `state` to the caller and gives STEP_TAKEN, or gives why the stack ends. */

@@ -14,7 +14,6 @@ struct jit_rule {
 
 /* Zeroed, it is ready. */
 struct jit_frames {
-	struct jit *jit;
 	MEMO(uint32_t) by_frame;
 	VECTOR(struct jit_rule) rules;
 	uint32_t epoch;
@@ -31,7 +30,7 @@ static inline bool jit_frames_apply(const struct model *model, frame_id frame,
 
 	const struct object *object = model_frame_object(model, frame);
 
-	return object && object->identity.kind == OBJECT_JIT;
+	return object && (object->identity.kind == OBJECT_JIT || object->holds_jit_code);
 }
 
 /* From the code's unwind data, else from its instructions. Valid until the next call. */
@@ -39,5 +38,5 @@ const struct rule *jit_frames_rule(struct jit_frames *frames, struct binaries *b
 				   frame_id frame, const struct unwind_state *state);
 
 /* Follows a RULE_GENERAL that jit_frames_rule() gave. */
-enum stack_end jit_frames_step_general(struct jit_frames *frames, const struct model *model,
-				       frame_id frame, struct unwind_state *state);
+enum stack_end jit_frames_step_general(struct binaries *binaries, frame_id frame,
+				       struct unwind_state *state);

@@ -4,7 +4,7 @@
 #define SET_BITS 12 /* a set is two entries, and one cache line */
 #define WORD 8
 
-enum quick_method { QUICK_DECLINE, QUICK_END, QUICK_FROM_SP, QUICK_FROM_FP };
+enum quick_method { QUICK_DECLINE, QUICK_NO_FRAME, QUICK_END, QUICK_FROM_SP, QUICK_FROM_FP };
 
 struct quick_entry {
 	uint64_t address, stamp;
@@ -43,10 +43,11 @@ static void abridge(struct quick_entry *entry, const struct rule *rule, const st
 	const struct saved_register *pc = rule_slot(rule, rule->return_register);
 	const struct saved_register *fp = rule_slot(rule, arch->fp);
 
-	entry->end = rule->end;
 	/* A signal trampoline in the vDSO can be passed without its file. */
-	if (rule->method == RULE_NONE && rule->end != STACK_END_NO_FILE)
+	if (rule->method == RULE_NONE && rule->end != STACK_END_NO_FILE) {
 		entry->method = QUICK_END;
+		entry->end = rule->end;
+	}
 	if (rule->method != RULE_PLAIN || !pc || !is_near(pc) || (fp && !is_near(fp)) ||
 	    (rule->cfa_register != arch->sp && rule->cfa_register != arch->fp))
 		return;
@@ -59,11 +60,17 @@ static void abridge(struct quick_entry *entry, const struct rule *rule, const st
 static void fill(struct quick_entry *entry, struct stepper *stepper,
 		 const struct unwind_state *state, uint64_t pc)
 {
+	if (!unwind_returns_to_code(state, pc)) {
+		*entry = (struct quick_entry){ pc, state->space->stamp, .method = QUICK_NO_FRAME,
+					       .end = STACK_END_BAD_ADDRESS };
+		return;
+	}
+
 	struct frame frame = { pc, .mode = MODE_USER, .origin = FRAME_CFI, .is_return = true };
 	frame_id id = model_resolve_uncached(stepper->binaries->model, state->space, frame);
 
 	*entry = (struct quick_entry){ pc, state->space->stamp, id };
-	abridge(entry, stepper_rule(stepper, id, state->arch), state->arch);
+	abridge(entry, stepper_rule(stepper, id, state), state->arch);
 }
 
 static ALWAYS_INLINE const struct quick_entry *look_up(struct quick_walker *walker,
@@ -91,14 +98,13 @@ static bool suits(const struct unwind_state *state)
 	       unwind_knows(state, arch->fp);
 }
 
-static void renew(struct quick_walker *walker, uint32_t epoch)
+static void renew(struct quick_walker *walker)
 {
 	size_t size = 2 * sizeof(struct quick_entry) << SET_BITS;
 
 	if (!walker->entries && !(walker->entries = aligned_alloc(64, size)))
 		memory_exhausted();
 	memset(walker->entries, 0, size);
-	walker->epoch = epoch;
 }
 
 enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
@@ -107,8 +113,8 @@ enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
 {
 	if (!suits(state))
 		return STACK_END_NONE;
-	if (unlikely(walker->epoch != stepper->binaries->model->epoch))
-		renew(walker, stepper->binaries->model->epoch);
+	if (epoch_has_changed(&walker->epoch, stepper->binaries->model->epoch))
+		renew(walker);
 
 	/* The pointers count from the start of the dump. */
 	const uint64_t start = state->dump_start, last = state->dump.size - WORD;
@@ -126,7 +132,8 @@ enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
 
 		builder->frames.items[depth++] = entry->frame;
 		if (unlikely(entry->method <= QUICK_END)) {
-			end = entry->method == QUICK_END ? entry->end : STACK_END_NONE;
+			end = entry->end;
+			depth -= entry->method == QUICK_NO_FRAME;
 			break;
 		}
 
@@ -150,7 +157,8 @@ enum stack_end quick_walk(struct quick_walker *walker, struct stepper *stepper,
 		if (unlikely(!pc))
 			end = STACK_END_ROOT;
 		else if (unlikely(depth == max_stack))
-			end = STACK_END_MAX_STACK;
+			end = unwind_returns_to_code(state, pc) ? STACK_END_MAX_STACK :
+								  STACK_END_BAD_ADDRESS;
 	}
 	walker->trail_size = min(steps, QUICK_TRAIL_MAX);
 	if (end)

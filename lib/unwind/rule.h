@@ -20,6 +20,10 @@ enum rule_method {
 	RULE_FRAMELESS, /* the stack has grown by `cfa_offset` since the call */
 	RULE_FRAME_POINTER,
 	RULE_SIGNAL_FRAME,
+
+	RULE_GO_INTERRUPT, /* a plain rule that leads to an interrupted instruction: see go.h */
+	RULE_DERIVED, /* a plain rule that may be wrong: see code/derive.h */
+	RULE_PLANTED, /* the root of a coroutine: no call has left this return address */
 };
 
 /* It has no padding, so that equal rules can be interned. */
@@ -32,7 +36,8 @@ struct rule {
 	uint8_t end; /* enum stack_end; of a fallback, what its failure means */
 	bool has_row; /* of call-frame information */
 	bool is_signal_frame;
-	uint8_t zero;
+	bool is_derivable; /* the instructions may give a better rule: see find.h */
+	uint32_t lost; /* of a derived rule: a bit for each register that it cannot restore */
 	struct saved_register {
 		int32_t offset; /* from the canonical frame address */
 		uint32_t number;

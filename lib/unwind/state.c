@@ -57,7 +57,7 @@ bool unwind_state_init(struct unwind_state *state, const struct record *record,
 	state->dump = sample->dump;
 	state->registers.known = known;
 	state->pc = values[arch->perf_ip] & word_mask;
-	state->pc_is_return = state->sp_is_least = false;
+	state->pc_is_return = state->came_without_call = state->sp_is_least = false;
 	state->origin = FRAME_REGISTERS;
 	return true;
 }

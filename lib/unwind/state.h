@@ -23,6 +23,11 @@ struct unwind_state {
 	struct registers registers;
 	uint64_t pc;
 	bool pc_is_return; /* false in the first frame, and in one that a signal interrupted */
+	/*
+	 * The last step was from a signal trampoline or a coroutine's root. Their return addresses
+	 * are their own first instructions, so the byte before is not theirs.
+	 */
+	bool came_without_call;
 	bool sp_is_least; /* the stack pointer may be higher: see FRAME_RECORD_ANYWHERE */
 	enum frame_origin origin; /* how this frame was found */
 };

@@ -1,11 +1,9 @@
 /* Chooses the way from a frame to its caller, and takes it. */
 #include "lib/unwind/stepper.h"
 
-#include "lib/binary/plt.h"
 #include "lib/unwind/fallback.h"
-
-/* The dynamic linker's entry code has no call-frame information, and is no longer than this. */
-#define ENTRY_CODE_SIZE 128
+#include "lib/unwind/find.h"
+#include "lib/unwind/go.h"
 
 /* A location in a binary that was found. */
 struct code_address {
@@ -24,6 +22,7 @@ void stepper_deinit(struct stepper *stepper)
 	}
 	memo_deinit(&stepper->by_binary);
 	memo_deinit(&stepper->by_location);
+	memo_deinit(&stepper->return_checks);
 	table_deinit(&stepper->rules);
 	jit_frames_deinit(&stepper->jit);
 }
@@ -57,43 +56,27 @@ static const struct exidx *exidx_of(const struct code_address *at)
 	return &at->frames->exidx;
 }
 
-static bool is_entry_code(const struct code_address *at)
+static struct rule find_rule(struct stepper *stepper, frame_id frame,
+			     const struct unwind_state *state)
 {
-	const struct binary *binary = at->binary;
-	uint64_t entry = binary->file->header.e_entry & ~(uint64_t)binary->arch->frames->code_tag;
-
-	if (!entry || at->vaddr - entry >= ENTRY_CODE_SIZE)
-		return false;
-
-	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at->binary, entry);
-
-	return !row;
-}
-
-static struct rule find_rule(struct stepper *stepper, frame_id frame, const struct arch *arch)
-{
-	const struct model *model = stepper->binaries->model;
-	struct bare_code code = { .is_return = model_frame(model, frame)->is_return };
+	bool is_return = model_frame(stepper->binaries->model, frame)->is_return;
 	struct code_address at;
-	enum stack_end end = locate(stepper, frame, arch, &at);
+	enum stack_end end = locate(stepper, frame, state->arch, &at);
 
-	if (end == STACK_END_NO_CFI)
-		return fallback_rule(arch, &code);
-	if (end)
+	if (!end)
+		return rule_find_or_derive(at.binary, at.offset, is_return);
+	if (end != STACK_END_NO_CFI)
 		return (struct rule){ .end = (uint8_t)end };
 
-	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at.binary, at.vaddr);
+	struct rule rule = fallback_rule(state->arch,
+					 &(struct bare_code){ .is_return = is_return });
 
-	if (row)
-		return rule_reduce(row, arch);
-	code.bytes = binary_bytes(at.binary, at.offset);
-	code.is_stub = !code.is_return && plt_holds(at.binary->file, at.vaddr);
-	code.has_exidx = exidx_covers(exidx_of(&at), (uint32_t)at.vaddr);
-	code.is_entry = is_entry_code(&at);
-	return fallback_rule(arch, &code);
+	python_trampoline_rule(&stepper->python, stepper->binaries, frame, state, &rule);
+	return rule;
 }
 
-const struct rule *stepper_rule(struct stepper *stepper, frame_id id, const struct arch *arch)
+const struct rule *stepper_rule(struct stepper *stepper, frame_id id,
+				const struct unwind_state *state)
 {
 	const struct model *model = stepper->binaries->model;
 	const struct frame *frame = model_frame(model, id);
@@ -101,7 +84,7 @@ const struct rule *stepper_rule(struct stepper *stepper, frame_id id, const stru
 				   2 * (size_t)frame->location + frame->is_return);
 
 	if (unlikely(!*number)) {
-		struct rule rule = find_rule(stepper, id, arch);
+		struct rule rule = find_rule(stepper, id, state);
 
 		*number = table_intern(&stepper->rules, &rule);
 	}
@@ -143,7 +126,7 @@ static enum stack_end step_by_table(struct stepper *stepper, frame_id frame,
 	enum stack_end end = locate(stepper, frame, state->arch, &at);
 
 	if (jit_frames_apply(model, frame, state))
-		return jit_frames_step_general(&stepper->jit, model, frame, state);
+		return jit_frames_step_general(stepper->binaries, frame, state);
 	if (end)
 		return end;
 	if (rule->method == RULE_EXIDX)
@@ -152,6 +135,65 @@ static enum stack_end step_by_table(struct stepper *stepper, frame_id frame,
 	AUTO_FREE Dwarf_Frame *row = binary_frame_row(at.binary, at.vaddr);
 
 	return row ? rule_step_general(row, state) : STACK_END_NO_CFI;
+}
+
+/* Where no file has the code, executable memory is all that can be asked for. */
+static bool is_after_call(struct stepper *stepper, const struct unwind_state *state)
+{
+	struct model *model = stepper->binaries->model;
+
+	if (!unwind_returns_to_code(state, state->pc))
+		return false;
+
+	frame_id frame = model_resolve(model, state->space,
+				       (struct frame){ state->pc & state->code_mask,
+						       .mode = MODE_USER, .origin = state->origin,
+						       .is_return = true });
+	enum return_check *check = memo_at(&stepper->return_checks, model->epoch,
+					   model_frame(model, frame)->location);
+	struct code_address at;
+
+	if (!*check) {
+		bool is_good = locate(stepper, frame, state->arch, &at) ||
+			       binary_expects_return(at.binary, at.offset) ||
+			       stepper_rule(stepper, frame, state)->method == RULE_PLANTED;
+
+		*check = is_good ? RETURN_EXPECTED : RETURN_UNEXPECTED;
+	}
+	return *check == RETURN_EXPECTED;
+}
+
+/* Whether a rule says no more than that the frame pointer points at the usual pair of words. */
+static bool follows_frame_pointer(const struct rule *rule, const struct arch *arch)
+{
+	const struct saved_register *slot = rule_slot(rule, arch->fp);
+
+	return rule->cfa_register == arch->fp && slot && slot->offset == -rule->cfa_offset;
+}
+
+/* The rule is a copy, since checking where it leads may add others and so move it. */
+static enum stack_end step_by_derived(struct stepper *stepper, struct rule rule,
+				      struct unwind_state *state)
+{
+	const struct arch *arch = state->arch;
+	struct unwind_state caller = *state;
+	enum stack_end end = rule_step_plain(&rule, &caller);
+
+	caller.registers.known &= ~(uint64_t)rule.lost;
+	caller.origin = follows_frame_pointer(&rule, arch) ? FRAME_POINTER : FRAME_INSTRUCTIONS;
+	if (!end && is_after_call(stepper, &caller)) {
+		*state = caller;
+		return STEP_TAKEN;
+	}
+	if (rule.end != STACK_END_NO_CFI)
+		return rule.end;
+	if (end == STACK_END_DUMP_TOO_SHORT && state->dump_is_full)
+		return end;
+	/* The ABI marks the outermost frame by a frame pointer of 0, and so do coroutines. */
+	if (!end && !caller.pc && unwind_knows(&caller, arch->fp) &&
+	    !caller.registers.values[arch->fp])
+		return STACK_END_ROOT;
+	return fallback_step_frame_pointer(&rule, state);
 }
 
 static enum stack_end follow(struct stepper *stepper, frame_id frame, const struct rule *rule,
@@ -175,6 +217,8 @@ static enum stack_end follow(struct stepper *stepper, frame_id frame, const stru
 		return fallback_step_frame_pointer(rule, state);
 	case RULE_FRAME_POINTER: return fallback_step_frame_pointer(rule, state);
 	case RULE_SIGNAL_FRAME: return fallback_step_signal_frame(state);
+	case RULE_GO_INTERRUPT: return go_step_interrupt(rule, state);
+	case RULE_DERIVED: return step_by_derived(stepper, *rule, state);
 	default: return rule->end;
 	}
 }
@@ -192,8 +236,10 @@ static enum stack_end land(struct unwind_state *state, uint64_t sp_before, bool 
 	if (state->pc_is_return) {
 		state->registers.known &= state->arch->callee_saved | BIT(state->arch->sp);
 		/* Only a function that was interrupted can be without a frame. */
-		return sp > sp_before || (sp == sp_before && !was_return) ? STEP_TAKEN :
-									    STACK_END_BAD_CFI;
+		if (sp < sp_before || (sp == sp_before && was_return))
+			return STACK_END_BAD_CFI;
+		return unwind_returns_to_code(state, state->pc) ? STEP_TAKEN :
+								  STACK_END_BAD_ADDRESS;
 	}
 	if (sp > sp_before)
 		return STEP_TAKEN;
@@ -211,7 +257,7 @@ enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwi
 	const struct rule *rule = jit_frames_apply(stepper->binaries->model, frame, state) ?
 					  jit_frames_rule(&stepper->jit, stepper->binaries, frame,
 							  state) :
-					  stepper_rule(stepper, frame, state->arch);
+					  stepper_rule(stepper, frame, state);
 
 	bool is_guess = state->sp_is_least && rule->method == RULE_PLAIN;
 
@@ -220,14 +266,18 @@ enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwi
 
 	uint64_t sp = unwind_sp(state);
 	bool was_return = state->pc_is_return;
+	enum rule_method method = rule->method;
 
 	state->origin = is_guess ? FRAME_POINTER : FRAME_CFI;
 
 	enum stack_end end = follow(stepper, frame, rule, state);
 
 	if (!end && is_guess && !unwind_returns_to_code(state, state->pc))
-		return STACK_END_NO_CFI;
-	return end ?: land(state, sp, was_return);
+		end = STACK_END_NO_CFI;
+	end = end ?: land(state, sp, was_return);
+	state->came_without_call = method == RULE_PLANTED ||
+				   (!end && !state->pc_is_return && method != RULE_GO_INTERRUPT);
+	return end;
 }
 
 enum stack_end stepper_step_signal_frame(struct unwind_state *state)
@@ -236,5 +286,9 @@ enum stack_end stepper_step_signal_frame(struct unwind_state *state)
 
 	state->origin = FRAME_CFI;
 	state->sp_is_least = false;
-	return fallback_step_signal_frame(state) ?: land(state, sp, true);
+
+	enum stack_end end = fallback_step_signal_frame(state) ?: land(state, sp, true);
+
+	state->came_without_call = !end;
+	return end;
 }

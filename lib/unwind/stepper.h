@@ -4,12 +4,15 @@
 #include "lib/unwind/backend.h"
 #include "lib/unwind/exidx.h"
 #include "lib/unwind/jit_frames.h"
+#include "lib/unwind/python.h"
 
 struct binary_frames {
 	struct exidx exidx;
 	void *module; /* the back end's */
 	bool exidx_tried, module_tried;
 };
+
+enum __attribute__((packed)) return_check { RETURN_UNCHECKED, RETURN_EXPECTED, RETURN_UNEXPECTED };
 
 /* Set the first two, and zero the rest. */
 struct stepper {
@@ -18,14 +21,17 @@ struct stepper {
 
 	TABLE(struct rule) rules; /* few, since functions have frames of the same shapes */
 	MEMO(uint32_t) by_location; /* two for each: as a return address, and not */
+	MEMO(enum return_check) return_checks; /* by location, of where derived rules have led */
 	MEMO(struct binary_frames) by_binary;
 	struct jit_frames jit;
+	struct python_trampoline python;
 };
 
 void stepper_deinit(struct stepper *stepper);
 
-/* Without regard to jitdumps. Valid until the next call. */
-const struct rule *stepper_rule(struct stepper *stepper, frame_id id, const struct arch *arch);
+/* For any frame of the thread in `state`, without regard to jitdumps. Valid until the next call. */
+const struct rule *stepper_rule(struct stepper *stepper, frame_id id,
+				const struct unwind_state *state);
 
 /*
  * Moves `state`, which is in `frame`, to the caller and gives STEP_TAKEN; or gives why not.

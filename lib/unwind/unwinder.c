@@ -106,8 +106,7 @@ static enum stack_end step(struct unwinder *unwinder, frame_id id, struct unwind
 				     stepper_step_signal_frame(state) :
 				     stepper_step(&unwinder->stepper, id, state);
 
-	/* A handler returns to the start of its trampoline, and no call comes before that. */
-	if (unlikely(!end && !state->pc_is_return)) {
+	if (unlikely(state->came_without_call)) {
 		struct frame frame = *model_frame(unwinder->model, id);
 
 		frame.is_return = false;

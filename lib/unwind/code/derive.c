@@ -1,0 +1,244 @@
+/*
+ * There are three ways, and the first that gives a rule is taken. Following the code ahead to a
+ * return needs no symbol. Following it from the function's start needs no return. With neither,
+ * the start is looked for.
+ */
+#include "lib/unwind/code/derive.h"
+
+/* How far back a function's start is looked for, and how many places are tried. */
+#define START_DISTANCE_MAX 8192
+#define STARTS_MAX 64
+
+#define CALL_SIZE_MAX 8
+
+enum outlook { RETURNS, MAY_RETURN, NEVER_RETURNS };
+
+static const struct instruction a_call = { .flow = FLOW_CALL };
+
+static bool is_leaving(const struct explorer *explorer)
+{
+	return explorer->instruction.flow == FLOW_RETURN ||
+	       (explorer->instruction.flow == FLOW_COMPUTED_JUMP &&
+		explorer->path.has_released_stack);
+}
+
+/* With RETURNS, `rule` is the rule at `pc`. */
+static enum outlook look_ahead(const struct code *code, uint64_t pc, bool is_return,
+			       struct rule *rule)
+{
+	CLEANUP(explorer_deinit) struct explorer explorer = { .code = code };
+	bool is_in_doubt = false;
+	struct path start;
+
+	if (is_return && pc == code->function_end)
+		return NEVER_RETURNS;
+	path_init(&start, code->arch, pc);
+	if (is_return)
+		path_execute(&start, &a_call);
+	explorer_add(&explorer, &start);
+	while (explorer_next(&explorer)) {
+		if (!is_leaving(&explorer))
+			is_in_doubt |= explorer.instruction.flow == FLOW_COMPUTED_JUMP;
+		else if (path_rule_at_start(&explorer.path, rule))
+			return RETURNS;
+		else /* Unless the path has strayed into another function, the ABI is not kept. */
+			is_in_doubt |= explorer.path.pc - code->function_start <
+					       code->function_end - code->function_start ||
+				       path_caller_sp(&explorer.path).kind != VALUE_SUM;
+	}
+	return is_in_doubt || explorer.gave_up ? MAY_RETURN : NEVER_RETURNS;
+}
+
+bool code_never_returns(const struct code *code, uint64_t address)
+{
+	struct rule rule;
+
+	return look_ahead(code, address, false, &rule) == NEVER_RETURNS;
+}
+
+/* Code that no direct branch leads to is taken for the cases of a switch. */
+struct switch_cases {
+	struct path jump; /* its `arch` is NULL until one is seen */
+	bool jumps_disagree;
+	VECTOR(uint64_t) starts;
+	size_t taken;
+};
+
+static void switch_cases_deinit(struct switch_cases *cases)
+{
+	vector_deinit(&cases->starts);
+}
+
+static uint64_t skip_padding(const struct code *code, uint64_t address, uint64_t limit)
+{
+	struct instruction instruction;
+
+	while (address < limit && code_decode(code, address, &instruction) &&
+	       instruction.is_padding)
+		address += instruction.size;
+	return address;
+}
+
+static void note_cases(struct switch_cases *cases, const struct explorer *explorer)
+{
+	const struct path *path = &explorer->path;
+
+	if (explorer->instruction.flow >= FLOW_JUMP)
+		vector_push(&cases->starts, path->pc + explorer->instruction.size);
+	if (explorer->instruction.flow != FLOW_COMPUTED_JUMP || is_leaving(explorer))
+		return;
+	cases->jumps_disagree |= cases->jump.arch &&
+				 !value_equal(path_caller_sp(path), path_caller_sp(&cases->jump));
+	cases->jump = *path;
+}
+
+static bool enter_case(struct switch_cases *cases, struct explorer *explorer)
+{
+	uint64_t end = explorer->code->function_end;
+
+	while (cases->jump.arch && !cases->jumps_disagree && cases->taken < cases->starts.count) {
+		cases->jump.pc = skip_padding(explorer->code, cases->starts.items[cases->taken++],
+					      end);
+		if (cases->jump.pc >= end)
+			continue;
+		explorer_add(explorer, &cases->jump);
+		if (explorer_next(explorer))
+			return true;
+	}
+	return false;
+}
+
+/* Finds a path from the function's start to `pc`. */
+static bool arrive(const struct code *code, uint64_t pc, bool is_return, struct path *path)
+{
+	CLEANUP(explorer_deinit)
+	struct explorer explorer = { .code = code, .stays_in_function = true };
+	CLEANUP(switch_cases_deinit) struct switch_cases cases = {};
+	const struct instruction *instruction = &explorer.instruction;
+
+	path_init(path, code->arch, code->function_start);
+	explorer_add(&explorer, path);
+	while (explorer_next(&explorer) || enter_case(&cases, &explorer)) {
+		if (is_return ? instruction->flow == FLOW_CALL &&
+					explorer.path.pc + instruction->size == pc :
+				explorer.path.pc == pc) {
+			*path = explorer.path;
+			if (is_return)
+				path_execute(path, instruction);
+			return true;
+		}
+		note_cases(&cases, &explorer);
+	}
+	return false;
+}
+
+/* Whether a path from what may be a function's start has made calls as only a whole function can.
+ */
+static bool has_whole_frame(const struct path *path, uint64_t start)
+{
+	struct path entry;
+
+	path_init(&entry, path->arch, start);
+	return path->call_count && path_calls_are_aligned(path, path_caller_sp(&entry));
+}
+
+/* Lists the last places before `pc` that the instruction before may not run on into. */
+static size_t list_starts(const struct code *code, uint64_t pc, uint64_t starts[STARTS_MAX])
+{
+	struct instruction instruction;
+	size_t count = 0;
+	bool is_start = pc - code->address <= START_DISTANCE_MAX;
+
+	/* x86 code that is read from the middle of an instruction soon falls into step. */
+	for (uint64_t at = is_start ? code->address : pc - START_DISTANCE_MAX; at < pc;
+	     at += instruction.size) {
+		if (!code_decode(code, at, &instruction))
+			instruction = (struct instruction){ 1, FLOW_TRAP, .is_padding = true };
+		if (is_start && !instruction.is_padding)
+			starts[count++ % STARTS_MAX] = at;
+		is_start = instruction.flow >= FLOW_JUMP || instruction.flow == FLOW_CALL ||
+			   (is_start && instruction.is_padding);
+	}
+	return count;
+}
+
+static bool derive_without_start(const struct code *code, uint64_t pc, bool is_return,
+				 bool is_last_call, struct rule *rule)
+{
+	uint64_t starts[STARTS_MAX];
+	size_t count = list_starts(code, pc, starts);
+	struct code guess = *code;
+	bool starts_thread = false;
+	struct path path;
+
+	guess.function_end = pc + START_DISTANCE_MAX;
+	for (size_t back = 1; back <= min(count, STARTS_MAX); back++) {
+		guess.function_start = starts[(count - back) % STARTS_MAX];
+		if (!arrive(&guess, pc, is_return, &path))
+			continue;
+		if (has_whole_frame(&path, guess.function_start) &&
+		    path_rule_at_end(&path, true, rule))
+			return true;
+		/* A new thread comes out of the kernel, and makes one call with no frame. */
+		starts_thread |= is_last_call && path.has_called_kernel && path.call_count == 1;
+	}
+	*rule = (struct rule){ .end = STACK_END_ROOT };
+	return starts_thread;
+}
+
+static bool derive_from_start(const struct code *code, uint64_t pc, bool is_return,
+			      bool is_last_call, struct rule *rule)
+{
+	struct path path;
+
+	if (!arrive(code, pc, is_return, &path))
+		return false;
+	if (!path_rule_at_end(&path, false, rule)) {
+		/* It has thrown its return address away, or had none. */
+		*rule = (struct rule){ .end = STACK_END_ROOT };
+		return is_last_call;
+	}
+	if (is_last_call && !has_whole_frame(&path, code->function_start))
+		rule->end = STACK_END_ROOT;
+	return true;
+}
+
+bool derive_rule(const struct code *code, uint64_t pc, bool is_return, struct rule *rule)
+{
+	struct rule found = {};
+	enum outlook outlook = look_ahead(code, pc, is_return, &found);
+	bool is_last_call = is_return && outlook == NEVER_RETURNS;
+
+	if (outlook != RETURNS &&
+	    !(code->function_start ?
+		      derive_from_start(code, pc, is_return, is_last_call, &found) :
+		      derive_without_start(code, pc, is_return, is_last_call, &found)))
+		return false;
+	found.end = found.end ?: rule->end;
+	*rule = found;
+	return true;
+}
+
+bool derive_rule_across_switch(const struct code *code, uint64_t pc, bool is_return,
+			       struct rule *rule)
+{
+	struct rule found;
+	struct path path;
+
+	if (!arrive(code, pc, is_return, &path) || !path_rule_at_end(&path, true, &found))
+		return false;
+	found.end = rule->end;
+	*rule = found;
+	return true;
+}
+
+bool code_follows_call(const struct code *code, uint64_t address)
+{
+	struct instruction instruction;
+
+	for (unsigned int size = 2; size <= CALL_SIZE_MAX; size++)
+		if (code_decode(code, address - size, &instruction) &&
+		    instruction.flow == FLOW_CALL && instruction.size == size)
+			return true;
+	return false;
+}

@@ -1,0 +1,47 @@
+/* Follows the paths through some code, and comes to each instruction once. */
+#pragma once
+
+#include "lib/base/table.h"
+#include "lib/unwind/code/path.h"
+
+/* A search gives up after this many instructions. */
+#define EXPLORE_INSTRUCTIONS_MAX 16384
+
+/* Machine code around a place of interest. */
+struct code {
+	const struct arch *arch;
+	struct bytes bytes;
+	uint64_t address; /* of the first byte */
+	uint64_t function_start, function_end; /* each is 0 if it is not known */
+};
+
+bool code_can_be_decoded(const struct arch *arch);
+bool code_decode(const struct code *code, uint64_t address, struct instruction *instruction);
+
+struct explorer {
+	struct path path; /* at the instruction, which has not run yet */
+	struct instruction instruction;
+	bool gave_up; /* on some path, or on all */
+
+	const struct code *code;
+	bool stays_in_function, is_under_way;
+	TABLE(struct visit {
+		uint64_t address;
+		struct value sp;
+		uint32_t call_count;
+	})
+	visits;
+
+	/* A call may never return, so what follows one waits until no other path is left. */
+	VECTOR(struct path) branches, after_calls;
+	size_t calls_resumed;
+};
+
+void explorer_deinit(struct explorer *explorer);
+
+/* Adds a path to follow. Set `code` and `stays_in_function`, and zero the rest, before the first.
+ */
+void explorer_add(struct explorer *explorer, const struct path *path);
+
+/* Moves on to an instruction that it has not come to before. False if there is none. */
+bool explorer_next(struct explorer *explorer);
