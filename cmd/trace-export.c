@@ -22,6 +22,7 @@ static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof", "perfetto",
 static struct export_setup setup;
 static struct option_choice format = { names, UINT_MAX };
 static struct event_choice choice;
+static struct weigher weigher;
 
 static const struct command command = {
 	.name = "trace-export",
@@ -32,26 +33,37 @@ static const struct command command = {
 			  "pprof, perfetto or speedscope" },
 			{ "event", 0, "NAME", option_string, &choice.wanted,
 			  "export only this event" },
+			{ "weight", 0, "FIELD", weigher_parse, &weigher,
+			  "weigh by period (the default), samples, or any number" },
 			{},
 		},
 	.example =
 		"trace-unwind perf.data | trace-symbolize | trace-export --to pprof -o cpu.pb.gz",
 };
 
+static bool takes_sample(struct stage *stage, const struct record *record, uint64_t *weight)
+{
+	if (choice.wanted && !event_choice_takes(&choice, record->event))
+		return false;
+	if (!weigher_weigh(&weigher, &stage->model, record, weight))
+		return false;
+	if (!record->event->fields.count || record->sample.stack)
+		stage_expect_names(stage, &record->sample);
+	return true;
+}
+
 static void export(struct stage *stage, struct exporter *exporter)
 {
 	struct record record;
 
 	while (stage_read(stage, &record)) {
-		if (record.type == RECORD_SAMPLE) {
-			if (choice.wanted && !event_choice_takes(&choice, record.event))
-				continue;
-			if (!record.event->fields.count || record.sample.stack)
-				stage_expect_names(stage, &record.sample);
-		}
-		exporter->add(exporter, &record);
+		uint64_t weight = 0;
+
+		if (record.type != RECORD_SAMPLE || takes_sample(stage, &record, &weight))
+			exporter->add(exporter, &record, weight);
 	}
-	if (stage_check(stage, event_choice_check(&choice, &stage->model)))
+	if (stage_check(stage, event_choice_check(&choice, &stage->model)) &&
+	    stage_check(stage, weigher_finish(&weigher, &stage->model)))
 		stage_check(stage, exporter->finish(exporter, &stage->output.sink));
 	if (!stage->samples_read)
 		notices_raise(&stage->model.notices, NOTICE_WARNING, "", "there are no samples");
@@ -69,7 +81,8 @@ int main(int argc, char **argv)
 	stage_open(&stage, formats[format.index].output);
 	stage_declare(&stage, (struct input_needs){ .unneeded = formats[format.index].unneeded });
 	archive_init(&archive, &stage.model);
-	setup.model = &stage.model;
+	choice.model = setup.model = &stage.model;
+	setup.weigher = &weigher;
 	setup.archive = &archive;
 	setup.sink = &stage.output.sink;
 	if (stage_check(&stage, formats[format.index].create(&setup, &exporter))) {
@@ -78,5 +91,6 @@ int main(int argc, char **argv)
 	}
 	archive_deinit(&archive);
 	event_choice_deinit(&choice);
+	weigher_deinit(&weigher);
 	return stage_finish(&stage);
 }

@@ -3,10 +3,11 @@
 
 #include "lib/base/sink.h"
 #include "lib/profile/archive.h"
+#include "lib/profile/weigher.h"
 
 struct exporter {
-	/* Takes each record of the archive's live model. */
-	void (*add)(struct exporter *exporter, const struct record *record);
+	/* Takes each record of the model. The weight is a sample's, as --weight has it. */
+	void (*add)(struct exporter *exporter, const struct record *record, uint64_t weight);
 
 	/* Writes the file. It is called only if the input was whole. */
 	struct error *(*finish)(struct exporter *exporter, struct sink *sink);
@@ -18,6 +19,7 @@ struct export_setup {
 	struct model *model;
 	struct archive *archive; /* of that model; it stays empty unless the exporter adds to it */
 	struct sink *sink; /* for a format that writes as it goes */
+	struct weigher *weigher; /* knows the name and the unit of the weights */
 };
 
 typedef struct error *exporter_factory(const struct export_setup *setup,

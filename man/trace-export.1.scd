@@ -16,9 +16,9 @@ input is cut or damaged, nothing is written.
 
 *pprof*
 	A gzipped profile.proto with mappings, build IDs, files and lines. Each
-	event has two sample types, its count and its period; the default is the
-	period of the first. The labels are _comm_, _pid_ and _tid_. Lost events
-	and missing binaries are comments.
+	event has two sample types, its count and its weight; the default is the
+	weight of the first. The labels are _comm_, _pid_, _tid_ and those of
+	*--label*. Lost events and missing binaries are comments.
 
 *perfetto*
 	A trace in Perfetto's protobuf format. A thread's track has its samples
@@ -38,6 +38,10 @@ input is cut or damaged, nothing is written.
 
 *--event* _NAME_
 	Export only this event.
+
+*--weight* *period*|*samples*|_FIELD_
+	What a sample weighs: its period, which is the default, 1, or a number of
+	*tracepipe-fields*(7). Samples that lack the field are left out.
 
 *tracepipe*(7) has the options and exit statuses that all commands share.
 

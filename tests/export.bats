@@ -59,6 +59,18 @@ timeline() {
 	pprof -comments story.pb.gz | grep 'lost events: 7'
 }
 
+@test "pprof gets the user's labels, and the weight that was chosen" {
+	need_pprof
+	local story=$'event malloc size\n1 10 malloc 1 main;small 100\n2 10 malloc 1 main;large 4096'
+	make-story <<<"$story" | trace-cat --label service=web --label pid=x >web
+	make-story <<<"$story" | trace-cat --label service=db >db
+	trace-export --to pprof --weight size -o both.pb.gz web db
+	pprof -top both.pb.gz | grep -E '^ +8192 .* large$'
+	pprof -top -tagfocus=service=web both.pb.gz | grep -E '^ +4096 .* large$'
+	pprof -top -tagfocus=labels.pid=x both.pb.gz | grep -E '^ +100 .* small$'
+	trace-export --to speedscope --weight size web | jq -e '.profiles[0].weights == [100, 4096]'
+}
+
 @test "speedscope's file has a profile for each thread, in time order" {
 	make-story <<-END | trace-export --to speedscope >json
 		event cpu-clock

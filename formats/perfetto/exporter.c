@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <unistd.h>
 
+#include "formats/argument.h"
 #include "formats/perfetto/timeline.h"
 #include "formats/syscalls/values.h"
 #include "lib/base/file.h"
@@ -106,18 +107,11 @@ static void add_hit(struct perfetto *perfetto, const struct record *record)
 static void annotate_parameter(struct perfetto *perfetto, const struct syscall_call *call,
 			       size_t index)
 {
-	const struct syscall_parameter *parameter = &call->syscall->signature->parameters[index];
-	struct buffer *text = &perfetto->text;
-	struct syscall_copy copy;
-
-	text->size = 0;
-	if (!syscall_bytes_of(call, index, &copy))
-		syscall_put_value(text, call, parameter->kind, call->values[index]);
-	else if (parameter->kind == KIND_ADDRESS || parameter->kind == KIND_PEER)
-		syscall_put_address(text, call, copy.bytes);
-	else
-		buffer_put_bytes(text, copy.bytes);
-	timeline_annotate_text(&perfetto->timeline, parameter->name, buffer_view(text));
+	perfetto->text.size = 0;
+	argument_put(&perfetto->text, call, index);
+	timeline_annotate_text(&perfetto->timeline,
+			       call->syscall->signature->parameters[index].name,
+			       buffer_view(&perfetto->text));
 }
 
 /* A call with only one end is a mark. */
@@ -146,7 +140,7 @@ static void add_syscall(void *context, const struct syscall_call *call)
 	}
 }
 
-static void add_sample(struct perfetto *perfetto, const struct record *record)
+static void add_sample(struct perfetto *perfetto, const struct record *record, uint64_t weight)
 {
 	const struct event *event = record->event;
 
@@ -161,7 +155,7 @@ static void add_sample(struct perfetto *perfetto, const struct record *record)
 		   !event_choice_takes(&perfetto->profiled, event)) {
 		add_hit(perfetto, record);
 	} else {
-		timeline_sample(&perfetto->timeline, record, perfetto->time);
+		timeline_sample(&perfetto->timeline, record, perfetto->time, weight);
 	}
 }
 
@@ -190,7 +184,7 @@ static void mark_decode_error(struct perfetto *perfetto, const struct record *re
 	timeline_mark(&perfetto->timeline, track, perfetto->time, bytes_of_string("decode error"));
 }
 
-static void perfetto_add(struct exporter *exporter, const struct record *record)
+static void perfetto_add(struct exporter *exporter, const struct record *record, uint64_t weight)
 {
 	struct perfetto *perfetto = container_of(exporter, struct perfetto, exporter);
 
@@ -202,7 +196,7 @@ static void perfetto_add(struct exporter *exporter, const struct record *record)
 		syscall_pairing_add(perfetto->syscalls, record);
 
 	if (record->type == RECORD_SAMPLE)
-		add_sample(perfetto, record);
+		add_sample(perfetto, record, weight);
 	else if (record->type == RECORD_SEGMENT)
 		end_all_slices(perfetto);
 	else if (record_is_loss(record) && record->lost.count)

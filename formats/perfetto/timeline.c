@@ -182,7 +182,8 @@ static void name_sampled_event(struct timeline *timeline, const struct event *ev
 	end_packet(timeline, packet);
 }
 
-void timeline_sample(struct timeline *timeline, const struct record *record, uint64_t time)
+void timeline_sample(struct timeline *timeline, const struct record *record, uint64_t time,
+		     uint64_t weight)
 {
 	struct buffer *out = &timeline->sink->buffer;
 	uint32_t cpu = record->has_cpu && record->cpu < CPUS_MAX ? record->cpu : 0;
@@ -197,7 +198,7 @@ void timeline_sample(struct timeline *timeline, const struct record *record, uin
 		&timeline->interning, archive_add(timeline->interning.archive, &record->sample));
 	struct packet packet = begin_packet(timeline, &time, PACKET_PERF_SAMPLE);
 
-	*count += sample_period(&record->sample);
+	*count += weight;
 	protobuf_number(out, STACK_SAMPLE_CPU, cpu);
 	protobuf_number(out, STACK_SAMPLE_PID, record->thread ? (uint32_t)record->thread->pid : 0);
 	protobuf_number(out, STACK_SAMPLE_TID, record->thread ? (uint32_t)record->thread->tid : 0);

@@ -27,7 +27,7 @@ struct timeline {
 
 	TABLE(struct timeline_track) tracks;
 	struct strings track_names;
-	MEMO(uint64_t) counts; /* by CPU, the periods so far */
+	MEMO(uint64_t) counts; /* by CPU, the weights so far */
 	bool has_started, has_samples;
 };
 
@@ -50,4 +50,5 @@ void timeline_end(struct timeline *timeline, track_id track, uint64_t time);
 /* Ends all open slices, at the last time that the track has seen. */
 void timeline_end_all(struct timeline *timeline, track_id track);
 
-void timeline_sample(struct timeline *timeline, const struct record *record, uint64_t time);
+void timeline_sample(struct timeline *timeline, const struct record *record, uint64_t time,
+		     uint64_t weight);

@@ -45,7 +45,7 @@ enum {
 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_FIRST_LINE };
 
 struct pprof_mapping {
 	struct mapping_key {
@@ -58,18 +58,22 @@ struct pprof_mapping {
 struct label_numbers {
 	string_id comm;
 	int32_t pid, tid;
-	uint32_t zero;
+	string_id given; /* the user's labels, in pprof.given_labels */
 };
 
 struct pprof_function {
 	string_id name, file;
+	uint32_t first_line;
 };
 
 struct pprof {
 	struct exporter exporter;
 	struct archive *archive;
+	struct weigher *weigher;
 	struct tally tally; /* of the archive's stacks; a context is a number of `labels` */
 	TABLE(struct label_numbers) labels;
+	struct strings given_labels; /* each the encoded labels of some machine */
+	MEMO(string_id) by_machine; /* its number there, plus 1 */
 	TABLE(struct pprof_mapping) mappings;
 	VECTOR(uint32_t) frame_mappings; /* by frame - 1 */
 	TABLE(struct pprof_function) functions;
@@ -123,7 +127,36 @@ static void note_time(struct pprof *pprof, const struct record *record)
 	pprof->last_time = max(pprof->last_time, record->time);
 }
 
-static void pprof_add(struct exporter *exporter, const struct record *record)
+static void put_label(struct pprof *pprof, struct buffer *out, const char *key, uint32_t field,
+		      int64_t value)
+{
+	size_t start = protobuf_begin(out, STACK_LABEL);
+
+	protobuf_number(out, LABEL_KEY, intern(pprof, key));
+	protobuf_number(out, field, (uint64_t)value);
+	buffer_end_blob(out, start);
+}
+
+/* A key that pprof would mix up with one of ours is spelled as its field is. */
+static string_id given_labels_of(struct pprof *pprof, const struct machine *host)
+{
+	string_id *known = memo_at(&pprof->by_machine, 0, host->id);
+	AUTO_BUFFER struct buffer encoded = {};
+
+	if (*known)
+		return *known - 1;
+	vector_for_each(label, &host->labels) {
+		bool is_ours = !strcmp(label->key, "comm") || !strcmp(label->key, "pid") ||
+			       !strcmp(label->key, "tid");
+		AUTO_FREE char *key = xasprintf("%s%s", is_ours ? "labels." : "", label->key);
+
+		put_label(pprof, &encoded, key, LABEL_TEXT, intern(pprof, label->value));
+	}
+	*known = strings_intern(&pprof->given_labels, buffer_view(&encoded)) + 1;
+	return *known - 1;
+}
+
+static void pprof_add(struct exporter *exporter, const struct record *record, uint64_t weight)
 {
 	struct pprof *pprof = container_of(exporter, struct pprof, exporter);
 	const struct thread *thread = record->thread;
@@ -134,10 +167,11 @@ static void pprof_add(struct exporter *exporter, const struct record *record)
 	if (thread)
 		labels = (struct label_numbers){ intern(pprof, thread->comm), thread->pid,
 						 thread->tid };
+	labels.given = given_labels_of(pprof, machine_host(record->machine));
 	tally_add(&pprof->tally, record,
 		  (struct tally_key){ .context = table_intern(&pprof->labels, &labels),
 				      .stack = archive_add(pprof->archive, &record->sample) },
-		  sample_period(&record->sample));
+		  weight);
 	while (pprof->frame_mappings.count < pprof->archive->kept.tables.frames.count)
 		vector_push(&pprof->frame_mappings,
 			    find_mapping(pprof, record, (frame_id)pprof->frame_mappings.count + 1));
@@ -153,19 +187,25 @@ static void put_type(struct pprof *pprof, uint32_t field, const char *name, cons
 	buffer_end_blob(&pprof->out, start);
 }
 
+static const char *unit_name(struct pprof *pprof, const struct event *event)
+{
+	return weigher_unit(pprof->weigher, event) == UNIT_NANOSECONDS ? "nanoseconds" : "count";
+}
+
+/* go build -pgo looks for the type "samples", so with several events that is the first one's. */
 static void put_types(struct pprof *pprof)
 {
-	if (!pprof->tally.events.count)
-		put_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
-	vector_for_each(sampled, &pprof->tally.events) {
-		const char *name = sampled->first->name;
-		const char *unit = weight_unit_of(sampled->first) == UNIT_NANOSECONDS ?
-					   "nanoseconds" :
-					   "count";
-		AUTO_FREE char *counted = xasprintf("%s_samples", name);
+	size_t count = pprof->tally.events.count;
 
-		put_type(pprof, PROFILE_SAMPLE_TYPE,
-			 pprof->tally.events.count > 1 ? counted : "samples", "count");
+	vector_for_each(sampled, &pprof->tally.events) {
+		const char *event = sampled->first->name, *unit = unit_name(pprof, sampled->first);
+		AUTO_FREE char *counted = xasprintf("%s_samples", event);
+		AUTO_FREE char *name = pprof->weigher->by == WEIGH_FIELD ?
+					       xasprintf("%s_%s", event,
+							 weigher_name(pprof->weigher)) :
+					       xstrdup(strcmp(event, "samples") ? event : "weight");
+
+		put_type(pprof, PROFILE_SAMPLE_TYPE, count > 1 ? counted : "samples", "count");
 		put_type(pprof, PROFILE_SAMPLE_TYPE, name, unit);
 		if (sampled != pprof->tally.events.items)
 			continue;
@@ -173,15 +213,8 @@ static void put_types(struct pprof *pprof)
 		protobuf_number(&pprof->out, PROFILE_PERIOD, sampled->weight / sampled->samples);
 		protobuf_number(&pprof->out, PROFILE_DEFAULT_TYPE, intern(pprof, name));
 	}
-}
-
-static void put_label(struct pprof *pprof, const char *key, uint32_t field, int64_t value)
-{
-	size_t start = protobuf_begin(&pprof->out, STACK_LABEL);
-
-	protobuf_number(&pprof->out, LABEL_KEY, intern(pprof, key));
-	protobuf_number(&pprof->out, field, (uint64_t)value);
-	buffer_end_blob(&pprof->out, start);
+	if (count != 1)
+		put_type(pprof, PROFILE_SAMPLE_TYPE, "samples", "count");
 }
 
 static void put_sample(struct pprof *pprof, const struct tally_entry *entry)
@@ -201,12 +234,15 @@ static void put_sample(struct pprof *pprof, const struct tally_entry *entry)
 		buffer_put_varint(out,
 				  event == entry->key.event ? min(entry->weight, INT64_MAX) : 0);
 	}
+	if (pprof->tally.events.count > 1)
+		buffer_put_varint(out, entry->key.event == 1 ? entry->samples : 0);
 	buffer_end_blob(out, list);
 	if (labels->comm) {
-		put_label(pprof, "comm", LABEL_TEXT, labels->comm);
-		put_label(pprof, "pid", LABEL_NUMBER, labels->pid);
-		put_label(pprof, "tid", LABEL_NUMBER, labels->tid);
+		put_label(pprof, out, "comm", LABEL_TEXT, labels->comm);
+		put_label(pprof, out, "pid", LABEL_NUMBER, labels->pid);
+		put_label(pprof, out, "tid", LABEL_NUMBER, labels->tid);
 	}
+	buffer_put_bytes(out, strings_get(&pprof->given_labels, labels->given));
 	buffer_end_blob(out, sample);
 }
 
@@ -254,9 +290,11 @@ static void put_mappings(struct pprof *pprof)
 }
 
 static void put_line(struct pprof *pprof, const struct location *location,
-		     const struct source_frame *source)
+		     const struct source_frame *source, scope_id scope)
 {
-	struct pprof_function function = {};
+	struct pprof_function function = {
+		.first_line = model_scope(&pprof->archive->kept, scope)->first_line,
+	};
 	size_t start = protobuf_begin(&pprof->out, LOCATION_LINE);
 
 	function.name = strings_intern(&pprof->strings,
@@ -278,9 +316,14 @@ static void put_location(struct pprof *pprof, frame_id id)
 	protobuf_number(&pprof->out, LOCATION_ID, id);
 	protobuf_number(&pprof->out, LOCATION_MAPPING, pprof->frame_mappings.items[id - 1]);
 	protobuf_number(&pprof->out, LOCATION_ADDRESS, frame->address - frame->is_return);
-	if (location->names.level != NAMES_NONE)
-		location_for_each_source(source, kept, location)
-			put_line(pprof, location, &source);
+	if (location->names.level != NAMES_NONE) {
+		scope_id scope = location->names.scope;
+
+		location_for_each_source(source, kept, location) {
+			put_line(pprof, location, &source, scope);
+			scope = source.next;
+		}
+	}
 	buffer_end_blob(&pprof->out, start);
 }
 
@@ -292,6 +335,7 @@ static void put_function(struct pprof *pprof, uint32_t id)
 	protobuf_number(&pprof->out, FUNCTION_ID, id);
 	protobuf_number(&pprof->out, FUNCTION_NAME, pprof->functions.rows[id].name);
 	protobuf_number(&pprof->out, FUNCTION_FILE, pprof->functions.rows[id].file);
+	protobuf_number(&pprof->out, FUNCTION_FIRST_LINE, pprof->functions.rows[id].first_line);
 	buffer_end_blob(&pprof->out, start);
 }
 
@@ -358,6 +402,8 @@ static void pprof_destroy(struct exporter *exporter)
 
 	tally_deinit(&pprof->tally);
 	table_deinit(&pprof->labels);
+	strings_deinit(&pprof->given_labels);
+	memo_deinit(&pprof->by_machine);
 	table_deinit(&pprof->mappings);
 	vector_deinit(&pprof->frame_mappings);
 	table_deinit(&pprof->functions);
@@ -372,6 +418,7 @@ struct error *pprof_exporter_create(const struct export_setup *setup, struct exp
 
 	pprof->exporter = (struct exporter){ pprof_add, pprof_finish, pprof_destroy };
 	pprof->archive = setup->archive;
+	pprof->weigher = setup->weigher;
 	*exporter = &pprof->exporter;
 	return NULL;
 }

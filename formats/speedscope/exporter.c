@@ -31,6 +31,7 @@ struct shared_frame {
 struct speedscope {
 	struct exporter exporter;
 	struct archive *archive;
+	struct weigher *weigher;
 	TABLE(struct lane) lanes;
 	TABLE(struct shared_frame) frames;
 	struct strings strings;
@@ -42,7 +43,7 @@ static string_id intern(struct speedscope *speedscope, const char *text)
 	return strings_intern(&speedscope->strings, bytes_of_string(text));
 }
 
-static void speedscope_add(struct exporter *exporter, const struct record *record)
+static void speedscope_add(struct exporter *exporter, const struct record *record, uint64_t weight)
 {
 	struct speedscope *speedscope = container_of(exporter, struct speedscope, exporter);
 	const struct thread *thread = record->thread;
@@ -60,11 +61,12 @@ static void speedscope_add(struct exporter *exporter, const struct record *recor
 	stack_id stack = archive_add(speedscope->archive, &record->sample);
 
 	if (!lane->stretches.count)
-		lane->is_time = weight_unit_of(record->event) == UNIT_NANOSECONDS;
+		lane->is_time = weigher_unit(speedscope->weigher, record->event) ==
+				UNIT_NANOSECONDS;
 	if (!lane->stretches.count || vector_last(&lane->stretches).stack != stack)
 		vector_push(&lane->stretches, (struct stretch){ .stack = stack });
-	weight_add(&vector_last(&lane->stretches).weight, sample_period(&record->sample));
-	weight_add(&lane->weight, sample_period(&record->sample));
+	weight_add(&vector_last(&lane->stretches).weight, weight);
+	weight_add(&lane->weight, weight);
 }
 
 static string_id list_indexes(struct speedscope *speedscope, const struct location *location)
@@ -189,6 +191,7 @@ struct error *speedscope_exporter_create(const struct export_setup *setup,
 	speedscope->exporter = (struct exporter){ speedscope_add, speedscope_finish,
 						  speedscope_destroy };
 	speedscope->archive = setup->archive;
+	speedscope->weigher = setup->weigher;
 	*exporter = &speedscope->exporter;
 	return NULL;
 }

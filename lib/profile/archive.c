@@ -41,12 +41,22 @@ void archive_list_frames(struct archive *archive, stack_id stack)
 		archive->frames.items[--depth] = model_stack(&archive->kept, id)->frame;
 }
 
-stack_id archive_add(struct archive *archive, const struct sample *sample)
+static struct importer *current_importer(struct archive *archive)
 {
 	if (epoch_has_changed(&archive->epoch, archive->live->epoch))
 		importer_deinit(&archive->importer);
+	return &archive->importer;
+}
 
-	stack_id stack = import_stack(&archive->importer, sample_stack(archive->live, sample));
+frame_id archive_add_frame(struct archive *archive, frame_id frame)
+{
+	return import_frame(current_importer(archive), frame);
+}
+
+stack_id archive_add(struct archive *archive, const struct sample *sample)
+{
+	stack_id stack = import_stack(current_importer(archive),
+				      sample_stack(archive->live, sample));
 
 	if (!stack_end_is_cut(sample->stack_end))
 		return stack;

@@ -22,6 +22,8 @@ void archive_deinit(struct archive *archive);
 /* The number in `kept` of a sample's stack, which has one more root if it was cut. */
 stack_id archive_add(struct archive *archive, const struct sample *sample);
 
+frame_id archive_add_frame(struct archive *archive, frame_id frame);
+
 /* The function's name, or what stands for it. Valid until the next call. */
 struct bytes archive_name(struct archive *archive, const struct location *location,
 			  const struct source_frame *source);
