@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	uint64_t packed_files = 0, packed_bytes = 0;
 
 	while (stage_read(&stage, &record)) {
-		contents_add(&contents, &record);
+		contents_add(&contents, &stage.model, &record);
 		if (build_ids)
 			needs_add(&needs, &record);
 		if (gatherer)

@@ -31,6 +31,13 @@ that *perf report --header* gives them, and are left out where not recorded.
 	How many stacks ended for each reason of *trace-unwind*(1), and how many
 	are *not-unwound* yet.
 
+*unnamed*, *cut*
+	The samples whose running function has no name, and those whose stack is
+	cut, by *binary* and *cause*, each with *advice*. A cut's cause is its
+	stack end. The others are *no-symbol* in a stripped binary, *no-file* for
+	one that is missing or of another build, *no-kernel-symbol*,
+	*no-jit-name*, and *unmapped*. Names count only after *trace-symbolize*.
+
 *records*, *late records*, *aux bytes*
 	Records other than samples, by type; those that came out of time order;
 	and the size of the hardware trace.

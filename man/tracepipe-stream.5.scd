@@ -50,7 +50,8 @@ type, plus 1 if it is marked must-understand.
 	Empty. Forgets every thread, object, string, function, scope, location,
 	frame and stack definition, so that their numbers start from 1 again.
 	Machines, events, and what earlier records have said of names and address
-	spaces, stay.
+	spaces, stay. Only a machine whose end record has come is forgotten, with
+	its guests and events; their numbers are not used again.
 
 *3 segment*
 	Empty. Another recording follows, with machines of its own, and time may
@@ -60,13 +61,17 @@ type, plus 1 if it is marked must-understand.
 
 Each type of definition has its own numbers, from 1 in the order of the records.
 0 means none. A record refers only to earlier definitions. A writer sends one
-when a record first needs it.
+when a record first needs it. A definition other than a string or a stack may end
+in tagged fields, each a varint tag and a blob. As with records, the tag is twice
+the field's type, plus 1 if it must be understood.
 
 *4 machine*
 	host machine, or 0 unless this is a guest; pid of a guest's process
 	(signed); 1 if big-endian; architecture as *uname -m* prints it (text);
 	host name (text); kernel release (text); clock ID; wall-clock time and
 	recording-clock time of one instant, in nanoseconds, or 0.
+
+	Field 1 is a label of a host: key (text); value (text). There may be 256.
 
 *5 event*
 	machine; name (text); perf_event_attr, made little-endian, at its recorded
@@ -92,7 +97,8 @@ when a record first needs it.
 	that ends the path, as in _[kernel.kallsyms]\_text_. 2, a module, and 5, a
 	BPF program or other ksymbol: the address less _base_. 3, the vDSO: the
 	offset in its image. 4, JIT memory of process _pid_, and 6, anything else:
-	the address.
+	the address. 7, an interpreter's source file: any number that tells its
+	locations apart.
 
 *8 string*
 	The body is the text.
@@ -100,10 +106,16 @@ when a record first needs it.
 *9 function*
 	name (string); start, as an offset in the object; size; ELF binding.
 
+	Field 2 is its language: 0 machine code, which is the default; 1 Python.
+
 *10 scope*
 	A source line in a function body: the scope into which the body was
 	inlined, or 0 for the real function's; name of the inlined function
 	(string); file (string); line.
+
+	Field 3 has what compilers need: the first line of the function; the
+	line's discriminator; the function's mangled name (string), or 0 if that is
+	its name.
 
 *11 location*
 	object, or 0 if the offset is an address that nothing mapped; code
@@ -118,7 +130,8 @@ when a record first needs it.
 	location; run-time address; flags. Bits 0 to 2 are perf's CPU mode. Bit 3
 	marks a return address, whose location is that of the address less 1. The
 	bits from 4 up say how it was found: 0 recorded, 1 sampled registers,
-	2 call-frame information, 3 frame pointer, 4 stitched, 5 LBR, 6 decoded.
+	2 call-frame information, 3 frame pointer, 4 stitched, 5 LBR, 6 decoded,
+	7 the function's instructions, 8 by BPF in the kernel, 9 an interpreter.
 
 *13 stack*
 	A caller stack, or 0, and then frames to the end of the body. Each frame
@@ -148,7 +161,7 @@ Records come in time order within a segment, except for AUX data and those
 marked late. A reader replays mmap, comm, fork, exit and ksymbol records to know
 each thread's name and address space; every stage passes them on.
 
-In types 17 to 29, the _misc_ bits of perf's record header follow the envelope,
+In types 17 to 30, the _misc_ bits of perf's record header follow the envelope,
 and then these members:
 
 *17 mmap*
@@ -174,7 +187,8 @@ and then these members:
 
 *24 lost*
 	count; kernel ID; 1 if it was a LOST\_SAMPLES record. perf reports one
-	loss in both forms, so the total is the larger of the two sums.
+	loss in both forms, so the total is the larger of the two sums. With bit 15
+	of _misc_, perf's filter dropped the samples on purpose.
 
 *25 AUX data*
 	buffer index; offset of the first byte; perf's reference; how many bytes
@@ -192,10 +206,14 @@ and then these members:
 	kind; count; subject (text); detail (text); address; code. Kinds:
 	0 warning, 1 missing binary, 2 wrong build, 3 damaged binary, 5 decode
 	error, 6 salvaged input, 7 failed command, whose wait status is the code,
-	8 a CPU that was not recorded.
+	8 a CPU and 9 a process that was not recorded.
 
 *29 command*
 	The command line of a stage (blob), with a NUL after each word.
+
+*30 machine end*
+	None. Nothing more comes from the envelope's machine, a host, or from its
+	guests, so a reader may free them. It is left out at the end of a stream.
 
 # SAMPLES
 
@@ -206,7 +224,8 @@ envelope comes a byte, whose bits 0 to 3 say which of them follow, in this order
 - perf's _misc_ bits, of which the low three are the CPU mode;
 - the set of fields that the sample has, as bits;
 - why its stack ends: 0 no stack, 1 recorded, 2 root, 3 dump-too-short,
-  4 no-file, 5 wrong-build, 6 no-cfi, 7 bad-cfi, 8 max-stack;
+  4 no-file, 5 wrong-build, 6 no-cfi, 7 bad-cfi, 8 max-stack, 9 stack-switch,
+  10 bad-address;
 - its period.
 
 With bit 4 of that byte, field 0 is left out, and is the stack's leaf frame. Then
@@ -252,17 +271,38 @@ The rest of the body is fields of later releases, each a varint tag and a blob.
 
 # ROOM TO GROW
 
-A record or tagged sample field of an unknown type holds no definition numbers
-outside its envelope, and is passed on unchanged. If its tag is odd, it must be
-understood, and a reader that does not refuses the stream, as it does a newer
-version. Bytes after the known members of a record are passed on too; after those
-of a definition, they are ignored.
+A later release may add the following without a new version. Whatever has an odd
+tag must be understood: a reader that does not refuses the stream, as it does a
+newer version.
+
+Records and sample fields
+	One of an unknown type holds no definition numbers outside its envelope,
+	and is passed on unchanged. So are bytes after a record's known members.
+
+Fields of definitions
+	One of an unknown type is dropped, since it may hold definition numbers.
+	What must not be lost gets an odd tag.
+
+Definitions
+	Types 14 and 15 are free, and must be understood.
+
+Values
+	Each of these lists may grow to 255, and a reader passes on a value that it
+	does not know. Such a stack end counts as a cut. In such an object, an
+	offset is the address less _base_, and no file is looked for. Such a field
+	type is shown as bytes, and a field in such a place is absent. Such a
+	notice fails *--strict*. A frame's origin, a language and a binding are
+	only shown.
+
+A new bit in an envelope, a sample's first byte, its set of fields or a
+location's flags needs a new version.
 
 # LIMITS
 
-A reader refuses a record of more than 256 MiB, more than 65,536 machines or
+A reader refuses a record of more than 256 MiB, more than 8,388,608 machines or
 events, and between two resets more than 8,388,608 definitions of one type or
-256 MiB of strings. tracepipe's own commands reset well before that.
+256 MiB of strings. tracepipe's own commands reset well before that, and fail
+rather than write what could not be read.
 
 # SEE ALSO
 

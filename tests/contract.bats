@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What every command does alike: inputs, exit statuses, the output file, signals and messages.
 load common
+load perf
 
 setup_file() {
 	export TRACEPIPE_SYMFS=$DEMO DATA=$BATS_FILE_TMPDIR/perf.data NAMED=$BATS_FILE_TMPDIR/named.trace
@@ -246,14 +247,23 @@ has_temporary_file() {
 
 @test "a wrong option names itself and the nearest right one" {
 	one_line 2 'did you mean --weight?' trace-fold --wieght samples
-	one_line 2 "--weight: 'kilos' is not one of: period, samples" trace-fold --weight kilos
+	one_line 2 "--to: 'kilos' is not one of: " trace-export --to kilos
 	one_line 2 '--event needs an argument' trace-fold --event
 	one_line 2 "'-3' is not a whole number" trace-unwind --max-stack=-3
 }
 
 @test "the same input gives the same bytes in any locale and time zone" {
-	trace-unwind "$DATA" | trace-symbolize | cmp "$NAMED"
-	TZ=Asia/Tokyo LC_ALL=C.UTF-8 trace-unwind "$DATA" | LC_ALL=C.UTF-8 trace-symbolize | cmp "$NAMED"
+	localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8" 2>/dev/null || skip "Debian's locales is not installed"
+	local elsewhere=(env TZ=JST-9 "LOCPATH=$PWD" LC_ALL=de_DE.UTF-8) command
+	same 0,5 "$("${elsewhere[@]}" printf %.1f 0,5)"
+	printf '%s\n' "attr 0 0 $((BASIC | PERIOD)) 0 $ID_ALL 0 1" 'feature 29 w:1 w:1 1700000000000000000 0' \
+		"$(sample 1500000000) 1234567" | make-perf -f >dated.data
+	contains "$(TZ=UTC trace-print -q -F tod dated.data)" '2023-11-14 22:13:21.5'
+	for command in 'trace-print -F tod,time,period dated.data' 'trace-print --csv dated.data' 'trace-info dated.data' \
+		"trace-report $NAMED" "trace-flame $NAMED" "trace-diff --all $NAMED $NAMED" "trace-symbolize $DATA"; do
+		TZ=UTC $command -q >expected
+		"${elsewhere[@]}" sh -c "$command -q" | cmp expected
+	done
 }
 
 @test "--help fits a screen and ends with an example, and the manual has every option" {

@@ -31,7 +31,20 @@ struct option_table {
 	size_t count, capacity; /* as in a VECTOR */
 };
 
-static _Noreturn void print_and_exit(const struct buffer *text)
+const char *command_version(void)
+{
+	return VERSION;
+}
+
+bool command_is_search_option(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(search_options); i++)
+		if (!strcmp(name, search_options[i].name))
+			return true;
+	return false;
+}
+
+_Noreturn void command_print_and_exit(const struct buffer *text)
 {
 	struct error *error = file_write_all(STDOUT_FILENO, buffer_view(text));
 
@@ -58,7 +71,7 @@ static struct error *show_help(const char *argument, void *target)
 		"\nExample:\n  %s\n",
 		command->notes ? command->notes : "", command->options ? "\n" : "",
 		command->is_source ? "" : "-i FILE, ", command->example);
-	print_and_exit(&text);
+	command_print_and_exit(&text);
 }
 
 static struct error *show_version(const char *argument, void *target)
@@ -66,7 +79,7 @@ static struct error *show_version(const char *argument, void *target)
 	struct buffer text = {};
 
 	buffer_printf(&text, "%s (tracepipe) " VERSION "\n", message_command());
-	print_and_exit(&text);
+	command_print_and_exit(&text);
 }
 
 /* For shell completions: name, letter, argument and help of each option, between tabs. */
@@ -87,7 +100,7 @@ static struct error *list_options(const char *argument, void *target)
 		}
 		buffer_printf(&text, "\t%s\n", row->help ? row->help : "");
 	}
-	print_and_exit(&text);
+	command_print_and_exit(&text);
 }
 
 static void add_search_options(struct option_table *table, struct search_paths *paths)

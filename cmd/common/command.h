@@ -36,3 +36,11 @@ struct command_line {
 /* Exits after --help, --version, or a mistake. */
 void command_parse(const struct command *command, int argc, char **argv, struct command_line *line);
 void command_line_deinit(struct command_line *line);
+
+const char *command_version(void);
+
+/* Whether a long option is one of those that say where binaries are. */
+bool command_is_search_option(const char *name);
+
+/* For --help and the like. */
+_Noreturn void command_print_and_exit(const struct buffer *text);

@@ -119,6 +119,23 @@ struct error *output_spare_inputs(const char *path, const struct string_list *in
 	return NULL;
 }
 
+mode_t output_allowed_mode(const struct string_list *inputs)
+{
+	mode_t allowed = 0777;
+
+	vector_for_each(path, inputs) {
+		struct stat status;
+
+		if (strcmp(*path, "-") ? stat(*path, &status) : fstat(STDIN_FILENO, &status))
+			continue;
+		if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+			continue;
+		allowed &= ~(status.st_mode & S_IRGRP ? 0U : S_IRWXG);
+		allowed &= ~(status.st_mode & S_IROTH ? 0U : S_IRWXO);
+	}
+	return allowed;
+}
+
 struct error *output_open(struct output *output, const char *path, bool binary, mode_t allowed)
 {
 	bool is_standard = is_standard_output(path);

@@ -20,6 +20,9 @@ struct output {
 MUST_CHECK struct error *output_open(struct output *output, const char *path, bool binary,
 				     mode_t allowed);
 
+/* Whoever may not read one of the inputs may not read the output. */
+mode_t output_allowed_mode(const struct string_list *inputs);
+
 /* Fails if the output is a file among the inputs, by whatever name. */
 MUST_CHECK struct error *output_spare_inputs(const char *path, const struct string_list *inputs);
 

@@ -38,7 +38,7 @@ static void add_sample(struct profile *profile, struct stage *stage, const struc
 	    !weigher_weigh(&profile->weight, &stage->model, record, &weight) ||
 	    !event_choice_takes(&profile->choice, record->event))
 		return;
-	stage_expect_names(stage, &record->sample);
+	stage_sum_up(stage, &record->sample, weight);
 
 	node_id node = calltree_find_sample(&profile->tree, &stage->model, record);
 

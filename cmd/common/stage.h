@@ -67,6 +67,7 @@ struct stage {
 	struct stream_writer *rest_writer; /* NULL unless that is open */
 	struct output_hook output_hook;
 	bool signed_stream;
+	bool replaces_with_answer; /* the output is a file that will be no recording */
 
 	uint64_t start_time, last_progress;
 	uint64_t records_read, samples_read, samples_written;
@@ -98,6 +99,14 @@ static inline void stage_expect_names(struct stage *stage, const struct sample *
 	completeness_add(&stage->completeness, &stage->model, sample);
 }
 
+/* The same for a sample that adds to a total. If much of that is unnamed or cut, the user is told.
+ */
+static inline void stage_sum_up(struct stage *stage, const struct sample *sample, uint64_t weight)
+{
+	stage_expect_names(stage, sample);
+	account_add(&stage->completeness.account, &stage->model, sample, weight);
+}
+
 /* Ends the stream if all went well, closes the output, warns, frees, and gives the exit status. */
 enum exit_status stage_finish(struct stage *stage);
 
@@ -126,6 +135,9 @@ bool stage_salvage(struct stage *stage, const struct input *input, struct error 
 
 /* Opens the output, and exits if that fails. */
 void stage_open(struct stage *stage, enum command_output output);
+
+/* Fails the stage if its output is a recording that an earlier stage has read. */
+void stage_spare_earlier_inputs(struct stage *stage, const struct record_command *command);
 
 /* Opens one more output, which must not be the stage's own. The caller closes it. */
 MUST_CHECK struct error *stage_open_beside(struct stage *stage, struct output *output,

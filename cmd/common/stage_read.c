@@ -144,6 +144,8 @@ bool stage_read(struct stage *stage, struct record *record)
 	}
 	assert(record->type != RECORD_END);
 	assert(record->type != RECORD_SAMPLE || (record->event && record->machine));
+	if (unlikely(record->type == RECORD_COMMAND) && stage->replaces_with_answer)
+		stage_spare_earlier_inputs(stage, &record->command);
 	stage->reset_is_due = record->type == RECORD_RESET;
 	stage->samples_read += record->type == RECORD_SAMPLE;
 	if (unlikely(++stage->records_read % PROGRESS_RECORDS == 0))

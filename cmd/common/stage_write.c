@@ -8,21 +8,8 @@
 
 mode_t stage_allowed_mode(const struct stage *stage)
 {
-	mode_t allowed = 0777;
-
-	if (stage->command->is_source)
-		return S_IRUSR | S_IWUSR;
-	vector_for_each(path, &stage->line.operands) {
-		struct stat status;
-
-		if (strcmp(*path, "-") ? stat(*path, &status) : fstat(STDIN_FILENO, &status))
-			continue;
-		if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-			continue;
-		allowed &= ~(status.st_mode & S_IRGRP ? 0U : S_IRWXG);
-		allowed &= ~(status.st_mode & S_IROTH ? 0U : S_IRWXO);
-	}
-	return allowed;
+	return stage->command->is_source ? S_IRUSR | S_IWUSR :
+					   output_allowed_mode(&stage->line.operands);
 }
 
 /* A recording may be filtered in place. Any other output would destroy what it is made from. */
@@ -37,12 +24,44 @@ static struct error *open_output(struct stage *stage, struct output *output, con
 	return output_open(output, path, kind != WRITES_TEXT, stage_allowed_mode(stage));
 }
 
+static bool is_recording(struct stage *stage, const char *path)
+{
+	struct input input;
+	bool answer = false;
+	struct error *error = input_open(&input, &stage->model, path, (struct wait_hook){});
+
+	error_free(error ?: input_is_recording(&input, &answer));
+	input_deinit(&input);
+	return answer;
+}
+
+void stage_spare_earlier_inputs(struct stage *stage, const struct record_command *command)
+{
+	AUTO_FREE char *words = bytes_to_string(command->arguments);
+	struct string_list paths = {};
+
+	for (size_t at = 0; at < command->arguments.size; at += strlen(words + at) + 1)
+		if (strcmp(words + at, "-") != 0)
+			vector_push(&paths, words + at);
+
+	struct error *error = output_spare_inputs(stage->line.output, &paths);
+
+	/* Any word may happen to name the output, so only a recording is spared. */
+	if (error && is_recording(stage, stage->line.output))
+		stage_check(stage, error);
+	else
+		error_free(error);
+	vector_deinit(&paths);
+}
+
 void stage_open(struct stage *stage, enum command_output output)
 {
 	struct error *error = open_output(stage, &stage->output, stage->line.output, output);
 
 	if (error)
 		die(error);
+	stage->replaces_with_answer = stage->output.path && output != WRITES_STREAM &&
+				      output != WRITES_PERF_DATA;
 	if (output == WRITES_STREAM)
 		stage->writer = stream_writer_create(&stage->model, &stage->output.sink);
 }

@@ -12,6 +12,7 @@
 
 void contents_deinit(struct contents *contents)
 {
+	account_deinit(&contents->account);
 	memo_deinit(&contents->by_event);
 	table_deinit(&contents->perf_kinds);
 	strings_deinit(&contents->commands);
@@ -36,12 +37,13 @@ static void add_sample(struct contents *contents, const struct record *record)
 	contents->has_time = true;
 }
 
-void contents_add(struct contents *contents, const struct record *record)
+void contents_add(struct contents *contents, const struct model *model, const struct record *record)
 {
 	contents->records[record->type]++;
 	contents->late += record->late;
 	if (record->type == RECORD_SAMPLE) {
 		add_sample(contents, record);
+		account_add(&contents->account, model, &record->sample, 1);
 	} else if (record->type == RECORD_COMMAND) {
 		strings_append(&contents->commands, record->command.arguments);
 	} else if (record->type == RECORD_AUX_DATA) {
@@ -177,6 +179,29 @@ static void put_stack_ends(const struct contents *contents, struct outline *outl
 	outline_close_group(outline);
 }
 
+static void put_gaps(const struct account *account, enum gap_kind kind, struct outline *outline)
+{
+	if (!account->of_kind[kind].samples && !outline->json)
+		return;
+	outline_open_list(outline, kind == GAP_CUT ? "cut" : "unnamed");
+	for (uint32_t row = 1; row <= account->causes.count; row++) {
+		const struct gap *gap = &account->causes.rows[row];
+
+		if (gap->key.kind != kind)
+			continue;
+		outline_open_group(outline, NULL);
+		outline_text(outline, "binary", gap_binary(account, gap));
+		outline_text(outline, "cause", gap_cause_name(gap));
+		outline_count(outline, "samples", gap->amount.samples);
+		if (!outline->json)
+			outline_printf(outline, "share", "%.1f%%",
+				       100 * gap->amount.weight / account->all.weight);
+		outline_text(outline, "advice", gap_cure(gap));
+		outline_close_group(outline);
+	}
+	outline_close_list(outline);
+}
+
 static void put_records(const struct contents *contents, struct outline *outline)
 {
 	static const char *const types[RECORD_TYPE_COUNT] = {
@@ -256,6 +281,9 @@ void contents_describe(struct contents *contents, const struct model *model, boo
 			  model->machines.count > 1);
 	outline_close_list(outline);
 	put_stack_ends(contents, outline);
+	account_sort(&contents->account);
+	put_gaps(&contents->account, GAP_UNNAMED, outline);
+	put_gaps(&contents->account, GAP_CUT, outline);
 	put_records(contents, outline);
 	put_if_any(outline, "late records", contents->late);
 	put_if_any(outline, "aux bytes", contents->aux_bytes);

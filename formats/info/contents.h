@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/info/outline.h"
-#include "lib/model/model.h"
+#include "lib/profile/account.h"
 
 struct event_total {
 	uint64_t samples, period;
@@ -16,6 +16,7 @@ struct perf_kind_total {
 struct contents {
 	uint64_t records[RECORD_TYPE_COUNT];
 	uint64_t stack_ends[STACK_END_COUNT + 1]; /* the last is for those of later releases */
+	struct account account;
 	uint64_t not_unwound, late, aux_bytes;
 	uint64_t first_time, last_time; /* of the samples */
 	bool has_time;
@@ -27,7 +28,8 @@ struct contents {
 };
 
 void contents_deinit(struct contents *contents);
-void contents_add(struct contents *contents, const struct record *record);
+void contents_add(struct contents *contents, const struct model *model,
+		  const struct record *record);
 
 /* With `all`, also the machines' topology and other features. */
 void contents_describe(struct contents *contents, const struct model *model, bool all,

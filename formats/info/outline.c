@@ -1,8 +1,6 @@
 /* Nested facts, as indented text or as one JSON object. */
 #include "formats/info/outline.h"
 
-#include <ctype.h>
-
 #include "formats/json/json.h"
 #include "lib/base/cursor.h"
 #include "lib/base/text.h"
@@ -151,21 +149,6 @@ void outline_time(struct outline *outline, const char *label, uint64_t nanosecon
 			       nanoseconds % NSEC_PER_SEC / 1000);
 }
 
-static void put_shell_word(struct buffer *out, struct bytes word)
-{
-	bool plain = word.size;
-
-	for (size_t i = 0; i < word.size; i++)
-		plain &= isalnum(word.data[i]) || strchr("_-+=/.,:@%", word.data[i]);
-	buffer_put_string(out, plain ? "" : "'");
-	for (size_t i = 0; i < word.size; i++) {
-		if (word.data[i] == '\'')
-			buffer_put_string(out, "'\\'");
-		buffer_put_byte(out, word.data[i]);
-	}
-	buffer_put_string(out, plain ? "" : "'");
-}
-
 void outline_words(struct outline *outline, const char *label, struct bytes words)
 {
 	AUTO_BUFFER struct buffer line = {};
@@ -180,7 +163,7 @@ void outline_words(struct outline *outline, const char *label, struct bytes word
 			continue;
 		}
 		buffer_put_string(&line, line.size ? " " : "");
-		put_shell_word(&line, word);
+		text_quote_for_shell(&line, word);
 	}
 	if (outline->json)
 		outline_close_list(outline);

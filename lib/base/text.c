@@ -184,3 +184,18 @@ const char *text_nearest(const char *typed, const char *const *candidates, size_
 	}
 	return nearest;
 }
+
+void text_quote_for_shell(struct buffer *out, struct bytes word)
+{
+	bool plain = word.size;
+
+	for (size_t i = 0; i < word.size; i++)
+		plain &= isalnum(word.data[i]) || strchr("_-+=/.,:@%", word.data[i]);
+	buffer_put_string(out, plain ? "" : "'");
+	for (size_t i = 0; i < word.size; i++) {
+		if (word.data[i] == '\'')
+			buffer_put_string(out, "'\\'");
+		buffer_put_byte(out, word.data[i]);
+	}
+	buffer_put_string(out, plain ? "" : "'");
+}

@@ -15,6 +15,9 @@ void text_escape(struct buffer *out, struct bytes text, const char *also);
 /* The same, but tabs stay, since they break no line. */
 void text_escape_with_tabs(struct buffer *out, struct bytes text);
 
+/* Appends a word so that a shell reads it back as it is. */
+void text_quote_for_shell(struct buffer *out, struct bytes word);
+
 /* Without a byte-order mark at its start. */
 struct bytes text_skip_bom(struct bytes text);
 

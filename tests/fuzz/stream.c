@@ -30,7 +30,7 @@ static bool pass(struct bytes stream, struct sink *copy)
 		stream_write(writer, &record);
 		if (record.type == RECORD_END)
 			break;
-		contents_add(&contents, &record);
+		contents_add(&contents, &model, &record);
 		if (record.type == RECORD_SAMPLE)
 			calltree_add(&tree, calltree_find_sample(&tree, &model, &record), 1);
 		if (model_is_full(&model))

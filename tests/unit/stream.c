@@ -166,7 +166,8 @@ static frame_id random_frame(struct model *model)
 		names.scope = model_intern_scope(
 			model, (struct scope){ names.scope, numbered_string(model, "inline", depth),
 					       numbered_string(model, "file", offset % 3),
-					       (uint32_t)offset });
+					       (uint32_t)offset, depth, (uint32_t)offset / 2,
+					       numbered_string(model, "_Z", depth) });
 	model_location(model, frame.location)->names = names;
 	return model_intern_frame(model, frame);
 }
@@ -368,6 +369,35 @@ TEST(records_and_fields_of_a_later_release_are_passed_on_unchanged)
 	sink_deinit(&copy);
 }
 
+TEST(values_of_a_later_release_are_passed_on_unchanged)
+{
+	AUTO_BUFFER struct buffer stream = {}, text = {};
+	struct sink copy;
+
+	/* An object of kind 40, a frame found in way 99, and a stack that ends for reason 77. */
+	spell_stream(&stream, LITERAL("\x0e\x0b\1\x28\1x\0\0\0\0\0\0\0"
+				      "\x16\x04\1\0\7\0"
+				      "\x18\x04\1\7\xb0\x0c"
+				      "\x1a\x02\0\1"
+				      "\x20\x07\x0a\1\1\x06\2\x4d\1"));
+	sink_init(&copy, -1);
+	CHECK_OK(read_back(buffer_view(&stream), 1000, &text, &copy));
+	/* The writer defines the thread later than spell_stream() does. */
+	CHECK(copy.buffer.size == stream.size);
+	CHECK(memmem(copy.buffer.data, copy.buffer.size, "\x0e\x0b\1\x28\1x", 6));
+	CHECK(memmem(copy.buffer.data, copy.buffer.size, "\x18\x04\1\7\xb0\x0c", 6));
+	CHECK(memmem(copy.buffer.data, copy.buffer.size, "\x06\2\x4d\1", 4));
+	sink_deinit(&copy);
+}
+
+TEST(a_definition_may_end_in_fields_of_a_later_release)
+{
+	AUTO_BUFFER struct buffer stream = {}, text = {};
+
+	spell_stream(&stream, LITERAL("\x0c\x07\1\5\7\x2a\2xy"));
+	CHECK_OK(read_back(buffer_view(&stream), 1000, &text, NULL));
+}
+
 static void check_refused(struct bytes stream, const char *cause)
 {
 	AUTO_BUFFER struct buffer text = {};
@@ -379,11 +409,15 @@ static void check_refused(struct bytes stream, const char *cause)
 
 TEST(what_must_be_understood_and_a_newer_version_are_refused)
 {
-	AUTO_BUFFER struct buffer record = {}, field = {};
+	AUTO_BUFFER struct buffer record = {}, field = {}, extra = {}, definition = {};
 
 	spell_stream(&record, LITERAL("\x79\x01\0"));
 	check_refused(buffer_view(&record), "a record of type 60 needs a later release");
 	spell_stream(&field, LITERAL("\x20\x05\x08\1\0\x2b\0"));
 	check_refused(buffer_view(&field), "a sample field of type 21 needs a later release");
+	spell_stream(&extra, LITERAL("\x0c\x05\1\5\7\x2b\0"));
+	check_refused(buffer_view(&extra), "a definition's field of type 21 needs a later release");
+	spell_stream(&definition, LITERAL("\x1c\0"));
+	check_refused(buffer_view(&definition), "a definition of type 14 needs a later release");
 	check_refused(LITERAL("\x89TRPIPE\n\2\0\0\0"), "version 2");
 }
