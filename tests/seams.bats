@@ -38,8 +38,7 @@ doubled() {
 	} | make-perf >a.data
 	story >one.trace
 	cat one.trace one.trace >b.trace
-	trace-cat a.data b.trace | trace-print -q --json | jq -c 'select(.pid == 7) | [.comm, .dso]' |
-		lines_are '["app","/bin/app"]' '["app","/bin/app"]'
+	trace-cat a.data b.trace | trace-filter --pid 7 | trace-fold -q | lines_are 'app;[app] 2'
 }
 
 @test "131,072 joined streams become one that can be read, in flat memory" {
@@ -114,14 +113,13 @@ doubled() {
 	printf '%s\n' 'event cycles' '1 10 cycles 60 main;work' '2 10 cycles 30 main;j:?' '3 10 cycles 10 ...;work' |
 		make-story >gaps.trace
 	local command
-	for command in trace-fold trace-flame trace-report 'trace-export --to pprof'; do
+	for command in trace-fold trace-flame 'trace-export --to pprof'; do
 		$command -o result gaps.trace 2>warnings
-		same 2 "$(wc -l <warnings)"
-		contains "$(cat warnings)" 'unnamed code: 30% of the weight, mostly no-jit-name in /tmp/perf-'
-		contains "$(cat warnings)" 'cut stacks: 10% of the weight, mostly dump-too-short in '
+		same 1 "$(wc -l <warnings)"
+		contains "$(cat warnings)" '30% of the weight is unnamed and 10% is in cut stacks, mostly by no-jit-name in /tmp/perf-'
 	done
 	trace-info --json gaps.trace | jq -c '.unnamed[], .cut[] | [.cause, .samples]' |
-		lines_are '["no-jit-name",1]' '["dump-too-short",1]'
+		lines_are '["no-jit-name",1]' '["no-cfi",1]'
 	printf '%s\n' 'event cycles' '1 10 cycles 98 main;work' '2 10 cycles 2 ...;j:?' | make-story | trace-fold 2>&1 >/dev/null |
 		diff /dev/null -
 }

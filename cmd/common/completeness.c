@@ -42,19 +42,39 @@ bool completeness_is_serious(const struct completeness *completeness)
 	return completeness->lacks_names && completeness->has_names;
 }
 
-static void tell_gap(const struct account *account, enum gap_kind kind, struct notices *notices)
+static double percent_of(const struct account *account, enum gap_kind kind)
 {
-	if (100 * account->of_kind[kind].weight <= GAP_PERCENT_MAX * account->all.weight)
+	double weight = account->of_kind[kind].weight;
+
+	return weight > 0 ? 100 * weight / account->all.weight : 0;
+}
+
+static void tell_gaps(struct account *account, struct notices *notices)
+{
+	double unnamed = percent_of(account, GAP_UNNAMED), cut = percent_of(account, GAP_CUT);
+	AUTO_BUFFER struct buffer text = {};
+
+	if (unnamed > GAP_PERCENT_MAX)
+		buffer_printf(&text, "%.0f%% of the weight is unnamed", unnamed);
+	if (cut > GAP_PERCENT_MAX)
+		buffer_printf(&text,
+			      text.size ? " and %.0f%% is in cut stacks" :
+					  "%.0f%% of the weight is in cut stacks",
+			      cut);
+	if (!text.size)
 		return;
+	account_sort(account);
 
 	const struct gap *largest = account->causes.rows + 1;
 
-	while (largest->key.kind != kind)
+	while (percent_of(account, largest->key.kind) <= GAP_PERCENT_MAX)
 		largest++;
-	notices_raise(notices, NOTICE_WARNING, kind == GAP_CUT ? "cut stacks" : "unnamed code",
-		      "%.0f%% of the weight, mostly %s in %s; %s (trace-info lists all causes)",
-		      100 * account->of_kind[kind].weight / account->all.weight,
-		      gap_cause_name(largest), gap_binary(account, largest), gap_cure(largest));
+	buffer_printf(&text, ", mostly by %s", gap_cause_name(largest));
+	/* A binary that is missing has had a warning of its own. */
+	if (largest->key.binary && !gap_lacks_file(largest))
+		buffer_printf(&text, " in %s", gap_binary(account, largest));
+	notices_raise(notices, NOTICE_WARNING, "result", "%s; %s (trace-info lists all causes)",
+		      buffer_string(&text), gap_cure(largest));
 }
 
 /* They have one subject, so only the first stage of a pipeline to meet any of them warns. */
@@ -80,7 +100,5 @@ static void tell_missing_stages(const struct completeness *completeness, struct 
 void completeness_tell(struct completeness *completeness, struct notices *notices)
 {
 	tell_missing_stages(completeness, notices);
-	account_sort(&completeness->account);
-	for (enum gap_kind kind = 0; kind < GAP_KIND_COUNT; kind++)
-		tell_gap(&completeness->account, kind, notices);
+	tell_gaps(&completeness->account, notices);
 }

@@ -20,6 +20,8 @@ static const struct {
 	[NOTICE_SALVAGED] = { "salvaged input", "salvaged inputs" },
 	[NOTICE_COMMAND_FAILED] = { "traced command that failed", "traced commands that failed" },
 	[NOTICE_MISSED_CPU] = { "CPU that was not traced", "CPUs that were not traced" },
+	[NOTICE_MISSED_PROCESS] = { "process that was not traced",
+				    "processes that were not traced" },
 	[NOTICE_KIND_COUNT] = { "other problem", "other problems" },
 };
 

@@ -146,6 +146,13 @@ const char *gap_cause_name(const struct gap *gap)
 					  unnamed_causes[gap->key.cause].name;
 }
 
+bool gap_lacks_file(const struct gap *gap)
+{
+	if (gap->key.kind == GAP_UNNAMED)
+		return gap->key.cause == NO_FILE;
+	return gap->key.cause == STACK_END_NO_FILE || gap->key.cause == STACK_END_WRONG_BUILD;
+}
+
 const char *gap_cure_of_cut(enum stack_end end)
 {
 	return end < STACK_END_COUNT ? cut_cures[end] : NULL;

@@ -44,6 +44,9 @@ void account_sort(struct account *account);
 /* A key for scripts, such as "no-symbol" or "dump-too-short". */
 const char *gap_cause_name(const struct gap *gap);
 
+/* Whether the cause is a binary that is missing or of another build. */
+bool gap_lacks_file(const struct gap *gap);
+
 /* What to do about it. */
 const char *gap_cure(const struct gap *gap);
 const char *gap_cure_of_cut(enum stack_end end); /* NULL if it is no cut that we know */
