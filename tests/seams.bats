@@ -38,7 +38,7 @@ doubled() {
 	} | make-perf >a.data
 	story >one.trace
 	cat one.trace one.trace >b.trace
-	trace-cat a.data b.trace | trace-filter --pid 7 | trace-fold -q | lines_are 'app;[app] 2'
+	trace-cat a.data b.trace | trace-filter --pid 7 | trace-fold -q --weight samples | lines_are 'app;[app] 2'
 }
 
 @test "131,072 joined streams become one that can be read, in flat memory" {
