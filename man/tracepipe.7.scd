@@ -42,7 +42,8 @@ _FILE_..., *-i*, *--input* _FILE_
 	*perf record --switch-output* together, oldest first.
 
 *-o*, *--output* _FILE_
-	Write to a temporary file, and rename it to _FILE_ only on exit 0. A device
+	Write to a temporary file, and rename it to _FILE_ only on exit 0, or when
+	*trace-diff*'s gate fails. A device
 	or FIFO is written in place, and a symbolic link is followed. If group or
 	others may not read an input file, they may not read the output; a pipe
 	has no permissions to pass on, so set *umask* for a pipeline. Without *-o*,

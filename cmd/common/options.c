@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <time.h>
 
 #include "lib/base/duration.h"
 #include "lib/base/text.h"
+#include "lib/field/wall_time.h"
 #include "lib/model/labels.h"
 #include "lib/record/sysfs.h"
 
@@ -84,6 +86,25 @@ struct error *option_duration(const char *argument, void *target)
 {
 	if (!duration_parse(bytes_of_string(argument), NSEC_PER_SEC, target))
 		return error_new("'%s' is not a time, such as 250ms or 1.5s", argument);
+	return NULL;
+}
+
+struct error *option_date(const char *argument, void *target)
+{
+	struct bytes text = text_trim(bytes_of_string(argument));
+	uint64_t now = (uint64_t)time(NULL) * NSEC_PER_SEC, age;
+	struct typed_time typed;
+
+	if (wall_time_parse(text, &typed) && typed.has_date) {
+		*(uint64_t *)target = typed.time;
+		return NULL;
+	}
+	if (bytes_end_with(text, "ago"))
+		text.size -= strlen("ago");
+	if (!duration_parse(text, 0, &age) || age > now)
+		return error_new("'%s' is not a time, such as 2024-05-01, 2024-05-01T12:00 or 6h",
+				 argument);
+	*(uint64_t *)target = now - age;
 	return NULL;
 }
 

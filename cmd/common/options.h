@@ -36,6 +36,7 @@ option_parser option_count; /* uint64_t, at least 1 */
 option_parser option_choose; /* struct option_choice */
 option_parser option_numbers; /* struct number_list, from 12,34 or 0-3 */
 option_parser option_duration; /* uint64_t of nanoseconds, from 250ms, 1.5s... */
+option_parser option_date; /* uint64_t of nanoseconds since 1970, from 2024-05-01T12:00 or 6h ago */
 option_parser option_label; /* struct labels, from KEY=VALUE */
 
 /*

@@ -20,6 +20,7 @@ static uint64_t unit_size(struct bytes name)
 		{ "m", 60 * NSEC_PER_SEC },
 		{ "min", 60 * NSEC_PER_SEC },
 		{ "h", 3600 * NSEC_PER_SEC },
+		{ "d", 86400 * NSEC_PER_SEC },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
