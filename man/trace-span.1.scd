@@ -20,8 +20,15 @@ Other samples and the switch records are dropped.
 	the thread's next switch in closes. Record with *--switch-events*; in a
 	system-wide recording, _sched:sched_switch_ is enough. A switch that has
 	no sample gives a span with no stack. The field _preempted_ is 1 if the
-	thread could have run on, and 0 if it blocked. A wait includes the time on
-	the run queue after the wake-up.
+	thread could have run on, and 0 if it blocked.
+
+*Wake-ups*
+	With _sched:sched_waking_ or _sched:sched_wakeup_ in the recording, a wait
+	is divided into _blocked_ns_ and _runqueue_ns_, which is the delay that
+	*perf sched latency* reports. A preempted thread is on the run queue all the
+	time. _waker_comm_ and _waker_tid_ say who ended the block; for an interrupt
+	the first is _[interrupt]_. A wait whose wake-up was not recorded lacks all
+	four, and is counted in a warning: record with *-a* to see them all.
 
 *Calls*
 	An event NAME opens and NAME\_\_return closes, as *trace-probe*(1) and
@@ -39,15 +46,54 @@ open when events are lost, or when its thread exits, counts as unpaired.
 # OPTIONS
 
 *--pair* _ENTRY_,_EXIT_
-	Pair these two events as well. It may be repeated.
+	Pair these two events as well. It may be repeated. Short names will do, as
+	*tracepipe-fields*(7) has them.
+
+*--key* _FIELD_[,_FIELD_]
+	Pair the events of *--pair* by a value, in whichever threads they happen, and
+	write no other spans. The second _FIELD_ is that of the closing event, if it
+	has another name. The field _end_tid_ is the thread that closed.
+
+	If _ENTRY_ is a call with a return probe, the span opens as it returns, and
+	has its _retval_ and, as _call_ns_, the time that it took: for a lock, the
+	wait. _EXIT_ closes as it is called, unless its key is _retval_.
+
+	Pairs that share an event share their keys, so
+	*--pair malloc,free --pair realloc,free --pair realloc,realloc* follows a
+	block that moves. A hexadecimal key that looks like a user address pairs
+	only within its process, and a null pointer is never unpaired. If a key is
+	open twice, the newest of the same thread closes first, then of the same
+	process, then of any.
+
+*--unclosed*, *--only-unclosed*
+	Also keep what never closed, or keep only that: a block that leaked, a call
+	that hung, a wait in a deadlock. It lasts until the recording ends, or for a
+	call its thread. The field _unclosed_ is 1 for those, and 0 for the others.
+	What was open when events were lost is not among them.
+
+*--inside*[=_EVENT_]
+	In place of calls or keyed spans, write the samples and waits that fell
+	inside one in the same thread. Each has the fields of the span, as
+	_span.duration_ns_, _span.retval_ and so on, with its name as _span.event_
+	and its time as _span.start_. Where spans nest, that is the outermost. With
+	_EVENT_, only its spans enclose, and other calls inside them are written too.
+
+*--wakers*
+	Continue the stack of a wait with a frame _[woken by COMM]_ and the stack of
+	the waker. *trace-unwind*(1) must come first, if stacks were dumped.
 
 *tracepipe*(7) has the options and exit statuses that all commands share.
 
 # LIMITS
 
-A wait that lasts past the end of the recording has no span. The kernel takes
-switch samples in kernel mode, so recording them needs root or
-kernel.perf_event_paranoid of 1 or less.
+The kernel takes switch samples in kernel mode, so recording them needs root or
+kernel.perf_event_paranoid of 1 or less. Inside a PID namespace, wake-ups need
+_sched:sched_switch_, and not _cs_. A new thread's first delay is no wait.
+
+65,536 calls may be open in a thread, and 262,144 keyed spans in all; older ones
+then count as unpaired. With *--unclosed* there is no limit on keyed spans, and
+each takes about 600 bytes. *--inside* holds at most 128 MiB of samples, and warns
+of those that it drops.
 
 An exit is paired with the latest open entry of its function. If a return probe
 does not fire, as after longjmp or past the kernel's 64 nested return probes in a
@@ -69,6 +115,13 @@ trace-probe -x ./server 'handle $params' 'handle%return $retval' -- ./server |
 	trace-span | trace-filter -e 'period > 5ms' | trace-print
 ```
 
+A request from its queue to its reply:
+
+```
+trace-probe -x ./server 'enqueue id' 'reply id' -- ./server |
+	trace-span --pair enqueue,reply --key id | trace-report --latency -s comm
+```
+
 # SEE ALSO
 
-*tracepipe*(7), *trace-probe*(1), *trace-flame*(1), *trace-filter*(1)
+*tracepipe*(7), *tracepipe-recipes*(7), *trace-probe*(1), *trace-flame*(1), *trace-filter*(1)

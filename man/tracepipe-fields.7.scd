@@ -57,6 +57,9 @@ with a warning. It is an error if no sample has the weight.
 	comes first. That does not go for *cpu*, the times, and the fields of
 	threads and frames.
 
+*span.*_NAME_
+	A field of the span around the sample, from *trace-span --inside*.
+
 *ip*, *addr*
 	The sample's address; and the data address, or a branch's target.
 

@@ -227,6 +227,21 @@ rows() {
 		grep -o '<.*' | diff expected -
 }
 
+@test "files of one name are told apart by as few folders as it takes" {
+	make-story >story <<-END
+		event faults
+		1 10 faults 1 a@7@/src/net/tcp/mod.rs
+		2 10 faults 2 b@7@/src/fs/tcp/mod.rs
+		3 10 faults 4 c@7@/src/io/mod.rs
+		4 10 faults 8 d@7@/src/main.rs
+		5 10 faults 16 e@7@/src/io/.././main.rs
+	END
+	rows -s srcline story |
+		lines_are '24 24 main.rs:7' '4 4 io/mod.rs:7' '2 2 fs/tcp/mod.rs:7' '1 1 net/tcp/mod.rs:7'
+	trace-filter -e 'srcline == tcp/mod.rs:7' story | rows -s srcfile |
+		lines_are '2 2 fs/tcp/mod.rs' '1 1 net/tcp/mod.rs'
+}
+
 @test "--event takes a short name, and adds up the cores of a hybrid CPU" {
 	make-story >story <<-END
 		event cs/period=1/

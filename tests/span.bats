@@ -102,6 +102,178 @@ weight_of() {
 	contains "$output" "no event is named 'ned'; there are: begin, end"
 }
 
+@test "--inside gives samples and waits the fields of the outermost call in their thread" {
+	cat >script <<-END
+		event p:f n
+		event p:f__return ret
+		event p:g
+		event p:g__return
+		event cpu-clock
+		event cs
+		90 10 cpu-clock 1 before
+		100 10 p:f 1 - 7
+		105 11 cpu-clock 1 other;thread
+		110 10 p:g 1 main;f;g
+		120 10 cpu-clock 5 main;f;g;a;b;c
+		130 10 p:g__return 1 -
+		140 10 cs 1 main;f;sleep
+		141 10 out
+		170 10 in
+		200 10 p:f__return 1 - -1
+		210 10 cpu-clock 1 after
+		220 10 p:f 1 - 8
+		230 10 cpu-clock 2 main;f;stuck
+		250 11 cpu-clock 1 last
+	END
+	local f='span.event=p:f span.start=100 span.n=7 span.duration_ns=100 span.retval=-1'
+	spans --inside <script | lines_are "10 120 5 $f" "10 140 30 preempted=0 $f"
+	grep '1 with no end' stderr
+	spans --inside=g <script | lines_are '10 120 5 span.event=p:g span.start=110 span.duration_ns=20'
+	spans --inside=f <script | lines_are "10 120 5 $f" "10 110 20 $f" "10 140 30 preempted=0 $f"
+	spans --inside --only-unclosed <script |
+		lines_are '10 230 2 span.event=p:f span.start=220 span.n=8 span.duration_ns=30 span.unclosed=1'
+	trace-span -q --inside story | trace-filter -e 'span.duration_ns > 50ns' | trace-fold --event cs |
+		lines_are 'app;main;f;sleep 30'
+	run -2 trace-span --inside=h -o out story
+	contains "$output" "no event is named 'h'"
+}
+
+@test "--key pairs across threads, and an address only within its process" {
+	cat >script <<-END
+		event q:put id *item
+		event q:reply id *item
+		10 10 q:put 1 a 1 0x5000
+		20 10 q:put 1 b 2 0x6000
+		30 20 q:put 1 c 3 0x5000
+		40 11 q:reply 1 - 2 0x6000
+		55 21 q:reply 1 - 1 0x5000
+		70 11 q:reply 1 - 9 0x9000
+	END
+	spans --pair put,reply --key id <script |
+		lines_are '10 20 20 id=2 item=0x6000 end_tid=11' '10 10 45 id=1 item=0x5000 end_tid=21'
+	grep '1 with no end, 1 with no start' stderr
+	spans --pair put,reply --key item --unclosed <script | cut -d' ' -f1-4,6- | lines_are \
+		'10 20 20 id=2 end_tid=11 unclosed=0' '20 30 25 id=3 end_tid=21 unclosed=0' '10 10 60 id=1 unclosed=1'
+	run -2 trace-span --pair put,reply --key iten -o out story
+	contains "$output" 'did you mean item?'
+	one_line 2 '--key needs --pair' trace-span --key id story
+}
+
+@test "a call opens by what it returns, so blocks that were never freed are left" {
+	spans --pair malloc,free --pair realloc,free --pair realloc,realloc --key retval,ptr --only-unclosed \
+		>result <<-END
+			event malloc size
+			event malloc__return *retval
+			event realloc *ptr size
+			event realloc__return *retval
+			event free *ptr
+			10 10 malloc 1 main;kept 100
+			12 10 malloc__return 1 - 0x5000
+			20 10 malloc 1 main;freed 200
+			21 10 malloc__return 1 - 0x6000
+			30 11 free 1 - 0x6000
+			40 10 malloc 1 main;moved 300
+			41 10 malloc__return 1 - 0x6000
+			50 10 realloc 1 main;grown 0x6000 400
+			53 10 realloc__return 1 - 0x7000
+			60 10 malloc 1 main;failed 500
+			61 10 malloc__return 1 - 0
+			70 10 free 1 - 0
+			80 10 free 1 - 0
+		END
+	lines_are '10 12 68 size=100 call_ns=2 retval=0x5000 unclosed=1' \
+		'10 53 27 ptr=0x6000 size=400 call_ns=3 retval=0x7000 unclosed=1' <result
+	[[ ! -s stderr ]]
+}
+
+@test "a lock is held from the return of lock to the call of unlock, and samples can be inside" {
+	cat >script <<-END
+		event lock *m
+		event lock__return
+		event unlock *m
+		event unlock__return
+		event cpu-clock
+		10 10 lock 1 first 0x5000
+		11 10 lock__return 1 -
+		20 11 lock 1 second 0x5000
+		30 10 cpu-clock 1 first;work
+		31 11 cpu-clock 1 second;spin
+		50 10 unlock 1 - 0x5000
+		52 11 lock__return 1 -
+		53 10 unlock__return 1 -
+		60 11 unlock 1 - 0x5000
+		61 11 unlock__return 1 -
+	END
+	spans --pair lock,unlock --key m <script |
+		lines_are '10 11 39 m=0x5000 call_ns=1 end_tid=10' '11 52 8 m=0x5000 call_ns=32 end_tid=11'
+	trace-span --pair lock,unlock --key m --inside story | trace-fold | lines_are 'app;first;work 1'
+}
+
+@test "many keys can be open at once, and a loss leaves none of them for a leak" {
+	awk 'BEGIN { print "event get id\nevent put id"
+		for (i = 1; i <= 2000; i++) print i, 10, "get 1 f" i % 50, i
+		for (i = 1; i <= 2000; i++) if (i % 400) print 2000 + i, 11, "put 1 -", i }' >script
+	spans --pair get,put --key id --only-unclosed <script | cut -d' ' -f4 |
+		lines_are id=400 id=800 id=1200 id=1600 id=2000
+	echo 5000 10 lost >>script
+	spans --pair get,put --key id --only-unclosed <script | diff /dev/null -
+	grep '5 with no end' stderr
+}
+
+@test "--unclosed keeps a wait that never ends, and a call that its thread's exit ends" {
+	spans --unclosed >result <<-END
+		event cs
+		event f
+		event f__return
+		10 10 cs 1 main;deadlock
+		11 10 out
+		20 11 f 1 main
+		30 11 exit
+		40 12 out
+		100 12 in
+	END
+	lines_are '11 20 10 unclosed=1' '12 40 60 preempted=0 unclosed=0' '10 10 90 preempted=0 unclosed=1' <result
+}
+
+@test "a wake-up divides a wait, and names the waker" {
+	cat >script <<-END
+		event sched:sched_switch prev_pid prev_state next_pid
+		event sched:sched_waking common_flags pid
+		event sched:sched_wakeup common_flags pid
+		comm 20 producer
+		1000000 10 sched:sched_switch 1 main;take 10 1 20
+		1000030 20 sched:sched_waking 1 run;give 0 10
+		1000032 0 sched:sched_wakeup 1 idle 8 10
+		1000050 20 sched:sched_switch 1 run 20 0 10
+		1000060 10 sched:sched_switch 1 main;nap 10 1 20
+		1000090 20 sched:sched_waking 1 run;timer 8 10
+		1000095 20 sched:sched_switch 1 run 20 16 10
+		2000000 10 sched:sched_switch 1 main;read 10 1 0
+		2000100 0 sched:sched_switch 1 idle 0 0 10
+	END
+	spans <script | cut -d' ' -f1,3,7- | lines_are \
+		'10 50 preempted=0 blocked_ns=30 runqueue_ns=20 waker_comm=producer waker_tid=20' \
+		'20 10 preempted=1 blocked_ns=0 runqueue_ns=10' \
+		'10 35 preempted=0 blocked_ns=30 runqueue_ns=5 waker_comm=[interrupt]' '10 100 preempted=0'
+	grep '1 have no wake-up' stderr
+	TRACEPIPE_TABLE_CAP=16 trace-span -q --wakers story | trace-fold -q --weight blocked_ns | lines_are \
+		'app;main;nap;[woken by [interrupt]];run;timer 30' 'app;main;take;[woken by producer];run;give 30'
+	make-story <<<'event cs' >story
+	run -2 trace-span --wakers -o out story
+	contains "$output" 'record sched:sched_waking too'
+}
+
+@test "in a PID namespace, a wake-up finds its thread by the kernel's ID" {
+	spans <<-END | cut -d' ' -f1,3,8,9 | lines_are '10 50 blocked_ns=30 runqueue_ns=20'
+		event sched:sched_switch prev_pid prev_state next_pid
+		event sched:sched_waking common_pid pid
+		100 10 sched:sched_switch 1 - 9010 1 9020
+		110 20 sched:sched_waking 1 - 9020 10
+		130 20 sched:sched_waking 1 - 9020 9010
+		150 20 sched:sched_switch 1 - 9020 16 9010
+	END
+}
+
 @test "known sleeps and a contended lock get their time" {
 	need_recording
 	gcc -O2 -g -pthread -o waits "$TESTS/programs/waits.c"

@@ -26,8 +26,6 @@ struct profile {
 	void (*on_sample)(const struct record *record, node_id node, uint64_t weight);
 };
 
-#define profile_weights NULL
-
 /* The rows of an option table for --event and --weight. */
 #define PROFILE_OPTIONS(event_name, weigher)                                       \
 	{ "event", 0, "NAME", option_string, event_name, "show only this event" }, \

@@ -65,7 +65,7 @@ static void add_sample(struct report *report, struct record *record)
 	if (plan->hides_scheduler)
 		scheduler_hide(&report->hider, model, record);
 	if (plan->keys.needs_names || plan->function)
-		stage_expect_names(report->stage, sample);
+		stage_sum_up(report->stage, sample, weight);
 
 	struct tally_key key = {
 		.is_cut = view_is_tree(plan->view) && stack_end_is_cut(sample->stack_end),

@@ -51,3 +51,40 @@ const char *event_name_on_any_core(const char *name)
 
 	return inner ? inner : name;
 }
+
+/* From the worst to the best. */
+enum likeness { UNLIKE, BY_OTHER_NAME, BY_BARE_NAME, BY_UNMODIFIED_NAME, BY_FULL_NAME };
+
+static enum likeness likeness_of(const char *wanted, const char *name)
+{
+	struct bytes text = bytes_of_string(wanted), bare = event_name_bare(name);
+	const char *synonym = event_name_synonym(bare), *colon = strchr(name, ':');
+
+	if (!strcmp(wanted, name))
+		return BY_FULL_NAME;
+	if (bytes_equal(text, event_name_unmodified(name)))
+		return BY_UNMODIFIED_NAME;
+	if (bytes_equal(text, bare))
+		return BY_BARE_NAME;
+	/* A tracepoint or a probe, without its group. */
+	if (colon && bare.size == strlen(name) && !strcmp(wanted, colon + 1))
+		return BY_OTHER_NAME;
+	return synonym && !strcmp(wanted, synonym) ? BY_OTHER_NAME : UNLIKE;
+}
+
+static enum likeness best_likeness(const char *wanted, const struct model *model)
+{
+	enum likeness best = UNLIKE;
+
+	vector_for_each(event, &model->events)
+		best = max(best, likeness_of(wanted, (*event)->name));
+	return best;
+}
+
+bool event_goes_by(const struct model *model, const struct event *event, const char *wanted)
+{
+	enum likeness likeness = likeness_of(wanted, event->name);
+
+	return likeness == BY_FULL_NAME ||
+	       (likeness != UNLIKE && likeness == best_likeness(wanted, model));
+}

@@ -1,7 +1,7 @@
 /* The shorter names that an event also goes by. */
 #pragma once
 
-#include "lib/base/bytes.h"
+#include "lib/model/model.h"
 
 /* Less its modifiers: "cycles" of "cycles:u", and "cpu/cycles/" of "cpu/cycles/pp". */
 struct bytes event_name_unmodified(const char *name);
@@ -14,3 +14,7 @@ const char *event_name_synonym(struct bytes bare);
 
 /* Less the kind of core: "cycles/u" of "cpu_core/cycles/u" and of "cpu_atom/cycles/u". */
 const char *event_name_on_any_core(const char *name);
+
+/* Whether `wanted` is one of its names, and no other event of the model has a better claim to it.
+ */
+bool event_goes_by(const struct model *model, const struct event *event, const char *wanted);

@@ -5,48 +5,16 @@
 
 enum { UNSEEN, TAKEN, REFUSED };
 
-/* From the worst to the best. */
-enum likeness { UNLIKE, BY_OTHER_NAME, BY_BARE_NAME, BY_UNMODIFIED_NAME, BY_FULL_NAME };
-
 void event_choice_deinit(struct event_choice *choice)
 {
 	strings_deinit(&choice->sampled);
 	memo_deinit(&choice->verdicts);
 }
 
-static enum likeness likeness_of(const char *wanted, const char *name)
-{
-	struct bytes text = bytes_of_string(wanted), bare = event_name_bare(name);
-	const char *synonym = event_name_synonym(bare), *colon = strchr(name, ':');
-
-	if (!strcmp(wanted, name))
-		return BY_FULL_NAME;
-	if (bytes_equal(text, event_name_unmodified(name)))
-		return BY_UNMODIFIED_NAME;
-	if (bytes_equal(text, bare))
-		return BY_BARE_NAME;
-	/* A tracepoint or a probe, without its group. */
-	if (colon && bare.size == strlen(name) && !strcmp(wanted, colon + 1))
-		return BY_OTHER_NAME;
-	return synonym && !strcmp(wanted, synonym) ? BY_OTHER_NAME : UNLIKE;
-}
-
-static enum likeness best_likeness(const char *wanted, const struct model *model)
-{
-	enum likeness best = UNLIKE;
-
-	vector_for_each(event, &model->events)
-		best = max(best, likeness_of(wanted, (*event)->name));
-	return best;
-}
-
 static bool is_wanted(const struct event_choice *choice, const struct event *event)
 {
-	enum likeness likeness = likeness_of(choice->wanted, event->name);
-
-	return likeness != UNLIKE &&
-	       likeness == (choice->model ? best_likeness(choice->wanted, choice->model) :
-					    BY_FULL_NAME);
+	return choice->model ? event_goes_by(choice->model, event, choice->wanted) :
+			       !strcmp(event->name, choice->wanted);
 }
 
 static bool decide(struct event_choice *choice, const struct event *event)
@@ -90,11 +58,11 @@ struct error *event_choice_check(const struct event_choice *choice, const struct
 	uint32_t count = strings_count(&choice->sampled);
 	AUTO_BUFFER struct buffer list = {};
 
-	if (choice->wanted ? !choice->is_ambiguous &&
-				     (choice->first_taken ||
-				      best_likeness(choice->wanted, model) >=
-					      (choice->model ? BY_OTHER_NAME : BY_FULL_NAME)) :
-			     count <= 1)
+	bool exists = choice->first_taken;
+
+	vector_for_each(event, &model->events)
+		exists = exists || (choice->wanted && is_wanted(choice, *event));
+	if (choice->wanted ? exists && !choice->is_ambiguous : count <= 1)
 		return NULL;
 	for (string_id number = 1; number <= count; number++)
 		buffer_printf(&list, "%s%s", number > 1 ? ", " : "",

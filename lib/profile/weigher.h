@@ -10,7 +10,6 @@ struct weigher {
 	struct field field;
 	bool was_found, was_missed; /* in some sample */
 	uint64_t negatives;
-	const char *const *names; /* unused */
 };
 
 void weigher_deinit(struct weigher *weigher);

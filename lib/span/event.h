@@ -4,13 +4,7 @@
 #include "lib/model/model.h"
 
 #define SPAN_DURATION "duration_ns"
-
-/*
- * Adds an event that is `opening`, with SPAN_DURATION and then `outcome`, unless that is NULL, in
- * front of its added fields.
- */
-struct event *span_event_add(struct model *model, const struct event *opening,
-			     const struct event_field *outcome);
+#define SPAN_RETURN_VALUE "retval"
 
 static inline bool event_is_span(const struct event *event)
 {

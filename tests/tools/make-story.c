@@ -1,16 +1,17 @@
 /*
  * Turns a script on standard input into a stream that has its names already. A line is one of:
  *
- *   event NAME [FIELD...]      with fields, each a signed number, it is a tracepoint
+ *   clock SECONDS              before all else: the time of day at time 0, since 1970
+ *   event NAME [FIELD...]      with fields it is a tracepoint; each is signed, or *FIELD a pointer
  *   comm TID NAME              a thread is "app" until then; its process is TID / 10 * 10
  *   TIME TID EVENT PERIOD STACK [VALUE...]
  *   TIME TID call|return FUNCTION
  *   TIME TID out|preempt|in|exit|lost
  *
  * A STACK is "-" or frames from the root, between semicolons; a first frame "..." says that it was
- * cut. A frame is NAME[@LINE], after one of "k:" for the kernel, "j:" for JIT code, "p:" for Python
- * and "i:" for a function inlined into the frame before. The name "?" is none. %XX stands for a
- * byte.
+ * cut. A frame is NAME[@LINE[@FILE]], after one of "k:" for the kernel, "j:" for JIT code, "p:" for
+ * Python and "i:" for a function inlined into the frame before. The name "?" is none. %XX stands
+ * for a byte.
  */
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -72,8 +73,11 @@ static frame_id take_frame(const char **stack)
 		struct scope scope = { names.scope, intern_name(at, size) };
 
 		if (at[size] == '@') {
-			scope.file = model_intern_string(&model, bytes_of_string("/src/app.c"));
-			scope.line = (uint32_t)strtoul(at + size + 1, NULL, 10);
+			char *end;
+
+			scope.line = (uint32_t)strtoul(at + size + 1, &end, 10);
+			scope.file = *end == '@' ? intern_name(end + 1, strcspn(end + 1, ";")) :
+						   intern_name("/src/app.c", strlen("/src/app.c"));
 		}
 		if (!names.scope && scope.name)
 			names.function = model_intern_function(
@@ -122,8 +126,9 @@ static void add_event(const char *name)
 
 	event_set_name(event, bytes_of_string(name));
 	for (const char *field; *(field = next_word()); attr[0] = PERF_TYPE_TRACEPOINT)
-		event_add_field(event, bytes_of_string(field),
-				(struct event_field){ .type = FIELD_SIGNED,
+		event_add_field(event, bytes_of_string(field + (*field == '*')),
+				(struct event_field){ .type = *field == '*' ? FIELD_HEX :
+									      FIELD_SIGNED,
 						      .offset = 8 * (uint32_t)event->fields.count,
 						      .size = 8 });
 	attr[8] = !strcmp(name, "cs")	     ? PERF_COUNT_SW_CONTEXT_SWITCHES :
@@ -230,6 +235,8 @@ int main(void)
 
 		if (first && !strcmp(first, "event"))
 			add_event(next_word());
+		else if (first && !strcmp(first, "clock"))
+			machine->wall_time = (uint64_t)next_number() * NSEC_PER_SEC;
 		else if (first && !strcmp(first, "comm"))
 			put_comm();
 		else if (first)
