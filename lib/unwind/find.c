@@ -76,12 +76,26 @@ static struct code segment_around(const struct binary *binary, uint64_t vaddr)
 	return (struct code){ binary->arch };
 }
 
+static const char *name_at(void *binary, uint64_t vaddr)
+{
+	struct binary_names names = {};
+	uint64_t offset;
+
+	return binary_offset(binary, vaddr, &offset) &&
+			       binary_name(binary, offset, false, &names) == BINARY_FOUND &&
+			       names.symbol.start == offset ?
+		       names.symbol.name :
+		       NULL;
+}
+
 struct code binary_code(struct binary *binary, uint64_t vaddr)
 {
 	struct code code = segment_around(binary, vaddr);
 	struct go_function function;
 	struct symbol symbol;
 
+	code.name_at = name_at;
+	code.context = binary;
 	if (go_function_at(binary_go_table(binary), vaddr, &function)) {
 		code.function_start = function.start;
 		code.function_end = function.end;

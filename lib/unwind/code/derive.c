@@ -9,11 +9,19 @@
 #define START_DISTANCE_MAX 8192
 #define STARTS_MAX 64
 
-#define CALL_SIZE_MAX 8
-
 enum outlook { RETURNS, MAY_RETURN, NEVER_RETURNS };
 
-static const struct instruction a_call = { .flow = FLOW_CALL };
+static bool find_call_before(const struct code *code, uint64_t address, struct instruction *call)
+{
+	/* The sizes that a call can have, the likeliest first. */
+	static const uint8_t sizes[] = { 5, 4, 6, 2, 3, 7, 8 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		if (code_decode(code, address - sizes[i], call) && call->flow == FLOW_CALL &&
+		    call->size == sizes[i])
+			return true;
+	return false;
+}
 
 static bool is_leaving(const struct explorer *explorer)
 {
@@ -28,13 +36,16 @@ static enum outlook look_ahead(const struct code *code, uint64_t pc, bool is_ret
 {
 	CLEANUP(explorer_deinit) struct explorer explorer = { .code = code };
 	bool is_in_doubt = false;
+	struct instruction call;
 	struct path start;
 
-	if (is_return && pc == code->function_end)
+	if (is_return && !find_call_before(code, pc, &call))
+		return MAY_RETURN;
+	if (is_return && code_call_is_last(code, pc - call.size, &call))
 		return NEVER_RETURNS;
 	path_init(&start, code->arch, pc);
 	if (is_return)
-		path_execute(&start, &a_call);
+		path_execute(&start, &call);
 	explorer_add(&explorer, &start);
 	while (explorer_next(&explorer)) {
 		if (!is_leaving(&explorer))
@@ -56,17 +67,20 @@ bool code_never_returns(const struct code *code, uint64_t address)
 	return look_ahead(code, address, false, &rule) == NEVER_RETURNS;
 }
 
-/* Code that no direct branch leads to is taken for the cases of a switch. */
-struct switch_cases {
-	struct path jump; /* its `arch` is NULL until one is seen */
-	bool jumps_disagree;
+/*
+ * Code that no direct branch leads to is the case of a switch, or else where an exception lands.
+ * So it has the frame of a computed jump, or else that of a call.
+ */
+struct side_entries {
+	struct path from; /* its `arch` is NULL until one is seen */
+	bool is_from_jump, jumps_disagree;
 	VECTOR(uint64_t) starts;
 	size_t taken;
 };
 
-static void switch_cases_deinit(struct switch_cases *cases)
+static void side_entries_deinit(struct side_entries *entries)
 {
-	vector_deinit(&cases->starts);
+	vector_deinit(&entries->starts);
 }
 
 static uint64_t skip_padding(const struct code *code, uint64_t address, uint64_t limit)
@@ -79,29 +93,35 @@ static uint64_t skip_padding(const struct code *code, uint64_t address, uint64_t
 	return address;
 }
 
-static void note_cases(struct switch_cases *cases, const struct explorer *explorer)
+static void note_side_entries(struct side_entries *entries, const struct explorer *explorer)
 {
 	const struct path *path = &explorer->path;
+	enum flow flow = explorer->instruction.flow;
 
-	if (explorer->instruction.flow >= FLOW_JUMP)
-		vector_push(&cases->starts, path->pc + explorer->instruction.size);
-	if (explorer->instruction.flow != FLOW_COMPUTED_JUMP || is_leaving(explorer))
+	if (flow >= FLOW_JUMP || flow == FLOW_CALL)
+		vector_push(&entries->starts, path->pc + explorer->instruction.size);
+	if (flow == FLOW_CALL && !entries->from.arch)
+		entries->from = *path;
+	if (flow != FLOW_COMPUTED_JUMP || is_leaving(explorer))
 		return;
-	cases->jumps_disagree |= cases->jump.arch &&
-				 !value_equal(path_caller_sp(path), path_caller_sp(&cases->jump));
-	cases->jump = *path;
+	entries->jumps_disagree |= entries->is_from_jump &&
+				   !value_equal(path_caller_sp(path),
+						path_caller_sp(&entries->from));
+	entries->from = *path;
+	entries->is_from_jump = true;
 }
 
-static bool enter_case(struct switch_cases *cases, struct explorer *explorer)
+static bool take_side_entry(struct side_entries *entries, struct explorer *explorer)
 {
 	uint64_t end = explorer->code->function_end;
 
-	while (cases->jump.arch && !cases->jumps_disagree && cases->taken < cases->starts.count) {
-		cases->jump.pc = skip_padding(explorer->code, cases->starts.items[cases->taken++],
-					      end);
-		if (cases->jump.pc >= end)
+	while (entries->from.arch && !entries->jumps_disagree &&
+	       entries->taken < entries->starts.count) {
+		entries->from.pc = skip_padding(explorer->code,
+						entries->starts.items[entries->taken++], end);
+		if (entries->from.pc >= end)
 			continue;
-		explorer_add(explorer, &cases->jump);
+		explorer_add(explorer, &entries->from);
 		if (explorer_next(explorer))
 			return true;
 	}
@@ -113,12 +133,12 @@ static bool arrive(const struct code *code, uint64_t pc, bool is_return, struct 
 {
 	CLEANUP(explorer_deinit)
 	struct explorer explorer = { .code = code, .stays_in_function = true };
-	CLEANUP(switch_cases_deinit) struct switch_cases cases = {};
+	CLEANUP(side_entries_deinit) struct side_entries entries = {};
 	const struct instruction *instruction = &explorer.instruction;
 
 	path_init(path, code->arch, code->function_start);
 	explorer_add(&explorer, path);
-	while (explorer_next(&explorer) || enter_case(&cases, &explorer)) {
+	while (explorer_next(&explorer) || take_side_entry(&entries, &explorer)) {
 		if (is_return ? instruction->flow == FLOW_CALL &&
 					explorer.path.pc + instruction->size == pc :
 				explorer.path.pc == pc) {
@@ -127,7 +147,7 @@ static bool arrive(const struct code *code, uint64_t pc, bool is_return, struct 
 				path_execute(path, instruction);
 			return true;
 		}
-		note_cases(&cases, &explorer);
+		note_side_entries(&entries, &explorer);
 	}
 	return false;
 }
@@ -171,7 +191,7 @@ static bool derive_without_start(const struct code *code, uint64_t pc, bool is_r
 	bool starts_thread = false;
 	struct path path;
 
-	guess.function_end = pc + START_DISTANCE_MAX;
+	guess.function_end = 0;
 	for (size_t back = 1; back <= min(count, STARTS_MAX); back++) {
 		guess.function_start = starts[(count - back) % STARTS_MAX];
 		if (!arrive(&guess, pc, is_return, &path))
@@ -234,11 +254,7 @@ bool derive_rule_across_switch(const struct code *code, uint64_t pc, bool is_ret
 
 bool code_follows_call(const struct code *code, uint64_t address)
 {
-	struct instruction instruction;
+	struct instruction call;
 
-	for (unsigned int size = 2; size <= CALL_SIZE_MAX; size++)
-		if (code_decode(code, address - size, &instruction) &&
-		    instruction.flow == FLOW_CALL && instruction.size == size)
-			return true;
-	return false;
+	return find_call_before(code, address, &call);
 }

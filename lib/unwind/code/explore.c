@@ -53,19 +53,47 @@ static void take_branch(struct explorer *explorer, uint64_t target)
 	}
 }
 
+/* The functions of C and C++ libraries after whose calls compilers put unrelated code. */
+static bool is_known_not_to_return(const struct code *code, uint64_t target)
+{
+	static const char *const prefixes[] = {
+		"_Unwind_Resume",	 "__stack_chk_fail", "__assert_fail", "__chk_fail",
+		"__fortify_fail",	 "__cxa_throw",	     "__cxa_rethrow", "__cxa_bad_",
+		"__cxa_call_unexpected", "_ZSt9terminatev",
+	};
+	static const char *const names[] = { "abort",	     "exit",	"_exit",     "_Exit",
+					     "pthread_exit", "longjmp", "siglongjmp" };
+	const char *name = code->name_at ? code->name_at(code->context, target) : NULL;
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(prefixes); i++)
+		if (bytes_start_with(bytes_of_string(name), prefixes[i]))
+			return true;
+	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return name && bytes_start_with(bytes_of_string(name), "_ZSt") && strstr(name, "__throw_");
+}
+
+bool code_call_is_last(const struct code *code, uint64_t address, const struct instruction *call)
+{
+	return address + call->size == code->function_end ||
+	       (call->distance && is_known_not_to_return(code, address + (uint64_t)call->distance));
+}
+
 /* Runs the instruction at hand, and says whether its path goes straight on. */
 static bool run(struct explorer *explorer)
 {
 	const struct instruction *instruction = &explorer->instruction;
 	struct path *path = &explorer->path;
+	uint64_t target = path->pc + (uint64_t)instruction->distance;
 
 	path_execute(path, instruction);
 	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
-		take_branch(explorer, path->pc + (uint64_t)instruction->distance);
+		take_branch(explorer, target);
 	path->pc += instruction->size;
 	if (instruction->flow != FLOW_CALL)
 		return instruction->flow < FLOW_JUMP;
-	if (path->pc != explorer->code->function_end)
+	if (!code_call_is_last(explorer->code, path->pc - instruction->size, instruction))
 		vector_push(&explorer->after_calls, *path);
 	return false;
 }

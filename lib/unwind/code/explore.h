@@ -13,10 +13,17 @@ struct code {
 	struct bytes bytes;
 	uint64_t address; /* of the first byte */
 	uint64_t function_start, function_end; /* each is 0 if it is not known */
+
+	/* May be NULL. The name of the function or stub that starts at an address, or NULL. */
+	const char *(*name_at)(void *context, uint64_t address);
+	void *context;
 };
 
 bool code_can_be_decoded(const struct arch *arch);
 bool code_decode(const struct code *code, uint64_t address, struct instruction *instruction);
+
+/* Whether the call at an address is known not to return, by its target or by its place. */
+bool code_call_is_last(const struct code *code, uint64_t address, const struct instruction *call);
 
 struct explorer {
 	struct path path; /* at the instruction, which has not run yet */

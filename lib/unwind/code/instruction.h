@@ -35,7 +35,7 @@ struct instruction {
 	uint8_t size;
 	enum flow flow;
 	bool is_padding;
-	int64_t distance; /* from the instruction to the target of a jump or a branch */
+	int64_t distance; /* from the instruction to the target that it holds, or 0 */
 	struct move moves[3];
 	uint8_t move_count;
 	uint64_t clobbered; /* a bit for each register that changes in some other way */

@@ -49,9 +49,10 @@ static struct value load(const struct path *path, struct value address)
 	return address;
 }
 
-static void store(struct path *path, struct value address, struct value content)
+static void store(struct path *path, struct value address, unsigned int number)
 {
 	const struct arch *arch = path->arch;
+	struct value content = path->registers[number];
 
 	for (size_t i = 0; i < path->slot_count; i++) {
 		if (value_equal(path->slots[i].address, address)) {
@@ -59,8 +60,7 @@ static void store(struct path *path, struct value address, struct value content)
 			return;
 		}
 	}
-	if (address.kind == VALUE_SUM && address.base == arch->sp && content.kind == VALUE_SUM &&
-	    !content.offset && (kept_registers(arch) & BIT(content.base)) &&
+	if (have_same_base(address, sum(arch->sp, 0)) && (kept_registers(arch) & BIT(number)) &&
 	    path->slot_count < PATH_SLOTS_MAX)
 		path->slots[path->slot_count++] = (struct slot){ address, content };
 }
@@ -72,7 +72,7 @@ static void make_move(struct path *path, const struct move *move)
 	switch (move->kind) {
 	case MOVE_COPY: *reg = plus(other, move->offset); break;
 	case MOVE_LOAD: *reg = load(path, plus(other, move->offset)); break;
-	case MOVE_STORE: store(path, plus(other, move->offset), *reg); break;
+	case MOVE_STORE: store(path, plus(other, move->offset), move->reg); break;
 	case MOVE_SET: *reg = (struct value){ VALUE_CONSTANT, .offset = move->offset }; break;
 	case MOVE_ADD:
 		*reg = other.kind == VALUE_CONSTANT ?
@@ -100,6 +100,8 @@ void path_execute(struct path *path, const struct instruction *instruction)
 	if (!value_equal(*sp, before))
 		path->has_released_stack = have_same_base(*sp, before) &&
 					   sp->offset > before.offset;
+	if (instruction->flow == FLOW_BRANCH)
+		path->has_released_stack = false;
 	path->has_called_kernel |= instruction->flow == FLOW_SYSTEM_CALL;
 	if (instruction->flow == FLOW_CALL) {
 		path->calls_disagree = !path_calls_are_aligned(path, *sp);

@@ -5,7 +5,7 @@
 #include "lib/unwind/code/instruction.h"
 #include "lib/unwind/rule.h"
 
-#define PATH_SLOTS_MAX 24
+#define PATH_SLOTS_MAX 32
 
 /* In terms of the registers as they were when the path started. It has no padding. */
 struct value {
@@ -25,7 +25,7 @@ struct path {
 	uint64_t pc;
 	struct value registers[ARCH_REGISTERS];
 
-	/* Where it has stored the values that a caller cares about. */
+	/* Where it has stored the registers that a caller cares about. */
 	struct slot {
 		struct value address, content;
 	} slots[PATH_SLOTS_MAX];
@@ -34,7 +34,7 @@ struct path {
 	uint32_t call_count;
 	struct value sp_at_call; /* the last one */
 	bool calls_disagree; /* on how the stack is aligned */
-	bool has_released_stack; /* as the last thing that it did to it, which an epilogue does */
+	bool has_released_stack; /* with no branch or call since, as after an epilogue */
 	bool has_called_kernel;
 };
 
