@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/base/file.h"
+
 #define READ_SIZE_MAX KIB(16) /* the kernel allows no larger group */
 
 /* What stays the same while one counter is opened. */
@@ -115,6 +117,17 @@ static int try_to_open(const struct opening *opening, struct counter_fd place)
 	return 0;
 }
 
+/* The kernel says ENOENT for this as it does for an event that no PMU has. */
+static bool cgroup_takes_no_events(const struct target *target, int cpu)
+{
+	struct perf_event_attr idle = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.exclude_kernel = true };
+	AUTO_CLOSE int fd = open_event(&idle, target->cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
+
+	return fd < 0 && errno == ENOENT;
+}
+
 /* `descendant` is the thread's process if the user did not name it, and else 0. */
 static struct error *open_one(const struct opening *opening, struct counter_fd place,
 			      int descendant)
@@ -133,6 +146,11 @@ static struct error *open_one(const struct opening *opening, struct counter_fd p
 			vector_push(&counter->refused, descendant);
 		return NULL;
 	}
+	if (failure == ENOENT && opening->target->has_cgroup &&
+	    cgroup_takes_no_events(opening->target, place.cpu))
+		return error_new(
+			"the cgroup lacks the perf_event controller: use the hierarchy that has "
+			"it, or enable any controller in the root's cgroup.subtree_control");
 	if (failure == EINVAL && counter->is_member)
 		return error_new(
 			"it cannot be in that group: its PMU is another, or has no counter left");
