@@ -240,7 +240,8 @@ static void collect_aux(struct live_reader *reader, size_t index)
 
 static struct error *collect(struct live_reader *reader, size_t index, bool with_aux)
 {
-	struct buffer *taken = &reader->rings.items[index].taken[reader->rounds % 2];
+	struct live_rounds *rounds = &reader->rings.items[index];
+	struct buffer *taken = &rounds->taken[reader->rounds % 2];
 
 	taken->size = 0;
 	ring_take(&reader->recorder->rings.items[index].ring, taken);
@@ -252,8 +253,9 @@ static struct error *collect(struct live_reader *reader, size_t index, bool with
 		struct perf_raw raw = { bytes_of(start,
 						 perf_record_size(&reader->session, start)) };
 
-		TRY(perf_order_add(&reader->order, raw,
-				   perf_record_time(&reader->session, raw.bytes), false));
+		/* A record that has no time keeps its place in its ring. */
+		rounds->time = perf_record_time(&reader->session, raw.bytes) ?: rounds->time;
+		TRY(perf_order_add(&reader->order, raw, rounds->time, false));
 		at += raw.bytes.size;
 	}
 	return NULL;

@@ -8,6 +8,7 @@
 /* A record is let out in the round after its own at the latest, so two are kept of each ring. */
 struct live_rounds {
 	struct buffer taken[2];
+	uint64_t time; /* of the latest record that had one */
 };
 
 struct live_file {

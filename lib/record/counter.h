@@ -15,6 +15,7 @@ struct counter_request {
 	bool is_member; /* of the group that the last event which is none leads */
 	bool may_exclude_kernel; /* if we lack the right to see it */
 	bool has_aux;
+	bool is_timeless; /* its samples keep their place in their ring */
 };
 
 struct counter_fd {

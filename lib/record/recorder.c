@@ -9,6 +9,7 @@
 #include "lib/record/rings.h"
 
 #define ROUND_MILLISECONDS 50
+#define HURRIED_ROUND_MILLISECONDS 3
 
 void recorder_init(struct recorder *recorder, const struct target *target,
 		   struct recorder_options options, struct notices *notices)
@@ -49,6 +50,8 @@ struct error *recorder_open(struct recorder *recorder, const struct counter_requ
 	struct counter_request complete = *request;
 
 	recorder_complete_attr(&recorder->options, &complete.attr);
+	if (request->is_timeless)
+		complete.attr.sample_type &= ~(uint64_t)PERF_SAMPLE_TIME;
 	vector_push(&recorder->counters, (struct counter){});
 
 	struct counter *counter = &vector_last(&recorder->counters);
@@ -192,7 +195,9 @@ struct error *recorder_start(struct recorder *recorder, struct buffer *existing)
 void recorder_wait(struct recorder *recorder, int fd)
 {
 	vector_last(&recorder->polls) = (struct pollfd){ fd, POLLIN };
-	poll(recorder->polls.items, recorder->polls.count, ROUND_MILLISECONDS);
+	poll(recorder->polls.items, recorder->polls.count,
+	     duration_now() < recorder->hurries_until ? HURRIED_ROUND_MILLISECONDS :
+							ROUND_MILLISECONDS);
 	vector_for_each(each, &recorder->polls)
 		if (each->revents & POLLHUP)
 			each->fd = -1;

@@ -39,6 +39,7 @@ struct recorder {
 	VECTOR(struct recorder_ring) rings;
 	VECTOR(struct pollfd) polls;
 	uint64_t next_cpu_check;
+	uint64_t hurries_until; /* set it, to have records out sooner up to that duration_now() */
 };
 
 void recorder_init(struct recorder *recorder, const struct target *target,
