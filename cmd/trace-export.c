@@ -1,7 +1,9 @@
-/* trace-export: files for other viewers. */
+/* trace-export: files for other viewers, and for compilers. */
 #include <limits.h>
 
 #include "cmd/common/stage.h"
+#include "formats/firefox/exporter.h"
+#include "formats/llvm/exporter.h"
 #include "formats/perfetto/exporter.h"
 #include "formats/pprof/exporter.h"
 #include "formats/speedscope/exporter.h"
@@ -12,12 +14,20 @@ static const struct format {
 	exporter_factory *create;
 	enum command_output output;
 	unsigned int unneeded; /* bits of enum model_need */
+	bool takes_one_event;
+	bool finds_own_names;
 } formats[] = {
 	{ pprof_exporter_create, WRITES_BINARY },
 	{ perfetto_exporter_create, WRITES_BINARY },
 	{ speedscope_exporter_create, WRITES_TEXT, NEED_USER_SPACES },
+	{ firefox_exporter_create, WRITES_TEXT, NEED_USER_SPACES },
+	{ llvm_exporter_create, WRITES_TEXT, NEED_USER_SPACES, .takes_one_event = true,
+	  .finds_own_names = true },
 };
-static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof", "perfetto", "speedscope" };
+static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof", "perfetto", "speedscope",
+							    "firefox", "llvm" };
+
+#define FORMAT_NAMES "pprof, perfetto, speedscope, firefox or llvm"
 
 static struct export_setup setup;
 static struct option_choice format = { names, UINT_MAX };
@@ -26,15 +36,16 @@ static struct weigher weigher;
 
 static const struct command command = {
 	.name = "trace-export",
-	.summary = "Write a profile or a timeline for another viewer.",
+	.summary = "Write a profile or a timeline for a viewer or a compiler.",
 	.options =
 		(const struct option_row[]){
-			{ "to", 0, "FORMAT", option_choose, &format,
-			  "pprof, perfetto or speedscope" },
+			{ "to", 0, "FORMAT", option_choose, &format, FORMAT_NAMES },
 			{ "event", 0, "NAME", option_string, &choice.wanted,
 			  "export only this event" },
 			{ "weight", 0, "FIELD", weigher_parse, &weigher,
 			  "weigh by period (the default), samples, or any number" },
+			{ "binary", 0, "FILE", option_string, &setup.binary,
+			  "for llvm: the program or library to be built again" },
 			{},
 		},
 	.example =
@@ -43,12 +54,15 @@ static const struct command command = {
 
 static bool takes_sample(struct stage *stage, const struct record *record, uint64_t *weight)
 {
-	if (choice.wanted && !event_choice_takes(&choice, record->event))
+	const struct format *chosen = &formats[format.index];
+
+	if ((choice.wanted || chosen->takes_one_event) &&
+	    !event_choice_takes(&choice, record->event))
 		return false;
 	if (!weigher_weigh(&weigher, &stage->model, record, weight))
 		return false;
-	if (!record->event->fields.count || record->sample.stack)
-		stage_expect_names(stage, &record->sample);
+	if (!chosen->finds_own_names && (!record->event->fields.count || record->sample.stack))
+		stage_sum_up(stage, &record->sample, *weight);
 	return true;
 }
 
@@ -77,11 +91,14 @@ int main(int argc, char **argv)
 
 	stage_parse(&stage, &command, argc, argv);
 	if (format.index == UINT_MAX)
-		die(error_new("choose a format with --to: pprof, perfetto or speedscope"));
+		die(error_new("choose a format with --to: " FORMAT_NAMES));
+	if (setup.binary && formats[format.index].create != llvm_exporter_create)
+		die(error_new("--binary is only for --to llvm"));
 	stage_open(&stage, formats[format.index].output);
 	stage_declare(&stage, (struct input_needs){ .unneeded = formats[format.index].unneeded });
 	archive_init(&archive, &stage.model);
 	choice.model = setup.model = &stage.model;
+	setup.search = &stage.line.search;
 	setup.weigher = &weigher;
 	setup.archive = &archive;
 	setup.sink = &stage.output.sink;

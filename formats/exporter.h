@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/sink.h"
+#include "lib/binary/search.h"
 #include "lib/profile/archive.h"
 #include "lib/profile/weigher.h"
 
@@ -20,6 +21,10 @@ struct export_setup {
 	struct archive *archive; /* of that model; it stays empty unless the exporter adds to it */
 	struct sink *sink; /* for a format that writes as it goes */
 	struct weigher *weigher; /* knows the name and the unit of the weights */
+	const struct search_paths *search;
+	const char *binary; /* --binary, or NULL */
+	uint64_t interval; /* in which a table adds samples up, in nanoseconds; 0 keeps each */
+	uint64_t start; /* the time of day at which a recording with no wall clock began, or 0 */
 };
 
 typedef struct error *exporter_factory(const struct export_setup *setup,

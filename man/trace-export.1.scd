@@ -2,11 +2,11 @@ trace-export(1)
 
 # NAME
 
-trace-export - write a profile or a timeline for another viewer
+trace-export - write a profile or a timeline for a viewer or a compiler
 
 # SYNOPSIS
 
-*trace-export* *--to* *pprof*|*perfetto*|*speedscope* [_OPTION_...] [_FILE_...]
+*trace-export* *--to* _FORMAT_ [_OPTION_...] [_FILE_...]
 
 # DESCRIPTION
 
@@ -31,10 +31,26 @@ input is cut or damaged, nothing is written.
 	JSON with a profile for each thread and event, whose samples are in time
 	order. The heaviest opens first.
 
+*firefox*
+	The Firefox Profiler's processed format, for https://profiler.firefox.com,
+	which reads the file in the browser. Each thread has a track, and the
+	categories are user, kernel, JIT and Python. Spans, system calls,
+	tracepoints, probes and losses are markers, with their fields and stacks.
+
+	A thread's track has the first event that is sampled. Any other that has
+	stacks gets tracks of its own, such as _app (page-faults)_. If an event's
+	samples all weigh the same, they are counted. Otherwise the totals are
+	weights: milliseconds for a time, and else what the profiler calls samples.
+	An inlined function has its own self weight here, unlike in *trace-report*(1).
+
+*llvm*
+	LLVM's text sample profile of one binary, for clang and rustc.
+	*tracepipe-optimize*(7) describes it, and has recipes for Go and BOLT too.
+
 # OPTIONS
 
 *--to* _FORMAT_
-	One of the three. It is required.
+	One of those above. It is required.
 
 *--event* _NAME_
 	Export only this event.
@@ -43,18 +59,24 @@ input is cut or damaged, nothing is written.
 	What a sample weighs: its period, which is the default, 1, or a number of
 	*tracepipe-fields*(7). Samples that lack the field are left out.
 
+*--binary* _FILE_
+	For *llvm*, the program or library. It may also be given as it was
+	recorded, by its path, its last part or its build ID. The default is the
+	program that has the most samples.
+
 *tracepipe*(7) has the options and exit statuses that all commands share.
 
 # LIMITS
 
-Memory grows with the distinct stacks, and for speedscope with the samples. A
+Memory grows with the distinct stacks, and for speedscope and firefox with the samples. A
 Perfetto trace waits in a file under $TMPDIR until the input has ended.
 
 Perfetto adds all stack samples together, so only the first sampled event has
 stacks there, and the samples of others are marks. Threads of different machines
 that have the same IDs show as one. Records without a time are a nanosecond apart.
 
-The pprof and speedscope files have been opened in those programs. The Perfetto
+The pprof and speedscope files have been opened in those programs, and the Firefox
+file in its makers' profiler-cli. It has no addresses, so no assembly view. The Perfetto
 trace has been checked against its published schema, but not in Perfetto itself.
 
 # EXAMPLES
@@ -66,4 +88,4 @@ go tool pprof -top cpu.pb.gz
 
 # SEE ALSO
 
-*tracepipe*(7), *trace-flame*(1), *trace-span*(1)
+*tracepipe*(7), *tracepipe-optimize*(7), *trace-flame*(1), *trace-span*(1)

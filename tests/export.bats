@@ -127,7 +127,7 @@ timeline() {
 @test "cut input writes nothing, and frequent table resets change nothing" {
 	local format
 	make-load stacks 20000 | trace-cat | head -c -1 >cut.trace
-	for format in pprof perfetto speedscope; do
+	for format in pprof perfetto speedscope firefox; do
 		run -3 --separate-stderr trace-export --to "$format" cut.trace
 		same "" "$output"
 		trace-export --to "$format" demo.trace >expected
