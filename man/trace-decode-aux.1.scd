@@ -162,15 +162,16 @@ of time gives at most one sample for each timing packet. In a trace
 of the kernel, the thread changes at the time of the switch record, which is
 near the switch itself. A guest's own time stamps are ignored.
 
-OpenCSD 1.3 can crash on a damaged trace from a tracer that speculates (TRCIDR8 is
-not 0). For other tracers, the packets that cause this are screened out.
+In ETMv4 and ETE, a Q element is a gap, and conditional and data tracing are not
+decoded. At most 1,024 elements of a speculating tracer wait to be committed.
 
 These have met real captures: PT packets, time, and threads in per-CPU buffers
-(Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE.
+(Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE;
+and OpenCSD's samples of ETMv3, PTM, ETMv4 and ETE, some of them from simulators.
 The rest has met only synthetic traces: all of PT's control flow, which is
 checked against single-stepped runs, perf and the listings of libipt's tests;
 event trace, FRED and APX; snapshots, errata, guests,
-text pokes and compiled code; ETMv3 and PTM; CoreSight time stamps, return stacks
+text pokes and compiled code; CoreSight time stamps, ETMv4's return stack
 and AUX_OUTPUT_HW_ID; and all of SPE, which is checked against perf.
 
 # EXAMPLES

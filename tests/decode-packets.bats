@@ -289,6 +289,54 @@ arm() {
 	same '>00 04>10 10>08 08>20 24> [unknown source]' "$(decoded)"
 }
 
+# etm4 SOURCE TRCIDR8 BYTES: raw ETMv4 of 32-bit code, after a synchronization and a context.
+etm4() {
+	need_library libopencsd
+	clang --target=armv8a-linux-gnueabi -fuse-ld=lld -static -nostdlib -x assembler - <<<".globl _start; _start: $1" \
+		-Wl,--build-id=none,-z,separate-code,-z,max-page-size=4096,-Ttext=$USER -o arm || skip 'needs clang and lld'
+	local bytes=${3// /}
+	bytes=0000000000000000000000800100048120$bytes
+	make-trace script >t.data <<-END
+		event aarch64 0 0
+		record 70 0 0 0 0 8:3 8:1 4:1 4:8 8:0 8:0x4040404040404040 8:0 8:7 8:0 8:0x10 8:0x28000ea1 8:0x4100f422 8:0x488 8:$2 8:0
+		record 1 2 7 0 1 4:7 4:7 8:$USER 8:4096 8:0x1000 =$PWD/arm
+		data 0 7 0 0 $bytes
+		record 11 0 7 0 9 8:0 8:$((${#bytes} / 2)) 8:0x100
+	END
+}
+
+# Packets of ETMv4: an address in A32 code, by its offset, and atoms.
+at() { printf '9a%02x084000' $(($1 >> 2)); }
+E=f7 N=f6
+
+@test "ETMv4: the branches of A32 and T32 are followed, and from one to the other" {
+	etm4 'add r0, r1; bne 1f; isb; blx t
+		.org 0x20; 1: pop {r4, pc}
+		.org 0x40; .thumb; .type t, %function; t: cbz r0, 2f; nop; 2: beq.w 3f; nop; 3: bl 4f
+		.org 0x60; 4: add.w r0, r1, r2; b.w 5f; 6: blx a
+		.org 0x70; 5: b 6b
+		.org 0x80; .arm; .type a, %function; a: ldr pc, [r0]' 0 "$(at 0) $N $E $E $E $E $E $E $E $E $E $(at 0x20) $E"
+	same '>00 0c>40 40>44 44>4a 4a>60 64>70 70>68 68>80 80>20 20>' "$(decoded)"
+	same 'tr strt|call|jcc|jcc|call|jmp|jmp|call|jmp|tr end return' "$(printed flags)"
+}
+
+CHOICES='bne 1f; bne 2f; 1: bne 2f; nop; 2: bx r0'
+
+@test "ETMv4: what a tracer takes back, or never commits, is left out" {
+	etm4 "$CHOICES" 4 "$(at 0) $E $E 2e02 $N $E 2d02 $E"
+	same '>00 04>' "$(decoded)"
+	etm4 "$CHOICES" 4 "$(at 0) $N 30 $N $E 2d03"
+	same '>00 00>08 10>' "$(decoded)"
+}
+
+@test "ETMv4: taking back or committing more than was traced is damage" {
+	local packet
+	for packet in 2e05 2d05 2f01 "0602 $E 2d02"; do
+		etm4 "$CHOICES" 4 "$(at 0) $E 2d01 0201 $E $packet"
+		same '>00 00> [bad packet]' "$(decoded)"
+	done
+}
+
 # spe MIDR: a load that missed, a mispredicted branch in the kernel, damage, and a store.
 spe() {
 	make-trace script >t.data <<-END

@@ -52,6 +52,9 @@ enum signal {
 	SIGNAL_COUNT,
 };
 
+#define FLAGS_OF_CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
+#define FLAGS_OF_RETURN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_RETURN)
+
 /* More of perf's bits in sample.flags. */
 #define SAMPLE_FLAG_INTERRUPTS_OFF (1 << 13)
 #define SAMPLE_FLAG_INTERRUPTS_TOGGLE (1 << 14)

@@ -1,9 +1,10 @@
-/* CoreSight ETMv3, PTM, ETMv4 and ETE, through OpenCSD. */
-#include "lib/hwtrace/coresight/ranges.h"
+/* CoreSight. OpenCSD decodes ETMv3 and PTM, and splits ETMv4 and ETE into packets. */
+#include "lib/hwtrace/coresight/elements.h"
 
 #define RAW_TRACE_ID 0x10 /* a raw stream has none, but OpenCSD wants a valid one */
 #define LAST_ADDRESS (UINT64_MAX - 4096) /* OpenCSD's cache overruns if a read wraps around */
 #define VERSION_WITH_AA64 0x44
+#define CONFIG_DATA_HAS_ATOMS 6 /* loads and stores count as waypoints */
 
 /*
  * Left to recover from a bad packet by itself, OpenCSD 1.3 goes on using memory that it has freed.
@@ -27,6 +28,7 @@ struct state {
 	dcd_tree_handle_t tree; /* NULL if OpenCSD refuses the tracer */
 	uint32_t source; /* that the tree was made for */
 	struct ranges ranges;
+	struct elements elements; /* of ETMv4 and ETE */
 
 	/*
 	 * Frames are taken apart here, so that OpenCSD's place in the bytes is known after an
@@ -113,19 +115,18 @@ static void list_packet(const void *context, const ocsd_datapath_op_t operation,
 	buffer_printf(ranges->decoding->text, "cpu %d: %s\n", ranges->tracer->cpu, text);
 }
 
-/*
- * OpenCSD 1.3 crashes on a packet that takes back more than was traced. From a tracer that does not
- * speculate, any such packet is damage, so it is marked as bad before the decoder sees it.
- */
-static void screen_packet(const void *context, const ocsd_datapath_op_t operation,
-			  const ocsd_trc_index_t index, const void *seen, const uint32_t size,
-			  const uint8_t *bytes)
+static ocsd_datapath_resp_t take_packet(const void *context, const ocsd_datapath_op_t operation,
+					const ocsd_trc_index_t index, const void *packet)
 {
-	ocsd_etmv4_i_pkt *packet = (ocsd_etmv4_i_pkt *)seen;
+	struct state *state = (struct state *)context;
 
-	if (operation == OCSD_OP_DATA && packet->type >= ETM4_PKT_I_CANCEL_F1 &&
-	    packet->type <= ETM4_PKT_I_CANCEL_F3)
-		packet->type = ETM4_PKT_I_BAD_SEQUENCE;
+	if (operation == OCSD_OP_RESET)
+		elements_reset(&state->elements, &state->ranges);
+	else if (operation == OCSD_OP_EOT)
+		elements_end(&state->elements);
+	else if (operation == OCSD_OP_DATA && !elements_take(&state->elements, packet))
+		return OCSD_RESP_FATAL_INVALID_DATA;
+	return OCSD_RESP_CONT;
 }
 
 static void destroy_tree(struct state *state)
@@ -153,30 +154,40 @@ static ocsd_err_t set_element_callback(struct state *state)
 	return error;
 }
 
-static void create_tree(struct state *state, const struct tracer *tracer, bool lists)
+static ocsd_err_t attach_decoder(struct state *state, const struct tracer *tracer, bool lists)
 {
 	union registers registers = registers_of(tracer);
+	bool only_splits = lists || tracer->protocol >= PROTOCOL_ETMV4;
 	unsigned char id;
+	ocsd_err_t error = ocsd_dt_create_decoder(state->tree, protocols[tracer->protocol].name,
+						  only_splits ? OCSD_CREATE_FLG_PACKET_PROC :
+								DECODER_FLAGS,
+						  &registers, &id);
 
+	if (error)
+		return error;
+	if (lists)
+		return ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
+						      list_packet, state);
+	if (only_splits && (tracer->config & CONFIG_DATA_HAS_ATOMS))
+		return OCSD_ERR_HW_CFG_UNSUPP;
+	if (only_splits)
+		return ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_SINK,
+						      take_packet, state);
+	error = set_element_callback(state);
+	return error ? error :
+		       ocsd_dt_add_callback_mem_acc(state->tree, 0, LAST_ADDRESS,
+						    OCSD_MEM_SPACE_ANY, read_code, state);
+}
+
+static void create_tree(struct state *state, const struct tracer *tracer, bool lists)
+{
 	destroy_tree(state);
 	pthread_mutex_lock(&library_lock);
 	state->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
 
-	bool failed = !state->tree ||
-		      ocsd_dt_create_decoder(state->tree, protocols[tracer->protocol].name,
-					     lists ? OCSD_CREATE_FLG_PACKET_PROC : DECODER_FLAGS,
-					     &registers, &id);
+	bool failed = !state->tree || attach_decoder(state, tracer, lists);
 
-	if (!failed && lists)
-		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
-							list_packet, state);
-	else if (!failed)
-		failed = set_element_callback(state) ||
-			 ocsd_dt_add_callback_mem_acc(state->tree, 0, LAST_ADDRESS,
-						      OCSD_MEM_SPACE_ANY, read_code, state);
-	if (!failed && !lists && tracer->protocol >= PROTOCOL_ETMV4 && !tracer->id8)
-		failed = ocsd_dt_attach_packet_callback(state->tree, id, OCSD_C_API_CB_PKT_MON,
-							screen_packet, state);
 	pthread_mutex_unlock(&library_lock);
 	if (failed)
 		destroy_tree(state);
@@ -196,6 +207,7 @@ static void begin(struct decoding *decoding)
 	const struct view *last_view = state->ranges.context.views[0];
 
 	ranges_begin(&state->ranges, decoding, tracer);
+	elements_reset(&state->elements, &state->ranges);
 	state->frame_id = 0;
 	state->fed = 0;
 	/* A tree remembers the code that it has read. */
@@ -309,10 +321,12 @@ const struct decoder decoder_coresight = {
 	.default_letters = "be",
 	.settings_size = sizeof(struct tracers),
 	.state_size = sizeof(struct state),
+	.cache_size = sizeof(struct etm_blocks),
 	.configure = configure,
 	.plan = tracers_plan,
 	.begin = begin,
 	.feed = feed,
+	.release_cache = etm_blocks_release,
 	.release_state = release_state,
 	.release_settings = tracers_release,
 };

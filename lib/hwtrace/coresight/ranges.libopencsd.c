@@ -1,9 +1,6 @@
 /* Turns ranges of instructions into branches. */
 #include "lib/hwtrace/coresight/ranges.h"
 
-#define CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
-#define RETURN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_RETURN)
-
 /* Exceptions, by their numbers in ETMv4 and ETE, and in ETMv3 and PTM. */
 #define V4_CALL 2
 #define V4_ASYNC (BIT(0) | BIT(1) | BIT(4) | BIT(6) | BIT(7) | BIT(14) | BIT(15))
@@ -81,20 +78,6 @@ void ranges_break(struct ranges *ranges, enum trouble trouble, uint64_t address)
 	ranges->is_lost |= trouble != TROUBLE_NONE;
 }
 
-static uint16_t branch_flags(const ocsd_generic_trace_elem *range)
-{
-	if (!range->last_instr_exec ||
-	    (range->last_i_type != OCSD_INSTR_BR && range->last_i_type != OCSD_INSTR_BR_INDIRECT))
-		return 0;
-	switch (range->last_i_subtype) {
-	case OCSD_S_INSTR_BR_LINK: return CALL;
-	case OCSD_S_INSTR_V8_RET:
-	case OCSD_S_INSTR_V7_IMPLIED_RET: return RETURN;
-	case OCSD_S_INSTR_V8_ERET: return RETURN | SAMPLE_FLAG_INTERRUPT;
-	default: return SAMPLE_FLAG_BRANCH | (range->last_instr_cond ? SAMPLE_FLAG_CONDITIONAL : 0);
-	}
-}
-
 static bool follows_svc(const struct ranges *ranges, uint64_t address)
 {
 	const struct trace *trace = ranges->decoding->trace;
@@ -105,57 +88,53 @@ static bool follows_svc(const struct ranges *ranges, uint64_t address)
 	return (load_le32(bytes) & A64_SVC_MASK) == A64_SVC;
 }
 
-static void take_range(struct ranges *ranges, const ocsd_generic_trace_elem *range)
+void ranges_add(struct ranges *ranges, const struct range *range)
 {
-	enum isa isa = range->isa == ocsd_isa_thumb2 ? ISA_T32 :
-		       range->isa == ocsd_isa_arm    ? ISA_A32 :
-						       ISA_A64;
 	struct step *held = &ranges->held;
 
 	if (!ranges->next)
 		held->flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_BEGIN;
-	else if (!held->flags && range->st_addr != ranges->next)
+	else if (!held->flags && range->start != ranges->next)
 		held->flags = SAMPLE_FLAG_BRANCH;
-	else if (held->flags == (RETURN | SAMPLE_FLAG_INTERRUPT) &&
-		 follows_svc(ranges, range->st_addr))
-		held->flags = RETURN | SAMPLE_FLAG_SYSCALL;
-	if (held->flags || isa != ranges->context.isa)
-		arrive(ranges, range->st_addr);
-	if (unlikely(isa != ranges->context.isa))
-		set_context(ranges, ranges->context.tid, isa);
+	else if (held->flags == (FLAGS_OF_RETURN | SAMPLE_FLAG_INTERRUPT) &&
+		 follows_svc(ranges, range->start))
+		held->flags = FLAGS_OF_RETURN | SAMPLE_FLAG_SYSCALL;
+	if (held->flags || range->isa != ranges->context.isa)
+		arrive(ranges, range->start);
+	if (unlikely(range->isa != ranges->context.isa))
+		set_context(ranges, ranges->context.tid, range->isa);
 
-	held->instructions += range->num_instr_range;
-	held->size = range->last_instr_sz;
-	held->from = range->en_addr - held->size;
-	held->flags = branch_flags(range);
-	ranges->next = range->en_addr;
+	held->instructions += range->count;
+	held->size = range->last_size;
+	held->from = range->end - held->size;
+	held->flags = range->flags;
+	ranges->next = range->end;
 	ranges->is_lost = false;
 }
 
-static void take_exception(struct ranges *ranges, const ocsd_generic_trace_elem *exception)
+void ranges_take_exception(struct ranges *ranges, uint32_t number, uint64_t address)
 {
 	bool is_v4 = ranges->tracer->protocol >= PROTOCOL_ETMV4;
-	uint32_t number = exception->exception_number;
 	bool is_async = number < 16 && (BIT(number) & (is_v4 ? V4_ASYNC : V3_ASYNC));
 	struct step *held = &ranges->held;
-	uint64_t address = exception->excep_ret_addr && exception->en_addr ? exception->en_addr :
-									     ranges->next;
 
 	if (!ranges->next)
 		return;
+	address = address ? address : ranges->next;
 	/* It is a branch from the last instruction, unless that has made one of its own. */
 	if (held->flags || !held->from) {
 		arrive(ranges, address);
 		held->from = address;
 	}
 	if (number == (is_v4 ? V4_CALL : V3_CALL))
-		held->flags = CALL | SAMPLE_FLAG_SYSCALL;
+		held->flags = FLAGS_OF_CALL | SAMPLE_FLAG_SYSCALL;
 	else
-		held->flags = CALL | SAMPLE_FLAG_INTERRUPT | (is_async ? SAMPLE_FLAG_ASYNC : 0);
+		held->flags = FLAGS_OF_CALL | SAMPLE_FLAG_INTERRUPT |
+			      (is_async ? SAMPLE_FLAG_ASYNC : 0);
 }
 
 /* A kernel at EL2 writes the thread's ID where a hypervisor would write the guest's. */
-static void take_context(struct ranges *ranges, const ocsd_pe_context *context)
+void ranges_take_context(struct ranges *ranges, const ocsd_pe_context *context)
 {
 	const struct event *event = ranges->decoding->trace->event;
 	bool at_el2 = event && (event->attr.config & TRACER_CONTEXT_ID_EL2);
@@ -171,7 +150,7 @@ static void take_context(struct ranges *ranges, const ocsd_pe_context *context)
 		set_context(ranges, tid, ranges->context.isa);
 }
 
-static void take_timestamp(struct ranges *ranges, uint64_t ticks)
+void ranges_take_timestamp(struct ranges *ranges, uint64_t ticks)
 {
 	const struct trace *trace = ranges->decoding->trace;
 
@@ -182,17 +161,48 @@ static void take_timestamp(struct ranges *ranges, uint64_t ticks)
 		set_context(ranges, ranges->context.tid, ranges->context.isa);
 }
 
+void ranges_take_exception_return(struct ranges *ranges)
+{
+	if (ranges->held.from)
+		ranges->held.flags = FLAGS_OF_RETURN | SAMPLE_FLAG_INTERRUPT;
+}
+
+void ranges_take_cycles(struct ranges *ranges, uint32_t cycles)
+{
+	if (ranges->next)
+		ranges->held.cycles += cycles;
+}
+
+static uint16_t flags_of_last(const ocsd_generic_trace_elem *range)
+{
+	if (!range->last_instr_exec ||
+	    (range->last_i_type != OCSD_INSTR_BR && range->last_i_type != OCSD_INSTR_BR_INDIRECT))
+		return 0;
+	return ranges_branch_flags(range->last_i_subtype == OCSD_S_INSTR_BR_LINK ? WAYPOINT_CALL :
+				   range->last_i_subtype == OCSD_S_INSTR_V7_IMPLIED_RET ?
+										   WAYPOINT_RETURN :
+										   WAYPOINT_JUMP,
+				   range->last_instr_cond);
+}
+
 void ranges_take(struct ranges *ranges, const ocsd_generic_trace_elem *element)
 {
 	switch (element->elem_type) {
-	case OCSD_GEN_TRC_ELEM_INSTR_RANGE: take_range(ranges, element); break;
-	case OCSD_GEN_TRC_ELEM_EXCEPTION: take_exception(ranges, element); break;
-	case OCSD_GEN_TRC_ELEM_EXCEPTION_RET:
-		if (ranges->held.from)
-			ranges->held.flags = RETURN | SAMPLE_FLAG_INTERRUPT;
+	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
+		ranges_add(ranges,
+			   &(struct range){ element->st_addr, element->en_addr,
+					    element->num_instr_range,
+					    (uint8_t)element->last_instr_sz,
+					    element->isa == ocsd_isa_thumb2 ? ISA_T32 : ISA_A32,
+					    flags_of_last(element) });
 		break;
-	case OCSD_GEN_TRC_ELEM_PE_CONTEXT: take_context(ranges, &element->context); break;
-	case OCSD_GEN_TRC_ELEM_TIMESTAMP: take_timestamp(ranges, element->timestamp); break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION:
+		ranges_take_exception(ranges, element->exception_number,
+				      element->excep_ret_addr ? element->en_addr : 0);
+		break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION_RET: ranges_take_exception_return(ranges); break;
+	case OCSD_GEN_TRC_ELEM_PE_CONTEXT: ranges_take_context(ranges, &element->context); break;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP: ranges_take_timestamp(ranges, element->timestamp); break;
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
 		ranges_break(ranges, TROUBLE_NO_CODE, element->st_addr);
 		break;
@@ -213,6 +223,5 @@ void ranges_take(struct ranges *ranges, const ocsd_generic_trace_elem *element)
 	case OCSD_GEN_TRC_ELEM_EO_TRACE: ranges_break(ranges, TROUBLE_NONE, 0); break;
 	default: break;
 	}
-	if (element->has_cc && ranges->next)
-		ranges->held.cycles += element->cycle_count;
+	ranges_take_cycles(ranges, element->has_cc ? element->cycle_count : 0);
 }

@@ -2,7 +2,6 @@
 #include "lib/hwtrace/pt/flow.h"
 
 #define TRACE_BEGIN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_BEGIN)
-#define CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
 
 /* Types of CFE packets, and of EVD packets. */
 enum { EVENT_INTERRUPT = 1, EVENT_VM_EXIT = 8, EVENT_VM_EXIT_BY_INTERRUPT };
@@ -170,14 +169,14 @@ static ALWAYS_INLINE void end_branch(struct flow *flow, bool is_enabled)
 static void take_interrupt(struct flow *flow, uint64_t target, bool ends_trace)
 {
 	struct walk *walk = &flow->walk;
-	uint16_t flags = CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_INTERRUPT;
+	uint16_t flags = FLAGS_OF_CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_INTERRUPT;
 
 	if (flow->is_aborted)
 		flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TX_ABORT;
 	else if (!target)
 		flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_ASYNC;
 	else if (walk->context.in_guest && !flow->next_in_guest)
-		flags = CALL | SAMPLE_FLAG_VM_EXIT;
+		flags = FLAGS_OF_CALL | SAMPLE_FLAG_VM_EXIT;
 	walk_catch_up(walk);
 	walk_add_step(walk, (struct step){ .kind = STEP_BRANCH,
 					   .from = walk->ip,
