@@ -150,22 +150,24 @@ static node_id comm_node(struct calltree *tree, const struct record *record)
 	return known->node;
 }
 
-node_id calltree_find_sample(struct calltree *tree, struct model *model,
-			     const struct record *record)
+static void forget_if_due(struct calltree *tree, const struct model *model)
 {
-	if (epoch_has_changed(&tree->epoch, model->epoch)) {
+	bool is_new_epoch = epoch_has_changed(&tree->epoch, model->epoch);
+
+	if (is_new_epoch)
 		tree->steps.count = 0;
+	if (unlikely(is_new_epoch || tree->other_tops.count >= OTHER_TOPS_MAX))
 		table_deinit(&tree->other_tops);
-	}
+}
 
-	if (unlikely(tree->other_tops.count >= OTHER_TOPS_MAX))
-		table_deinit(&tree->other_tops);
+static ALWAYS_INLINE node_id find_under(struct calltree *tree, struct model *model, node_id top,
+					const struct sample *sample)
+{
+	node_id node = 0;
 
-	node_id top = comm_node(tree, record), node = 0;
-
-	if (stack_end_is_cut(record->sample.stack_end))
+	if (stack_end_is_cut(sample->stack_end))
 		top = child_called(tree, top, CALLTREE_TRUNCATED);
-	stack_for_each(id, model, sample_stack(model, &record->sample)) {
+	stack_for_each(id, model, sample_stack(model, sample)) {
 		node = *slot_for(tree, top, id);
 		if (node)
 			break;
@@ -180,6 +182,19 @@ node_id calltree_find_sample(struct calltree *tree, struct model *model,
 		*slot_for(tree, top, id) = node;
 	}
 	return node;
+}
+
+node_id calltree_find_sample(struct calltree *tree, struct model *model,
+			     const struct record *record)
+{
+	forget_if_due(tree, model);
+	return find_under(tree, model, comm_node(tree, record), &record->sample);
+}
+
+node_id calltree_find_stack(struct calltree *tree, struct model *model, const struct sample *sample)
+{
+	forget_if_due(tree, model);
+	return find_under(tree, model, 0, sample);
 }
 
 void calltree_children_init(struct calltree_children *children, const struct calltree *tree)
