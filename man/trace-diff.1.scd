@@ -101,7 +101,7 @@ line of the table shows the result, and *--period* overrides it.
 
 ```
 trace-diff before.folded after.folded
-trace-diff --fail-over 5 --strict --base old?.trace --new new?.trace
+trace-diff --fail-over 5 --base a?.trace --new b?.trace
 ```
 
 The source tree's _contrib/cron/trace-nightly_ records a command each night and
