@@ -106,7 +106,8 @@ node_id calltree_find_sample(struct calltree *tree, struct model *model,
 			     const struct record *record);
 
 /* The same for a path without the thread's name, which is the root if there is no frame. */
-node_id calltree_find_stack(struct calltree *tree, struct model *model, const struct sample *sample);
+node_id calltree_find_stack(struct calltree *tree, struct model *model,
+			    const struct sample *sample);
 
 static inline uint64_t power_of_ten(unsigned int exponent)
 {

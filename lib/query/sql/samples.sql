@@ -1,0 +1,1 @@
+CREATE TEMPORARY VIEW samples AS SELECT * FROM stored WHERE {filter};
