@@ -2,15 +2,12 @@
 #include "cmd/common/live.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/duration.h"
-#include "lib/base/file.h"
 #include "lib/record/process.h"
 #include "lib/record/sampling.h"
 
@@ -86,65 +83,6 @@ static void catch_stop_signals(void)
 		sigaction(SIGHUP, &action, NULL);
 }
 
-static bool has_ended(int pidfd, int milliseconds)
-{
-	return poll(&(struct pollfd){ pidfd, POLLIN }, 1, milliseconds) > 0;
-}
-
-static int open_pidfd(int pid)
-{
-	return (int)syscall(SYS_pidfd_open, pid, 0);
-}
-
-/* A list that pgrep has made is out of date at once, so one that has ended is only a warning. */
-static struct error *add_process(struct live *live, int pid)
-{
-	AUTO_FREE char *subject = xasprintf("process %d", pid);
-	int fd = open_pidfd(pid);
-
-	/* Linux gives these two for a thread, and some releases for a process that is being reaped.
-	 */
-	if (fd < 0 && (errno == EINVAL || errno == ENOENT) &&
-	    (pid <= 0 || !kill(pid, 0) || errno != ESRCH))
-		return error_new("%d is not a process: for a thread, give the ID of its process",
-				 pid);
-	if (fd < 0 && errno != ESRCH)
-		return error_errno("%s", subject);
-	if (fd >= 0 && !has_ended(fd, 0)) {
-		vector_push(&live->target.pids, pid);
-		vector_push(&live->awaited, fd);
-		return NULL;
-	}
-	close_indirect(&fd);
-	notices_raise(&live->stage->model.notices, NOTICE_WARNING, subject,
-		      "it had ended before the recording began");
-	return NULL;
-}
-
-static struct error *add_processes(struct live *live, const struct number_list *pids)
-{
-	vector_for_each(pid, pids)
-		if (!number_list_has(&live->target.pids, *pid))
-			TRY(add_process(live, *pid));
-	if (!pids->count || live->target.pids.count)
-		return NULL;
-	errno = ESRCH;
-	return error_errno("process %d%s", pids->items[0],
-			   pids->count > 1 ? " and all the others" : "");
-}
-
-static struct error *add_cpus(struct target *target, const struct number_list *cpus)
-{
-	AUTO_NUMBERS struct number_list online = sysfs_cpus("online");
-
-	vector_for_each(cpu, cpus) {
-		if (!number_list_has(&online, *cpu))
-			return error_new("-C: CPU %d is not online", *cpu);
-		vector_push(&target->cpus, *cpu);
-	}
-	return NULL;
-}
-
 static struct error *check_options(const struct live_options *options)
 {
 	if (options->pids.count && (options->system_wide || options->cgroup))
@@ -175,8 +113,9 @@ static struct error *choose_target(struct live *live, const struct live_options 
 			"/proc is not that of this PID namespace: use unshare --mount-proc");
 	if (options->cgroup)
 		TRY(target_set_cgroup(target, options->cgroup));
-	TRY(add_cpus(target, &options->cpus));
-	TRY(add_processes(live, &options->pids));
+	TRY(target_set_cpus(target, &options->cpus));
+	TRY(target_set_processes(target, &options->pids, &live->awaited,
+				 &live->stage->model.notices));
 	if (!has_command)
 		return NULL;
 
@@ -186,7 +125,7 @@ static struct error *choose_target(struct live *live, const struct live_options 
 	/* Beside -p, a command says for how long. */
 	while (live->awaited.count)
 		close(vector_pop(&live->awaited));
-	vector_push(&live->awaited, open_pidfd(live->child.pid));
+	vector_push(&live->awaited, process_open(live->child.pid));
 	return vector_last(&live->awaited) < 0 ?
 		       error_errno("cannot wait for %s", live->child.name) :
 		       NULL;
@@ -221,7 +160,7 @@ static bool target_has_ended(struct live *live)
 {
 	if (!live->awaited.count)
 		return target_cgroup_is_gone(&live->target);
-	while (live->awaited.count && has_ended(vector_last(&live->awaited), 0))
+	while (live->awaited.count && process_has_ended(vector_last(&live->awaited), 0))
 		close(vector_pop(&live->awaited));
 	return !live->awaited.count;
 }
@@ -339,7 +278,8 @@ static void end_command(struct live *live)
 	signal(SIGINT, SIG_DFL);
 	signal(SIGTERM, SIG_DFL);
 	if (!live->child.is_held && live->awaited.count &&
-	    !has_ended(vector_last(&live->awaited), stop_signal == SIGINT ? GRACE_MILLISECONDS : 0))
+	    !process_has_ended(vector_last(&live->awaited),
+			       stop_signal == SIGINT ? GRACE_MILLISECONDS : 0))
 		kill(live->child.pid, SIGTERM);
 	child_wait(&live->child);
 }

@@ -1,8 +1,10 @@
-/* What /proc says of running processes. */
+/* What the kernel says of running processes. */
 #include "lib/record/process.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +17,16 @@ bool process_numbers_are_ours(void)
 
 	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
 	       strtol(self, NULL, 10) == getpid();
+}
+
+int process_open(int pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+bool process_has_ended(int pidfd, int milliseconds)
+{
+	return poll(&(struct pollfd){ pidfd, POLLIN }, 1, milliseconds) > 0;
 }
 
 /* The line is "PID (NAME) STATE PARENT ...", and the name may hold anything. 0 if it has gone. */

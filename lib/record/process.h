@@ -1,10 +1,16 @@
-/* What /proc says of running processes. */
+/* What the kernel says of running processes. */
 #pragma once
 
 #include "lib/record/sysfs.h"
 
 /* Whether /proc numbers processes as we do. In a new PID namespace it may not. */
 bool process_numbers_are_ours(void);
+
+/* A descriptor that becomes readable when it ends, or -1 and errno. */
+int process_open(int pid);
+
+/* Takes such a descriptor, and waits for at most that long. */
+bool process_has_ended(int pidfd, int milliseconds);
 
 /* Appends their children, and those of the children, but not ourselves or what we started. */
 void process_add_descendants(struct number_list *pids);

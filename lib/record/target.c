@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -17,6 +18,61 @@ void target_deinit(struct target *target)
 		close(target->cgroup_fd);
 	number_list_deinit(&target->pids);
 	number_list_deinit(&target->cpus);
+}
+
+/* It leaves `pidfd` negative if the process has ended. */
+static struct error *open_running(int pid, int *pidfd)
+{
+	*pidfd = process_open(pid);
+	if (*pidfd >= 0 && process_has_ended(*pidfd, 0)) {
+		close(*pidfd);
+		*pidfd = -1;
+		return NULL;
+	}
+	if (*pidfd >= 0 || errno == ESRCH)
+		return NULL;
+	if (errno != EINVAL && errno != ENOENT)
+		return error_errno("process %d", pid);
+	/* Those two are for a thread, but also for a process that was reaped just then. */
+	if (pid > 0 && kill(pid, 0) && errno == ESRCH)
+		return NULL;
+	return error_new("%d is not a process: for a thread, give the ID of its process", pid);
+}
+
+struct error *target_set_processes(struct target *target, const struct number_list *pids,
+				   struct number_list *pidfds, struct notices *notices)
+{
+	vector_for_each(pid, pids) {
+		AUTO_FREE char *subject = xasprintf("process %d", *pid);
+		int pidfd;
+
+		if (number_list_has(&target->pids, *pid))
+			continue;
+		TRY(open_running(*pid, &pidfd));
+		if (pidfd < 0) {
+			notices_raise(notices, NOTICE_WARNING, subject,
+				      "it had ended before the recording began");
+			continue;
+		}
+		vector_push(&target->pids, *pid);
+		vector_push(pidfds, pidfd);
+	}
+	if (!pids->count || target->pids.count)
+		return NULL;
+	return error_new("process %d%s: %s", pids->items[0],
+			 pids->count > 1 ? " and all the others" : "", strerror(ESRCH));
+}
+
+struct error *target_set_cpus(struct target *target, const struct number_list *cpus)
+{
+	AUTO_NUMBERS struct number_list online = sysfs_cpus("online");
+
+	vector_for_each(cpu, cpus) {
+		if (!number_list_has(&online, *cpu))
+			return error_new("-C: CPU %d is not online", *cpu);
+		vector_push(&target->cpus, *cpu);
+	}
+	return NULL;
 }
 
 /* Events go by the unified hierarchy, unless one of version 1 has claimed them. For free(). */

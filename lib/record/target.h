@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/model/notice.h"
 #include "lib/record/sysfs.h"
 
 /* Threads and processes that they start are traced too, unless it is per thread. */
@@ -17,6 +18,15 @@ struct target {
 };
 
 void target_deinit(struct target *target);
+
+/*
+ * Takes those of `pids` that run, and appends a process_open() of each to `pidfds`. A list that
+ * pgrep has made is out of date at once, so one that has ended is a warning, unless all have.
+ */
+MUST_CHECK struct error *target_set_processes(struct target *target, const struct number_list *pids,
+					      struct number_list *pidfds, struct notices *notices);
+
+MUST_CHECK struct error *target_set_cpus(struct target *target, const struct number_list *cpus);
 
 /* `name` is a folder, or a path as /proc/PID/cgroup has it. Those below it are included. */
 MUST_CHECK struct error *target_set_cgroup(struct target *target, const char *name);
