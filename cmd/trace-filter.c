@@ -1,13 +1,16 @@
 /* trace-filter: keeps or drops samples by expression, address range or plugin; trims stacks. */
 #include "cmd/common/dlfilter.h"
 #include "cmd/filter/selection.h"
+#include "lib/filter/scheduler.h"
 #include "lib/filter/trimmer.h"
 #include "lib/model/chain.h"
 
 static struct selection selection;
 static struct trim_plan plan;
 static struct dlfilter dlfilter;
-static bool invert;
+static struct string_list frame_expressions;
+static struct scheduler_hider hider;
+static bool invert, hides_scheduler;
 static const char *rest_path;
 static uint64_t limit = UINT64_MAX;
 
@@ -32,12 +35,16 @@ static const struct option_row options[] = {
 	{ "filter-pids", 0, "LIST", option_list, &selection.lists[SHORT_FILTER_PIDS],
 	  "drop these processes" },
 	{ "time", 0, "FROM,TO", option_windows, &selection.windows,
-	  "keep a stretch: 1657.2,1658 or +1s,+2s or 10%/2" },
+	  "keep 1657.2,1658 or +1s,+2s or 14:30,14:35 or 10%/2" },
 	{ "addr-filter", 0, "FILTER", option_addresses, &selection.addresses,
 	  "keep address ranges: 'filter main @ a.out'" },
 	DLFILTER_OPTIONS(dlfilter),
 	{ "invert", 0, NULL, option_flag, &invert, "keep what the options above would drop" },
 	{ "hide", 0, "REGEX", option_pattern, &plan.hide, "take matching functions out of stacks" },
+	{ "keep-frames", 0, "EXPR", option_append, &frame_expressions,
+	  "take out all others: 'language == python'" },
+	{ "hide-scheduler", 0, NULL, option_flag, &hides_scheduler,
+	  "end waits above schedule(), and calls above the tracer" },
 	{ "show-from", 0, "REGEX", option_pattern, &plan.show_from,
 	  "start stacks at the outermost match" },
 	{ "prune-from", 0, "REGEX", option_pattern, &plan.prune_from,
@@ -53,8 +60,9 @@ static const struct command command = {
 	.name = "trace-filter",
 	.summary = "Keep or drop samples by expression, address range or plugin; trim stacks.",
 	.options = options,
-	.notes = "\nFields:    comm pid tid cpu event time period ip addr sym dso file line stack\n"
-		 "           depth stack_end flags fields.NAME, and more in trace-filter(1)\n"
+	.notes = "\nFields:    comm pid tid cpu event time tod period ip addr sym dso file line "
+		 "stack\n"
+		 "           host labels.KEY fields.NAME, and more in tracepipe-fields(7)\n"
 		 "Operators: == != < <= > >= & ~ (glob) =~ (regex) in (a, b) && || ! ( )\n",
 	.example = "trace-symbolize perf.data | trace-filter -e 'stack ~ \"malloc*\"' | trace-fold",
 	.output = WRITES_STREAM,
@@ -69,6 +77,8 @@ static bool sift(struct stage *stage, struct trimmer *trimmer, struct record *re
 	if (unlikely(error))
 		return stage_check(stage, error);
 	keep = dlfilter_keeps(&dlfilter, stage, record, keep) != invert;
+	if (keep && hides_scheduler)
+		scheduler_hide(&hider, &stage->model, record);
 	if (keep && trimmer)
 		stage_check(stage, trimmer_apply(trimmer, &record->sample, &keep));
 	return keep;
@@ -76,7 +86,8 @@ static bool sift(struct stage *stage, struct trimmer *trimmer, struct record *re
 
 static void run(struct stage *stage, struct trimmer *trimmer)
 {
-	bool reads_stacks = trimmer || expression_reads_stacks(selection.expression);
+	bool reads_stacks = trimmer || hides_scheduler ||
+			    expression_reads_stacks(selection.expression);
 	struct stack_builder builder = {};
 	struct record record;
 
@@ -106,6 +117,21 @@ static void run(struct stage *stage, struct trimmer *trimmer)
 	stack_builder_deinit(&builder);
 }
 
+static void compile_frame_expressions(struct model *model)
+{
+	if (!frame_expressions.count)
+		return;
+	plan.keep = expression_create(model);
+	vector_for_each(text, &frame_expressions)
+		require_expression(plan.keep, "--keep-frames", bytes_of_string(*text));
+	vector_deinit(&frame_expressions);
+
+	struct error *error = expression_check_of_frames(plan.keep);
+
+	if (error)
+		die(error_wrap(error, "--keep-frames"));
+}
+
 int main(int argc, char **argv)
 {
 	struct stage stage;
@@ -113,6 +139,7 @@ int main(int argc, char **argv)
 	stage_parse(&stage, &command, argc, argv);
 	dlfilter_check_options(&dlfilter);
 	selection_compile(&selection, &stage);
+	compile_frame_expressions(&stage.model);
 	stage_open(&stage, WRITES_STREAM);
 	if (rest_path)
 		stage_open_rest(&stage, rest_path);
@@ -123,6 +150,8 @@ int main(int argc, char **argv)
 
 	run(&stage, trimmer);
 	trimmer_destroy(trimmer);
+	scheduler_hider_deinit(&hider);
+	expression_destroy(plan.keep);
 	pattern_destroy(plan.hide);
 	pattern_destroy(plan.show_from);
 	pattern_destroy(plan.prune_from);

@@ -54,6 +54,7 @@ static const struct {
 	[PRINT_DATA_PAGE_SIZE] = { "data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE },
 	[PRINT_CODE_PAGE_SIZE] = { "code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE },
 	[PRINT_IPC] = { "ipc" },
+	[PRINT_OTHERS] = { "" },
 };
 
 static const char *const class_names[CLASS_COUNT] = {
@@ -98,6 +99,21 @@ print_fields field_choice_named(const struct field_choice *choice)
 	return named;
 }
 
+bool field_choice_is_uniform(const struct field_choice *choice)
+{
+	for (size_t i = 0; i < CLASS_COUNT; i++)
+		if (memcmp(&choice->classes[i], choice->classes, sizeof(*choice->classes)) != 0)
+			return false;
+	return true;
+}
+
+void field_choice_deinit(struct field_choice *choice)
+{
+	vector_for_each(field, &choice->others)
+		field_deinit(field);
+	vector_deinit(&choice->others);
+}
+
 static struct error *find_name(const char *what, const char *name, const char *const *names,
 			       size_t count, size_t *index)
 {
@@ -111,8 +127,26 @@ static struct error *find_name(const char *what, const char *name, const char *c
 			 error_new("there is no %s '%s'; trace-print(1) lists them", what, name);
 }
 
+static bool is_part(const char *name)
+{
+	for (enum print_field field = 0; field < PRINT_OTHERS; field++)
+		if (!strcmp(fields[field].name, name))
+			return true;
+	return false;
+}
+
+static struct error *add_other(struct field_choice *choice, const char *name)
+{
+	vector_for_each(other, &choice->others)
+		if (!strcmp(other->name, name))
+			return NULL;
+	vector_push(&choice->others, (struct field){});
+	return field_parse(&vector_last(&choice->others), bytes_of_string(name));
+}
+
 /* A name with no sign makes the list replace what was chosen before. */
-static struct error *parse_list(char *list, struct field_changes *changes)
+static struct error *parse_list(struct field_choice *choice, char *list,
+				struct field_changes *changes)
 {
 	const char *names[PRINT_FIELD_COUNT];
 	bool replaces = !*list;
@@ -122,9 +156,12 @@ static struct error *parse_list(char *list, struct field_changes *changes)
 	for (char *rest, *name = strtok_r(list, ", ", &rest); name;
 	     name = strtok_r(NULL, ", ", &rest)) {
 		bool has_sign = *name == '+' || *name == '-';
-		size_t field;
+		size_t field = PRINT_OTHERS;
 
-		TRY(find_name("field", name + has_sign, names, PRINT_FIELD_COUNT, &field));
+		if (*name != '-' && !is_part(name + has_sign) && field_is_listed(name + has_sign))
+			TRY(add_other(choice, name + has_sign));
+		else
+			TRY(find_name("field", name + has_sign, names, PRINT_OTHERS, &field));
 		*(*name == '-' ? &changes->removed : &changes->added) |= BIT(field);
 		replaces |= !has_sign;
 	}
@@ -145,7 +182,7 @@ struct error *field_choice_parse(const char *argument, void *choice)
 		*colon = '\0';
 		TRY(find_name("class of events", copy, class_names, CLASS_COUNT, &first));
 	}
-	TRY(parse_list(colon ? colon + 1 : copy, &changes));
+	TRY(parse_list(choice, colon ? colon + 1 : copy, &changes));
 	for (size_t i = first; i < (colon ? first + 1 : CLASS_COUNT); i++) {
 		struct field_changes *all = &((struct field_choice *)choice)->classes[i];
 

@@ -1,10 +1,11 @@
-/* What trace-print can show of a sample, by the names that perf script's -F has for them. */
+/*
+ * What -F chooses. perf script's names stand for the parts of its lines, each in its fixed place.
+ * Any other name is a field of lib/field.
+ */
 #pragma once
 
-#include "lib/base/error.h"
-#include "lib/model/event.h"
+#include "lib/field/field.h"
 
-/* A new one has a row in fields.c, and in the table of each format that shows it. */
 enum print_field {
 	PRINT_HOST,
 	PRINT_MACHINE_PID,
@@ -48,6 +49,7 @@ enum print_field {
 	PRINT_DATA_PAGE_SIZE,
 	PRINT_CODE_PAGE_SIZE,
 	PRINT_IPC,
+	PRINT_OTHERS, /* all of field_choice.others */
 	PRINT_FIELD_COUNT,
 };
 
@@ -70,7 +72,10 @@ struct field_choice {
 	struct field_changes {
 		print_fields added, removed;
 	} classes[CLASS_COUNT];
+	VECTOR(struct field) others;
 };
+
+void field_choice_deinit(struct field_choice *choice);
 
 /* Applies one -F to a struct field_choice. */
 MUST_CHECK struct error *field_choice_parse(const char *argument, void *choice);
@@ -83,6 +88,9 @@ static inline print_fields field_choice_apply(const struct field_choice *choice,
 
 /* All that was asked for by name, for any class. */
 print_fields field_choice_named(const struct field_choice *choice);
+
+/* Whether -F said the same of all classes of events. */
+bool field_choice_is_uniform(const struct field_choice *choice);
 
 enum event_class event_class_of(const struct event *event);
 

@@ -96,10 +96,17 @@ names that *trace-symbolize*(1) adds, and are an error without them.
 	unit, count from the first sample after a *+*, and may be left out. Several
 	stretches go between blanks.
 
+	A time of day is _14:30_ or _14:30:05.25_, perhaps after a date, as in
+	_2024-05-01T14:30_ or _2024-05-01 14:30_. It is UTC unless a zone follows, as
+	in _14:30+02:00_. Two times with no date are that stretch of every day, and
+	one alone is taken on the day that puts it nearest to each sample. A warning
+	says when the samples were taken, if none is inside.
+
 *--time* _A_%-_B_%, *--time* _A_%/_N_
 	Keep a part of the recording, or its _N_-th slice of _A_ percent. Several go
-	between commas. This needs the times of the first and last samples in the
-	header, which recordings in pipe mode lack.
+	between commas. The recording lasts from its first sample to its last.
+	Where its header does not say when those were, the input is read twice. So a
+	pipe goes to a file in *TMPDIR* first, and nothing is written until it ends.
 
 # ADDRESS FILTERS
 
@@ -139,6 +146,10 @@ These apply in this order, and need names. _REGEX_ is matched anywhere in the
 name of each function, inlined ones included; one with no name goes by
 _[basename of its object]_.
 
+*--hide-scheduler*
+	Remove the kernel's frames that only say how an event came to be seen, as
+	*trace-report*(1) does.
+
 *--show-from* _REGEX_
 	Remove the callers of the outermost match. A sample with no match is
 	dropped. A stack that was cut above the match counts as whole.
@@ -148,6 +159,11 @@ _[basename of its object]_.
 
 *--hide* _REGEX_
 	Remove each match. A sample with nothing left is dropped.
+
+*--keep-frames* _EXPR_
+	Remove each function for which _EXPR_ does not hold, likewise. It may test the
+	fields of frames, as in *language == python*, *mode == user* or
+	*dso ~ "libssl\*"*.
 
 *--collapse-recursion*
 	Of a function that calls itself directly, keep the innermost call.

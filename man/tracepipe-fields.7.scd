@@ -12,6 +12,7 @@ A field has one name, wherever a command takes one:
 trace-filter -e 'labels.service == web && fields.args[2] > 4096'
 trace-report --sort labels.service,sym --weight 'args[2]'
 trace-flame --weight size
+trace-print --csv -F time,build_id,fields.size
 ```
 
 No test holds for a field that a sample lacks. As a key or a column it is then
@@ -62,6 +63,12 @@ with a warning. It is an error if no sample has the weight.
 
 *ip*, *addr*
 	The sample's address; and the data address, or a branch's target.
+
+*variable*, *symbol_daddr*
+	The data address by name, as _cache_lock_ or _table+0x40_, after
+	*trace-symbolize --variables*. That takes *addr*, or with *=*_FIELD_ any
+	other, such as the argument of a probe. An address on the heap or a stack has
+	no name, and stays a number.
 
 *flags*
 	Of a decoded branch: _branch_, _call_, _return_, _conditional_, _syscall_,

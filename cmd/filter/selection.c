@@ -59,15 +59,14 @@ struct error *option_addresses(const char *argument, void *target)
 	return address_filters_parse(target, argument);
 }
 
-/* `origin` is an option or a file. After a mistake, this shows where it is and exits. */
-static void require_expression(struct selection *selection, const char *origin, struct bytes text)
+void require_expression(struct expression *expression, const char *origin, struct bytes text)
 {
 	struct syntax_source source = { text };
 	struct node *condition;
 	struct error *error = syntax_parse(&source, &condition);
 
 	if (!error) {
-		expression_require(selection->expression, condition);
+		expression_require(expression, condition);
 		return;
 	}
 
@@ -94,12 +93,13 @@ static struct error *compile(struct selection *selection, struct stage *stage)
 		expression_require(selection->expression, condition);
 	}
 	vector_for_each(text, &selection->expressions)
-		require_expression(selection, "-e", bytes_of_string(*text));
+		require_expression(selection->expression, "-e", bytes_of_string(*text));
 	vector_for_each(path, &selection->files) {
 		AUTO_BUFFER struct buffer text = {};
 
 		TRY(read_text(*path, &text));
-		require_expression(selection, *path, bytes_of_string(buffer_string(&text)));
+		require_expression(selection->expression, *path,
+				   bytes_of_string(buffer_string(&text)));
 	}
 	if (!selection->addresses.all.count)
 		return NULL;
@@ -118,6 +118,8 @@ void selection_compile(struct selection *selection, struct stage *stage)
 
 	if (error)
 		die(error);
+	if (selection->windows.has_percent)
+		extent_finder_start(&selection->extent_finder, stage, &selection->windows);
 }
 
 struct error *selection_test(struct selection *selection, const struct record *sample,
@@ -128,7 +130,7 @@ struct error *selection_test(struct selection *selection, const struct record *s
 		selection->start = sample->time;
 	}
 	*selected = !selection->gate || address_gate_passes(selection->gate, sample);
-	if (*selected && selection->windows.count)
+	if (*selected && selection->windows.all.count)
 		TRY(windows_test(&selection->windows, sample, selection->start, selected));
 	return *selected ?
 		       expression_test(selection->expression, sample, selection->start, selected) :
@@ -138,13 +140,14 @@ struct error *selection_test(struct selection *selection, const struct record *s
 void selection_finish(struct selection *selection, struct stage *stage)
 {
 	stage_check(stage, expression_finish(selection->expression));
+	windows_finish(&selection->windows, &stage->model.notices);
 	if (selection->gate)
 		address_gate_finish(selection->gate);
 
 	address_gate_destroy(selection->gate);
 	expression_destroy(selection->expression);
 	address_filters_deinit(&selection->addresses);
-	vector_deinit(&selection->windows);
+	windows_deinit(&selection->windows);
 	for (size_t i = 0; i < SHORT_COUNT; i++)
 		buffer_deinit(&selection->lists[i]);
 	vector_deinit(&selection->files);

@@ -1,10 +1,9 @@
 /* Which samples trace-filter's options select: each expression, list, time and range must hold. */
 #pragma once
 
-#include "cmd/common/stage.h"
+#include "cmd/filter/extents.h"
 #include "lib/filter/address_gate.h"
 #include "lib/filter/expression.h"
-#include "lib/filter/windows.h"
 
 /* The options that stand for `FIELD in (...)`. If one is repeated, its lists add up. */
 enum shorthand {
@@ -27,6 +26,7 @@ struct selection {
 
 	struct expression *expression;
 	struct address_gate *gate; /* NULL without --addr-filter */
+	struct extent_finder extent_finder;
 	bool has_start;
 	uint64_t start; /* the time of this recording's first sample */
 };
@@ -34,6 +34,9 @@ struct selection {
 option_parser option_list; /* one of `lists`; file://PATH stands for the lines of a file */
 option_parser option_windows; /* struct windows */
 option_parser option_addresses; /* struct address_filters */
+
+/* `origin` is an option or a file. After a mistake, this shows where it is and exits. */
+void require_expression(struct expression *expression, const char *origin, struct bytes text);
 
 /* Compiles what the options gave, and exits if any of it is wrong. */
 void selection_compile(struct selection *selection, struct stage *stage);

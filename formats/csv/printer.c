@@ -4,7 +4,9 @@
 #include "formats/csv/cell.h"
 #include "formats/frame_texts.h"
 #include "formats/payload_texts.h"
+#include "formats/read_field.h"
 #include "lib/base/text.h"
+#include "lib/field/wall_time.h"
 
 #define F(name) BIT(PRINT_##name)
 #define DEFAULT_COLUMNS                                                                           \
@@ -20,6 +22,7 @@ struct csv_printer {
 	const struct model *model;
 	const struct print_options *options;
 	print_fields columns;
+	struct field fields[PRINT_FIELD_COUNT]; /* of the columns that the table has */
 	bool has_heading;
 	struct frame_texts frames;
 	struct payload_texts payloads;
@@ -32,9 +35,8 @@ struct error *csv_check_fields(const struct field_choice *choice)
 {
 	print_fields unfit = field_choice_named(choice) & NO_COLUMNS;
 
-	for (size_t i = 0; i < CLASS_COUNT; i++)
-		if (memcmp(&choice->classes[i], choice->classes, sizeof(*choice->classes)) != 0)
-			return error_new("--csv has one set of columns, so -F takes no class");
+	if (!field_choice_is_uniform(choice))
+		return error_new("--csv has one set of columns, so -F takes no class");
 	return unfit ? error_new("--csv has no column for %s; --json has every field",
 				 print_field_name((enum print_field)__builtin_ctzll(unfit))) :
 		       NULL;
@@ -77,127 +79,96 @@ static void put_stack(struct csv_printer *printer, const struct sample *sample, 
 		memmove(out->data, out->data + 1, --out->size);
 }
 
-/* Appends a cell that holds text from the recording, and says whether the column is one. */
-static bool put_text(struct csv_printer *printer, const struct record *record,
-		     enum print_field column, struct buffer *out)
+static void put_hex(uint64_t value, struct buffer *out)
+{
+	value_put(out, &(struct value){ FORM_HEX, { value } });
+}
+
+/* Appends a cell that is spelled as in perf script, and says whether the column is one. */
+static bool put_own(struct csv_printer *printer, const struct record *record,
+		    enum print_field column, struct buffer *out)
 {
 	const struct model *model = printer->model;
-	const struct location *location = model_frame_location(model, record->sample.ip);
-	const struct object *object = model_frame_object(model, record->sample.ip);
-	const struct scope *scope = model_scope(model, location->names.scope);
-	struct bytes text = {};
+	const struct sample *sample = &record->sample;
+	const struct names *names = &model_frame_location(model, sample->ip)->names;
+	const struct scope *scope = model_scope(model, names->scope);
 
 	switch (column) {
-	case PRINT_HOST: text = describe_host(record->machine); break;
-	case PRINT_COMM: text = bytes_of_string(record->thread ? record->thread->comm : ""); break;
-	case PRINT_EVENT: text = bytes_of_string(record->event->name); break;
-	case PRINT_CGROUP: text = cgroup_names_find(&printer->cgroups, record); break;
-	case PRINT_SYM: text = model_string(model, location_symbol(model, location)); break;
-	case PRINT_DSO: text = bytes_of_string(object ? object->name : ""); break;
-	case PRINT_SRCLINE: text = model_string(model, scope->file); break;
-	case PRINT_STACK: put_stack(printer, &record->sample, out); break;
+	case PRINT_CGROUP:
+		text_escape(out, cgroup_names_find(&printer->cgroups, record), NULL);
+		break;
+	case PRINT_STACK: put_stack(printer, sample, out); break;
 	case PRINT_TRACE:
 		payload_texts_put(&printer->payloads, printer->options, record, out);
 		break;
-	default: return false;
-	}
-	text_escape(out, text, NULL);
-	if (column == PRINT_SRCLINE && text.size)
-		buffer_printf(out, ":%u", scope->line);
-	return true;
-}
-
-static void put_decimal_if(bool known, uint64_t value, struct buffer *out)
-{
-	if (known)
-		buffer_put_decimal(out, value, 0);
-}
-
-static void put_hex_if(bool known, uint64_t value, struct buffer *out)
-{
-	if (!known)
-		return;
-	buffer_put_string(out, "0x");
-	buffer_put_hex(out, value, 0);
-}
-
-static void put_envelope_number(const struct csv_printer *printer, const struct record *record,
-				enum print_field column, struct buffer *out)
-{
-	uint64_t time = print_time(printer->options, record);
-
-	if (column == PRINT_CPU && record->has_cpu)
-		buffer_put_signed(out, (int32_t)record->cpu, 0);
-	if ((column == PRINT_PID || column == PRINT_TID) && record->thread)
-		buffer_put_signed(out,
-				  column == PRINT_PID ? record->thread->pid : record->thread->tid,
-				  0);
-	if (column == PRINT_TOD && record->has_time && record->machine->wall_time)
-		describe_wall_time(record, printer->options->nanoseconds, out);
-	if (column == PRINT_TIME && record->has_time) {
-		buffer_put_decimal(out, time / NSEC_PER_SEC, 0);
-		buffer_put_byte(out, '.');
-		buffer_put_zero_padded(out, time % NSEC_PER_SEC, 9);
-	}
-}
-
-static void put_number(const struct csv_printer *printer, const struct record *record,
-		       enum print_field column, struct buffer *out)
-{
-	static const struct {
-		enum sample_field field;
-		void (*put)(bool known, uint64_t value, struct buffer *out);
-	} plain[PRINT_FIELD_COUNT] = {
-		[PRINT_MACHINE_PID] = { SAMPLE_MACHINE_PID, put_decimal_if },
-		[PRINT_VCPU] = { SAMPLE_VCPU, put_decimal_if },
-		[PRINT_ADDR] = { SAMPLE_ADDR, put_hex_if },
-		[PRINT_DATA_SRC] = { SAMPLE_DATA_SRC, put_hex_if },
-		[PRINT_PHYS_ADDR] = { SAMPLE_PHYS_ADDR, put_hex_if },
-		[PRINT_DATA_PAGE_SIZE] = { SAMPLE_DATA_PAGE_SIZE, put_decimal_if },
-		[PRINT_CODE_PAGE_SIZE] = { SAMPLE_CODE_PAGE_SIZE, put_decimal_if },
-	};
-	const struct model *model = printer->model;
-	const struct sample *sample = &record->sample;
-	struct weights weights = describe_weights(record);
-	bool weighed = sample_has(sample, SAMPLE_WEIGHT);
-
-	if (plain[column].put) {
-		plain[column].put(sample_has(sample, plain[column].field),
-				  sample->numbers[plain[column].field - SAMPLE_FIRST_NUMBER], out);
-		return;
-	}
-	switch (column) {
-	case PRINT_PERIOD: buffer_put_decimal(out, sample_period(sample), 0); break;
 	case PRINT_FLAGS: describe_sample_flags(sample->flags, false, out); break;
-	case PRINT_WEIGHT: put_decimal_if(weighed, weights.weight, out); break;
-	case PRINT_INS_LAT: put_decimal_if(weighed, weights.instruction_latency, out); break;
-	case PRINT_RETIRE_LAT: put_decimal_if(weighed, weights.retire_latency, out); break;
-	case PRINT_IP: put_hex_if(sample->ip, model_frame(model, sample->ip)->address, out); break;
-	case PRINT_INSNLEN: put_decimal_if(sample->insn.size, sample->insn.size, out); break;
+	case PRINT_SRCLINE:
+		text_escape(out, model_string(model, scope->file), NULL);
+		if (scope->file)
+			buffer_printf(out, ":%u", scope->line);
+		break;
+	case PRINT_SYMOFF:
+		if (names->function)
+			put_hex(frame_symbol_offset(model, sample->ip), out);
+		break;
+	case PRINT_INSNLEN:
+		if (sample->insn.size)
+			buffer_put_decimal(out, sample->insn.size, 0);
+		break;
 	case PRINT_INSN:
 		buffer_put_string(out, sample->insn.size ? "0x" : "");
 		buffer_put_hex_bytes(out, sample->insn);
 		break;
-	case PRINT_SYMOFF:
-		put_hex_if(model_frame_location(model, sample->ip)->names.function,
-			   frame_symbol_offset(model, sample->ip), out);
-		break;
-	default: put_envelope_number(printer, record, column, out); break;
+	default: return false;
+	}
+	return true;
+}
+
+static void put_field(struct csv_printer *printer, struct field *field, const struct record *record,
+		      struct buffer *out)
+{
+	struct value value;
+
+	if (!print_read_field(printer->options, field, printer->model, record, &value))
+		return;
+	if (value.form == FORM_WALL_TIME) {
+		wall_time_put(out, value.number.bits, printer->options->nanoseconds ? 9 : 6);
+	} else if (form_is_text(value.form)) {
+		text_escape(&printer->cell, value.text, NULL);
+		csv_put_cell(out, buffer_string(&printer->cell));
+		printer->cell.size = 0;
+	} else {
+		value_put(out, &value);
 	}
 }
 
+static void put_others(struct csv_printer *printer, const struct record *record, struct buffer *out)
+{
+	vector_for_each(field, &printer->options->fields.others) {
+		if (record)
+			put_field(printer, field, record, out);
+		else
+			csv_put_cell(out, field->name);
+		buffer_put_byte(out, ',');
+	}
+	out->size--;
+}
+
+/* With no record, the headings. */
 static void put_row(struct csv_printer *printer, const struct record *record, struct buffer *out)
 {
 	for (print_fields left = printer->columns; left;) {
 		enum print_field column = (enum print_field)__builtin_ctzll(left);
 
 		printer->cell.size = 0;
-		if (!record)
+		if (column == PRINT_OTHERS)
+			put_others(printer, record, out);
+		else if (!record)
 			buffer_put_string(out, print_field_name(column));
-		else if (put_text(printer, record, column, &printer->cell))
+		else if (put_own(printer, record, column, &printer->cell))
 			csv_put_cell(out, buffer_string(&printer->cell));
 		else
-			put_number(printer, record, column, out);
+			put_field(printer, &printer->fields[column], record, out);
 		left &= left - 1;
 		buffer_put_byte(out, left ? ',' : '\n');
 	}
@@ -230,6 +201,8 @@ static void csv_destroy(struct printer *base)
 	frame_texts_deinit(&printer->frames);
 	payload_texts_deinit(&printer->payloads);
 	cgroup_names_deinit(&printer->cgroups);
+	for (size_t i = 0; i < PRINT_FIELD_COUNT; i++)
+		field_deinit(&printer->fields[i]);
 	buffer_deinit(&printer->cell);
 	vector_deinit(&printer->stack);
 	free(printer);
@@ -245,5 +218,8 @@ struct printer *csv_printer_create(struct model *model, const struct print_optio
 		.options = options,
 		.frames = { .model = model, .print = put_frame, .context = model },
 	};
+	for (enum print_field column = 0; column < PRINT_OTHERS; column++)
+		error_free(field_parse(&printer->fields[column],
+				       bytes_of_string(print_field_name(column))));
 	return &printer->printer;
 }

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "formats/describe.h"
+#include "lib/field/field.h"
+
+/* After its key. Addresses, bytes and the time of day are strings, and a time is nanoseconds. */
+void json_put_value(struct buffer *out, const struct value *value);
 
 /* A sample's numbers, registers, counts and payload. */
 void json_put_sample_values(const struct record *record, struct buffer *out);

@@ -5,6 +5,7 @@
 #include "formats/json/json.h"
 #include "formats/json/members.h"
 #include "formats/perf/layout.h"
+#include "formats/read_field.h"
 
 struct json_printer {
 	struct printer printer;
@@ -12,6 +13,8 @@ struct json_printer {
 	const struct print_options *options;
 	struct frame_texts frames;
 	struct cgroup_names cgroups;
+	bool has_only_chosen; /* -F has replaced the usual keys */
+	VECTOR(struct field) parts; /* then those of its names that perf script has too */
 };
 
 static void put_source(const struct model *model, frame_id id, const struct source_frame *source,
@@ -35,6 +38,9 @@ static void put_source(const struct model *model, frame_id id, const struct sour
 		json_bytes(out, "file", model_string(model, source->file));
 	if (source->line)
 		json_unsigned(out, "line", source->line);
+	if (model_function(model, names->function)->language != LANGUAGE_NATIVE)
+		json_string(out, "language",
+			    language_name(model_function(model, names->function)->language));
 	if (source->inlined)
 		json_bool(out, "inlined", true);
 	if (frame->origin > FRAME_CFI)
@@ -63,6 +69,19 @@ static void put_place(const struct model *model, const char *key, frame_id id, s
 	source.inlined = false;
 	json_next(out, key);
 	put_source(model, id, &source, out);
+}
+
+static void put_labels(const struct labels *labels, struct buffer *out)
+{
+	if (!labels->count)
+		return;
+	json_open(out, "labels", '{');
+	vector_for_each(label, labels) {
+		json_string(out, NULL, label->key);
+		buffer_put_byte(out, ':');
+		json_put_string(out, bytes_of_string(label->value));
+	}
+	buffer_put_byte(out, '}');
 }
 
 static void put_envelope(const struct json_printer *printer, const struct record *record,
@@ -150,20 +169,18 @@ static void put_stack(struct json_printer *printer, const struct sample *sample,
 static void put_sample(struct json_printer *printer, const struct record *record,
 		       struct buffer *out)
 {
-	static const char *const modes[8] = {
-		"", "kernel", "user", "hypervisor", "guest-kernel", "guest-user", "", "",
-	};
 	const struct sample *sample = &record->sample;
 	struct bytes cgroup = cgroup_names_find(&printer->cgroups, record);
 
 	json_string(out, "event", record->event->name);
 	put_envelope(printer, record, out);
+	put_labels(&machine_host(record->machine)->labels, out);
 	if (sample_has(sample, SAMPLE_PERIOD))
 		json_unsigned(out, "period", sample->period);
 	if (sample->ip)
 		json_hex(out, "ip", model_frame(printer->model, sample->ip)->address);
 	json_put_sample_values(record, out);
-	put_if_known(out, "mode", modes[record_mode(record)]);
+	put_if_known(out, "mode", cpu_mode_name(record_mode(record)) ?: "");
 	if (sample_has(sample, SAMPLE_CGROUP) && cgroup.size)
 		json_bytes(out, "cgroup", cgroup);
 	if (sample->target)
@@ -171,6 +188,18 @@ static void put_sample(struct json_printer *printer, const struct record *record
 	if (sample_has(sample, SAMPLE_BRANCHES))
 		put_branches(printer->model, record, out);
 	put_stack(printer, sample, out);
+}
+
+static void put_chosen(const struct json_printer *printer, struct field *field,
+		       const struct record *record, struct buffer *out)
+{
+	struct value value;
+
+	if (!print_read_field(printer->options, field, printer->model, record, &value))
+		return;
+	json_string(out, NULL, field->name);
+	buffer_put_byte(out, ':');
+	json_put_value(out, &value);
 }
 
 static void json_print(struct printer *base, const struct record *record, struct buffer *out)
@@ -182,7 +211,12 @@ static void json_print(struct printer *base, const struct record *record, struct
 		cgroup_names_add(&printer->cgroups, record);
 	if (record->type == RECORD_SAMPLE) {
 		buffer_put_string(out, "{\"type\":\"sample\"");
-		put_sample(printer, record, out);
+		if (!printer->has_only_chosen)
+			put_sample(printer, record, out);
+		vector_for_each(field, &printer->parts)
+			put_chosen(printer, field, record, out);
+		vector_for_each(field, &printer->options->fields.others)
+			put_chosen(printer, field, record, out);
 		buffer_put_string(out, "}\n");
 	} else if (printer->options->shown[group]) {
 		buffer_put_byte(out, '{');
@@ -207,7 +241,29 @@ static void json_destroy(struct printer *base)
 
 	frame_texts_deinit(&printer->frames);
 	cgroup_names_deinit(&printer->cgroups);
+	vector_for_each(field, &printer->parts)
+		field_deinit(field);
+	vector_deinit(&printer->parts);
 	free(printer);
+}
+
+static bool replaces_all(const struct field_choice *choice)
+{
+	return choice->classes[0].removed == UINT64_MAX;
+}
+
+struct error *json_check_fields(const struct field_choice *choice)
+{
+	if (!field_choice_is_uniform(choice) ||
+	    (choice->classes[0].removed && !replaces_all(choice)))
+		return error_new("with --json, -F lists keys or adds them, for all events alike");
+	for (enum print_field part = 0; replaces_all(choice) && part < PRINT_OTHERS; part++)
+		if ((field_choice_named(choice) & BIT(part)) &&
+		    !field_is_listed(print_field_name(part)))
+			return error_new("%s is no key that -F can pick for --json; see "
+					 "tracepipe-fields(7)",
+					 print_field_name(part));
+	return NULL;
 }
 
 struct printer *json_printer_create(struct model *model, const struct print_options *options)
@@ -220,5 +276,13 @@ struct printer *json_printer_create(struct model *model, const struct print_opti
 		.options = options,
 		.frames = { .model = model, .print = put_frame, .context = model },
 	};
+	printer->has_only_chosen = replaces_all(&options->fields);
+	for (enum print_field part = 0; printer->has_only_chosen && part < PRINT_OTHERS; part++) {
+		if (!(field_choice_named(&options->fields) & BIT(part)))
+			continue;
+		vector_push(&printer->parts, (struct field){});
+		error_free(field_parse(&vector_last(&printer->parts),
+				       bytes_of_string(print_field_name(part))));
+	}
 	return &printer->printer;
 }

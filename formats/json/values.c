@@ -5,68 +5,42 @@
 #include "formats/json/json.h"
 #include "formats/json/members.h"
 
-static const struct {
-	enum sample_field field;
-	const char *key;
-	void (*put)(struct buffer *out, const char *key, uint64_t value);
-} numbers[] = {
-	{ SAMPLE_ADDR, "addr", json_hex },
-	{ SAMPLE_STREAM_ID, "stream_id", json_unsigned },
-	{ SAMPLE_DATA_SRC, "data_src", json_hex },
-	{ SAMPLE_TRANSACTION, "transaction", json_hex },
-	{ SAMPLE_PHYS_ADDR, "phys_addr", json_hex },
-	{ SAMPLE_CGROUP, "cgroup_id", json_unsigned },
-	{ SAMPLE_DATA_PAGE_SIZE, "data_page_size", json_unsigned },
-	{ SAMPLE_CODE_PAGE_SIZE, "code_page_size", json_unsigned },
-	{ SAMPLE_INSN_COUNT, "insn_count", json_unsigned },
-	{ SAMPLE_CYCLE_COUNT, "cycle_count", json_unsigned },
-	{ SAMPLE_MACHINE_PID, "machine_pid", json_unsigned },
-	{ SAMPLE_VCPU, "vcpu", json_unsigned },
-};
-
-static void put_field(const struct event_field *field, const struct field_value *value,
-		      struct buffer *out)
+void json_put_value(struct buffer *out, const struct value *value)
 {
-	size_t count = field->item_size ? value->bytes.size / field->item_size : 1;
+	if (value->form == FORM_ARRAY) {
+		buffer_put_byte(out, '[');
+		for (size_t i = 0; i < value_item_count(value); i++) {
+			struct value item = value_item(value, i);
 
-	json_string(out, NULL, field->name);
-	buffer_put_byte(out, ':');
-	if (field->type == FIELD_STRING) {
-		json_put_string(out, value->bytes);
-		return;
-	}
-	if (field->type >= FIELD_BYTES) {
-		buffer_put_byte(out, '"');
-		buffer_put_hex_bytes(out, value->bytes);
-		buffer_put_byte(out, '"');
-		return;
-	}
-	buffer_put_string(out, field->item_size ? "[" : "");
-	for (size_t i = 0; i < count; i++) {
-		uint64_t number = field->item_size ? field_item(field, value, i) : value->number;
-
-		buffer_put_string(out, i ? "," : "");
-		if (field->type == FIELD_SIGNED) {
-			buffer_put_signed(out, (int64_t)number, 0);
-		} else if (field->type == FIELD_UNSIGNED) {
-			buffer_put_decimal(out, number, 0);
-		} else {
-			buffer_put_string(out, "\"0x");
-			buffer_put_hex(out, number, 0);
-			buffer_put_byte(out, '"');
+			json_next(out, NULL);
+			json_put_value(out, &item);
 		}
+		buffer_put_byte(out, ']');
+	} else if (form_is_text(value->form)) {
+		json_put_string(out, value->text);
+	} else if (value->form == FORM_TIME) {
+		buffer_put_decimal(out, value->number.bits, 0);
+	} else if (value->form == FORM_DECIMAL || value->form == FORM_DURATION) {
+		value_put(out, value);
+	} else {
+		buffer_put_byte(out, '"');
+		value_put(out, value);
+		buffer_put_byte(out, '"');
 	}
-	buffer_put_string(out, field->item_size ? "]" : "");
 }
 
 static void put_fields(const struct record *record, struct buffer *out)
 {
-	struct field_value value;
+	struct value value;
 
 	json_open(out, "fields", '{');
-	vector_for_each(field, &record->event->fields)
-		if (event_read_field(record->event, field, &record->sample, &value))
-			put_field(field, &value, out);
+	vector_for_each(field, &record->event->fields) {
+		if (!value_of_payload(record, field, &value))
+			continue;
+		json_string(out, NULL, field->name);
+		buffer_put_byte(out, ':');
+		json_put_value(out, &value);
+	}
 	buffer_put_byte(out, '}');
 }
 
@@ -156,10 +130,14 @@ void json_put_sample_values(const struct record *record, struct buffer *out)
 	const struct sample *sample = &record->sample;
 	const struct event *event = record->event;
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		if (sample_has(sample, numbers[i].field))
-			numbers[i].put(out, numbers[i].key,
-				       sample->numbers[numbers[i].field - SAMPLE_FIRST_NUMBER]);
+	for (const struct field_kind *kind = field_kinds; kind->member; kind++) {
+		struct number number = { sample->numbers[kind->member - SAMPLE_FIRST_NUMBER] };
+
+		if (!sample_has(sample, kind->member))
+			continue;
+		json_next(out, kind->name);
+		json_put_value(out, &(struct value){ kind->form, number });
+	}
 	if (sample->id)
 		json_unsigned(out, "id", sample->id);
 	if (sample_has(sample, SAMPLE_BRANCH_INDEX))

@@ -32,6 +32,11 @@ static const struct field_kind *find_kind(struct bytes name)
 	return NULL;
 }
 
+bool field_is_listed(const char *name)
+{
+	return find_kind(bytes_of_string(name));
+}
+
 /* Among the table's names, and with `model` those of its events' fields. */
 static const char *nearest_name(const char *typed, bool in_table, const struct model *model)
 {
@@ -114,43 +119,30 @@ static const struct bound_field *bind_payload(struct field *field, const struct 
 		return bound;
 
 	const struct event_field *own = event_find_field(event, field->member);
-	bool is_array = own && own->item_size && own->type <= FIELD_HEX;
 
-	bound->is_known = true;
-	bound->form = field_row(field)->form;
-	if (own && (is_array || field->item < 0)) {
-		bound->field = own;
-		bound->form = is_array && field->item < 0 ? FORM_ARRAY : form_of_payload(own);
-	}
+	*bound = (struct bound_field){ true, field_row(field)->form };
+	if (!own || (field->item >= 0 && form_of_payload(own) != FORM_ARRAY))
+		return bound;
+	bound->field = own;
+	bound->form = field->item < 0 ? form_of_payload(own) : form_of_item(own);
 	return bound;
 }
 
 bool field_read_payload(struct field *field, const struct field_subject *subject,
 			struct value *value)
 {
-	const struct record *record = subject->record;
-	const struct bound_field *bound = bind_payload(field, record->event);
-	const struct event_field *own = bound->field;
-	struct field_value read;
+	const struct bound_field *bound = bind_payload(field, subject->record->event);
 
-	if (!own && field->fallback) {
+	if (!bound->field) {
 		value->form = bound->form;
-		return field->fallback->read(field, subject, value);
+		return field->fallback && field->fallback->read(field, subject, value);
 	}
-	if (!own || !event_read_field(record->event, own, &record->sample, &read))
+	if (!value_of_payload(subject->record, bound->field, value) ||
+	    (field->item >= 0 && (size_t)field->item >= value_item_count(value)))
 		return false;
-	*value = (struct value){
-		.form = bound->form,
-		.number = { read.number, own->type == FIELD_SIGNED && (int64_t)read.number < 0 },
-		.text = read.bytes,
-		.items = own,
-		.big_endian = read.big_endian,
-	};
-	if (field->item < 0)
-		return true;
-	if ((size_t)field->item >= value_item_count(value))
-		return false;
-	value->number = value_item(value, (size_t)field->item).number;
+	if (field->item >= 0)
+		*value = value_item(value, (size_t)field->item);
+	value->form = bound->form;
 	return true;
 }
 

@@ -80,6 +80,9 @@ struct field {
 
 void field_deinit(struct field *field);
 
+/* Whether the table has the name, or its family. */
+bool field_is_listed(const char *name);
+
 /* The error suggests the nearest name. Deinitialize the field even then. */
 MUST_CHECK struct error *field_parse(struct field *field, struct bytes name);
 

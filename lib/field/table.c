@@ -114,7 +114,7 @@ READER(read_cpumode)
 READER(read_member)
 {
 	const struct sample *sample = &of->record->sample;
-	enum sample_field member = field->kind->member;
+	enum sample_field member = field_row(field)->member;
 
 	return give(value, sample_has(sample, member),
 		    sample->numbers[member - SAMPLE_FIRST_NUMBER]);

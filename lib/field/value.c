@@ -17,17 +17,37 @@ uint64_t sample_flag_named(struct bytes name)
 	return 0;
 }
 
+static enum value_form form_by_type(const struct event_field *field)
+{
+	if (field->type > FIELD_HEX)
+		return field->type == FIELD_STRING ? FORM_TEXT : FORM_BYTES;
+	return field->item_size ? FORM_ARRAY : field->type == FIELD_HEX ? FORM_HEX : FORM_DECIMAL;
+}
+
 enum value_form form_of_payload(const struct event_field *field)
 {
-	switch (field->type) {
-	case FIELD_UNSIGNED:
-	case FIELD_SIGNED:
-		return bytes_end_with(bytes_of_string(field->name), "_ns") ? FORM_DURATION :
-									     FORM_DECIMAL;
-	case FIELD_HEX: return FORM_HEX;
-	case FIELD_STRING: return FORM_TEXT;
-	default: return FORM_BYTES;
-	}
+	enum value_form form = form_by_type(field);
+
+	return form == FORM_DECIMAL && bytes_end_with(bytes_of_string(field->name), "_ns") ?
+		       FORM_DURATION :
+		       form;
+}
+
+bool value_of_payload(const struct record *record, const struct event_field *field,
+		      struct value *value)
+{
+	struct field_value read;
+
+	if (!event_read_field(record->event, field, &record->sample, &read))
+		return false;
+	*value = (struct value){
+		.form = form_by_type(field),
+		.number = { read.number, field->type == FIELD_SIGNED && (int64_t)read.number < 0 },
+		.text = read.bytes,
+		.items = field,
+		.big_endian = read.big_endian,
+	};
+	return true;
 }
 
 struct value value_item(const struct value *array, size_t index)
@@ -36,7 +56,7 @@ struct value value_item(const struct value *array, size_t index)
 	uint64_t bits = field_item(array->items, &whole, index);
 
 	return (struct value){
-		.form = array->items->type == FIELD_HEX ? FORM_HEX : FORM_DECIMAL,
+		.form = form_of_item(array->items),
 		.number = { bits, array->items->type == FIELD_SIGNED && (int64_t)bits < 0 },
 	};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
-#include "lib/model/event.h"
+#include "lib/model/record.h"
 
 /* Any signed or unsigned 64-bit value. */
 struct number {
@@ -60,8 +60,17 @@ static inline bool form_is_text(enum value_form form)
 	return form == FORM_TEXT || form == FORM_PATH;
 }
 
-/* The form of an event's own field, or of each of its items. A name in _ns is a duration. */
+/* The form of an event's own field. A number whose name ends in _ns is a duration. */
 enum value_form form_of_payload(const struct event_field *field);
+
+/* False if the sample does not hold that field of its event. A duration is given as a decimal. */
+bool value_of_payload(const struct record *record, const struct event_field *field,
+		      struct value *value);
+
+static inline enum value_form form_of_item(const struct event_field *array)
+{
+	return array->type == FIELD_HEX ? FORM_HEX : FORM_DECIMAL;
+}
 
 static inline size_t value_item_count(const struct value *array)
 {

@@ -6,7 +6,6 @@
 
 #include "lib/base/duration.h"
 
-#define DAY (NSEC_PER_SEC * 60 * 60 * 24)
 #define LAST_YEAR 2261 /* whose nanoseconds fit 63 bits */
 
 void wall_time_put(struct buffer *out, uint64_t time, unsigned int decimals)
@@ -76,10 +75,10 @@ bool wall_time_parse(struct bytes text, struct typed_time *typed)
 		return false;
 	seconds -= zone.tm_gmtoff;
 	if (!typed->has_date)
-		seconds += 2 * DAY / NSEC_PER_SEC;
+		seconds += 2 * NSEC_PER_DAY / NSEC_PER_SEC;
 	typed->time = (uint64_t)seconds * NSEC_PER_SEC + fraction;
 	if (!typed->has_date)
-		typed->time %= DAY;
+		typed->time %= NSEC_PER_DAY;
 	return seconds >= 0;
 }
 
@@ -88,7 +87,9 @@ uint64_t wall_time_settle(struct typed_time typed, uint64_t near)
 	if (typed.has_date)
 		return typed.time;
 
-	uint64_t ahead = (typed.time + DAY - near % DAY) % DAY;
+	uint64_t ahead = (typed.time + NSEC_PER_DAY - near % NSEC_PER_DAY) % NSEC_PER_DAY;
 
-	return ahead <= DAY / 2 || near + ahead < DAY ? near + ahead : near + ahead - DAY;
+	return ahead <= NSEC_PER_DAY / 2 || near + ahead < NSEC_PER_DAY ?
+		       near + ahead :
+		       near + ahead - NSEC_PER_DAY;
 }

@@ -4,6 +4,8 @@
 #include "lib/base/buffer.h"
 #include "lib/model/record.h"
 
+#define NSEC_PER_DAY (NSEC_PER_SEC * 60 * 60 * 24)
+
 /* False if the record has no time, or its recording no wall clock. */
 static inline bool wall_time_of(const struct record *record, uint64_t *time)
 {

@@ -53,6 +53,8 @@ struct expression *expression_create(struct model *model)
 
 void expression_destroy(struct expression *expression)
 {
+	if (!expression)
+		return;
 	vector_for_each(condition, &expression->conditions)
 		node_destroy(*condition);
 	vector_deinit(&expression->conditions);

@@ -1,9 +1,6 @@
 /* Trims stacks by the names of their functions. */
 #include "lib/filter/trimmer.h"
 
-#include "lib/filter/expression.h"
-#include "lib/model/stack.h"
-
 /* Sets the generations of trimmed locations apart from those of code. */
 #define GENERATION_TRIMMED 0x80000000U
 
@@ -96,11 +93,18 @@ static struct error *list_calls(struct trimmer *trimmer, stack_id stack)
 		if (unlikely(location->names.level == NAMES_NONE))
 			TRY(names_required(model, model_frame(model, frame)->location,
 					   NAMES_SYMBOLS, "trimming stacks"));
-		location_for_each_source(source, model, location)
-			vector_push(&trimmer->calls,
-				    (struct call){
-					    frame, source,
-					    match_function(trimmer, location, source.name) });
+		location_for_each_source(source, model, location) {
+			struct call call = { frame, source,
+					     match_function(trimmer, location, source.name) };
+			bool is_kept = true;
+
+			if (trimmer->plan->keep)
+				TRY(expression_test_function(
+					trimmer->plan->keep,
+					&(struct frame_function){ frame, source }, &is_kept));
+			call.matches |= is_kept ? 0 : MATCH_HIDE;
+			vector_push(&trimmer->calls, call);
+		}
 	}
 	return NULL;
 }

@@ -14,7 +14,7 @@ static bool could_swamp_regcomp(const char *text)
 	return repeats > 8;
 }
 
-static void evaluate(struct node *root, const struct windows *windows)
+static void evaluate(struct node *root, struct windows *windows)
 {
 	static const uint8_t raw[16] = { 1, 2, 3 };
 	struct model model;
@@ -23,6 +23,7 @@ static void evaluate(struct node *root, const struct windows *windows)
 
 	model_init(&model);
 	record.machine = model_add_machine(&model);
+	record.machine->wall_time = NSEC_PER_SEC;
 	record.thread = model_intern_thread(&model, record.machine, 1, 1);
 	record.event = model_add_event(&model, record.machine);
 	event_set_name(record.event, bytes_of_string("cycles:u"));
@@ -65,8 +66,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		node_destroy(TAKE(root));
 		error_free(error);
 	}
-	if (root || windows.count)
+	if (root || windows.all.count)
 		evaluate(root, &windows);
-	vector_deinit(&windows);
+	windows_deinit(&windows);
 	return 0;
 }

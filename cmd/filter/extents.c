@@ -1,0 +1,65 @@
+/* Finds when each recording begins and ends, by reading its input twice. */
+#include "cmd/filter/extents.h"
+
+#define RECORDS_PER_RELEASE 4096
+
+/* Machines are numbered in the order of their arrival, so the two readings agree on them. */
+static void look_ahead(struct extent_finder *finder)
+{
+	struct input *input = &finder->stage->input;
+	uint32_t machines_before = finder->stage->model.last_machine_id;
+	struct model model;
+	struct input again = { .name = input->name, .model = &model };
+	struct record record;
+	struct error *error;
+
+	model_init(&model);
+	model.unneeded = NEED_USER_SPACES | NEED_EVERY_STACK | NEED_ENDED_MACHINES;
+	source_init_memory(&again.source, input->source.map);
+	for (uint64_t count = 1;
+	     !(error = input_read(&again, &record)) && record.type != RECORD_END; count++) {
+		if (record.type == RECORD_SAMPLE && again.format == INPUT_PERF &&
+		    extent_in_header(record.machine).is_known)
+			break;
+		if (record.type == RECORD_SAMPLE && record.has_time)
+			windows_extend(finder->windows,
+				       machines_before + machine_host(record.machine)->id,
+				       record.time);
+		if (record.type == RECORD_RESET || model_is_full(&model))
+			model_reset(&model);
+		if (count % RECORDS_PER_RELEASE == 0)
+			source_release(&input->source);
+	}
+	error_free(error); /* the second reading will meet it, and tell */
+	input_deinit(&again);
+	model_deinit(&model);
+}
+
+/* A pipe can be read only once, so it goes to a temporary file first. */
+static bool open_next(struct stage *stage)
+{
+	stage->input_is_open = true;
+	return stage_open_input(stage, &stage->input,
+				stage->line.operands.items[stage->inputs_opened++]) &&
+	       stage_check(stage,
+			   error_wrap(source_spool(&stage->input.source), "%s", stage->input.name));
+}
+
+static bool next(void *context, struct record *record)
+{
+	struct extent_finder *finder = context;
+	struct stage *stage = finder->stage;
+
+	if (!stage->input_is_open && stage->inputs_opened < stage->line.operands.count) {
+		if (!open_next(stage))
+			return false;
+		look_ahead(finder);
+	}
+	return finder->inputs.next(finder->inputs.context, record);
+}
+
+void extent_finder_start(struct extent_finder *finder, struct stage *stage, struct windows *windows)
+{
+	*finder = (struct extent_finder){ stage, stage->source, windows };
+	stage->source = (struct record_source){ .next = next, .context = finder };
+}
