@@ -1,6 +1,7 @@
 /* Turns a sample's registers and stack dump into a stack. */
 #include "lib/unwind/unwinder.h"
 
+#include "lib/interpreter/weave.h"
 #include "lib/model/chain.h"
 #include "lib/unwind/quick.h"
 #include "lib/unwind/stitch.h"
@@ -12,6 +13,7 @@ struct unwinder {
 	struct stepper stepper;
 	struct quick_walker quick;
 	struct stitcher stitcher;
+	struct weave weave;
 	MEMO(frame_id) first_frames; /* by the sample's own */
 	struct stack_builder builder;
 	struct buffer chain;
@@ -32,6 +34,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 	stepper_deinit(&unwinder->stepper);
 	quick_walker_deinit(&unwinder->quick);
 	stitcher_deinit(&unwinder->stitcher);
+	weave_deinit(&unwinder->weave);
 	memo_deinit(&unwinder->first_frames);
 	stack_builder_deinit(&unwinder->builder);
 	buffer_deinit(&unwinder->chain);
@@ -96,7 +99,9 @@ static bool returns_into_vdso(const struct unwinder *unwinder, const struct unwi
 /* Adds the frame that `state` is in, and moves on to its caller. */
 static enum stack_end step(struct unwinder *unwinder, frame_id id, struct unwind_state *state)
 {
-	if (unwinder->builder.frames.count == unwinder->options.max_stack)
+	uint64_t sp = unwind_sp(state);
+
+	if (unwinder->builder.frames.count >= unwinder->options.max_stack)
 		return STACK_END_MAX_STACK;
 	stack_builder_add(&unwinder->builder, id);
 	if (unwinder->options.stitch && state->thread)
@@ -115,6 +120,8 @@ static enum stack_end step(struct unwinder *unwinder, frame_id id, struct unwind
 		if (unwinder->stitcher.walked.count)
 			vector_last(&unwinder->stitcher.walked).is_return = false;
 	}
+	if (unlikely(unwinder->weave.calls.count) && !end)
+		weave_place(&unwinder->weave, &unwinder->builder, sp, unwind_sp(state));
 	return end;
 }
 
@@ -127,7 +134,7 @@ static enum stack_end walk(struct unwinder *unwinder, const struct sample *sampl
 
 	enum stack_end end = step(unwinder, resolve_first(unwinder, sample, state), state);
 
-	if (!end && !options->backend && !options->stitch)
+	if (!end && !options->backend && !options->stitch && !unwinder->weave.calls.count)
 		end = quick_walk(&unwinder->quick, &unwinder->stepper, state, &unwinder->builder,
 				 options->max_stack);
 	while (!end)
@@ -156,12 +163,19 @@ static void unwind(struct unwinder *unwinder, struct record *record, struct unwi
 	struct sample *sample = &record->sample;
 
 	/* The unwound frames replace recorded ones, whose chain is then kept as it was. */
-	if (!take_recorded(unwinder, sample, false) && !sample_has(sample, SAMPLE_CHAIN)) {
+	if (!take_recorded(unwinder, sample, false) &&
+	    !weave_resume(&unwinder->weave, model, sample->stack) &&
+	    !sample_has(sample, SAMPLE_CHAIN)) {
 		unwinder->chain.size = 0;
 		chain_put_recorded(model, sample, &unwinder->chain);
 		sample_set_bytes(sample, SAMPLE_CHAIN, buffer_view(&unwinder->chain));
 	}
 	sample->stack_end = walk(unwinder, sample, state);
+	weave_finish(&unwinder->weave, &unwinder->builder);
+	if (unwinder->builder.frames.count > unwinder->options.max_stack) {
+		unwinder->builder.frames.count = unwinder->options.max_stack;
+		sample->stack_end = STACK_END_MAX_STACK;
+	}
 	sample->stack = stack_builder_finish(&unwinder->builder, model);
 	sample->fields |= BIT(SAMPLE_STACK);
 
