@@ -78,7 +78,7 @@ static struct link link_of(struct binaries *binaries, stack_id stack)
 	return link;
 }
 
-/* These call main() and the first function of each thread, and nobody misses their callers. */
+/* These call main() and the first function of each thread, and what comes after is not missed. */
 static bool may_start_threads(const struct link *link)
 {
 	static const char *const libraries[] = { "libc.so",   "libc-",	"libpthread", "ld-musl",
@@ -99,9 +99,8 @@ static bool breaks_chain(const struct link *link, const struct link *caller, boo
 		return is_leaf && caller->habit == NO_CODE;
 	if (link->habit == HAS_NO_FRAME && is_leaf)
 		return caller->habit == NO_CODE ||
-		       (caller->object == link->object) != (caller->habit == KEEPS_POINTER);
-	return link->habit >= HAS_NO_FRAME &&
-	       (is_leaf || caller->habit != NO_CODE || !may_start_threads(link));
+		       (caller->habit == KEEPS_POINTER && caller->object != link->object);
+	return link->habit >= HAS_NO_FRAME && (is_leaf || !may_start_threads(link));
 }
 
 /* The binary in which a chain of user frames first loses a caller, or NULL. */

@@ -3,26 +3,7 @@
 
 #include <inttypes.h>
 
-static const char *const cures[STACK_END_COUNT] = {
-	[STACK_END_DUMP_TOO_SHORT] =
-		"record with a larger --call-graph dwarf,SIZE (65528 at most), or try --stitch",
-	[STACK_END_NO_FILE] = "say where the file is with --symfs or --buildid-dir",
-	[STACK_END_WRONG_BUILD] = "give the recorded build with --symfs or --buildid-dir",
-	[STACK_END_NO_CFI] = "give its debug file with --debug-dir, or build it with "
-			     "-fasynchronous-unwind-tables or frame pointers",
-	[STACK_END_BAD_CFI] = "its unwind tables do not fit the stack: check the .cfi directives "
-			      "of assembly code there",
-	[STACK_END_STACK_SWITCH] =
-		"the callers are on a stack that was not dumped; for Go, record with -g",
-	[STACK_END_BAD_ADDRESS] = "the return address leads to no code: check the .cfi directives "
-				  "of assembly code there, and whether events were lost",
-	[STACK_END_MAX_STACK] = "raise --max-stack",
-};
-
-const char *stack_end_cure(enum stack_end end)
-{
-	return end < STACK_END_COUNT ? cures[end] : NULL;
-}
+#include "lib/profile/account.h"
 
 void stack_ends_deinit(struct stack_ends *ends)
 {
@@ -67,7 +48,7 @@ void stack_ends_report(struct stack_ends *ends, void (*say)(const char *format, 
 		const char *name = total->key.binary ?
 					   strings_text(&ends->names, total->key.binary) :
 					   "[unknown]";
-		const char *cure = stack_end_cure(total->key.end);
+		const char *cure = gap_cure_of_cut(total->key.end);
 
 		if (!total->key.binary && total->key.end == STACK_END_NO_FILE)
 			cure = "nothing was mapped there, as during exec or after lost events";

@@ -1,10 +1,7 @@
-/* Counts how many stacks ended in which binary for which reason, and knows the cures. */
+/* Counts how many stacks ended in which binary for which reason. */
 #pragma once
 
 #include "lib/model/stack.h"
-
-/* What the user can do about stacks that end so. NULL if nothing. */
-const char *stack_end_cure(enum stack_end end);
 
 struct end_total {
 	struct end_key {
