@@ -47,6 +47,8 @@ static struct error *option_inside(const char *argument, void *target)
 }
 
 static const struct option_row options[] = {
+	{ "waits", 0, NULL, option_flag, &plan.drops_calls, "write only waits" },
+	{ "calls", 0, NULL, option_flag, &plan.drops_waits, "write only calls" },
 	{ "pair", 0, "ENTRY,EXIT", option_pair, &plan.roles, "pair these two events too" },
 	{ "key", 0, "FIELD[,FIELD]", option_key, NULL,
 	  "pair those by a value, across threads, and nothing else" },
@@ -71,6 +73,19 @@ static const struct command command = {
 	.example = "trace-span switches.data | trace-symbolize | trace-flame >off-cpu.svg",
 	.output = WRITES_STREAM,
 };
+
+static struct error *settle_options(void)
+{
+	if (plan.roles.pairs_by_key && !plan.roles.given.count)
+		return error_new("--key needs --pair, to say which event opens and which closes");
+	if (plan.drops_calls && (plan.drops_waits || plan.roles.given.count || plan.keeps_inside))
+		return error_new("--waits takes no --calls, --pair or --inside");
+	plan.drops_waits |= plan.roles.pairs_by_key && !plan.keeps_inside;
+	if (plan.drops_waits && plan.joins_wakers)
+		return error_new("--wakers is about waits, which --calls and --key leave out");
+	plan.keeps_unclosed |= plan.drops_closed;
+	return NULL;
+}
 
 static void write_span(void *stage, const struct record *span)
 {
@@ -124,9 +139,8 @@ int main(int argc, char **argv)
 	struct span_counts counts;
 
 	stage_parse(&stage, &command, argc, argv);
-	if (plan.roles.pairs_by_key && !plan.roles.given.count)
-		die(error_new("--key needs --pair, to say which event opens and which closes"));
-	plan.keeps_unclosed |= plan.drops_closed;
+	if (!stage_check(&stage, settle_options()))
+		die(stage.error);
 	stage_open(&stage, command.output);
 
 	struct spanner *spanner = spanner_create(&stage.model, &plan, write_span, &stage);

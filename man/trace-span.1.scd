@@ -45,6 +45,9 @@ open when events are lost, or when its thread exits, counts as unpaired.
 
 # OPTIONS
 
+*--waits*, *--calls*
+	Pair only switches, or only the others.
+
 *--pair* _ENTRY_,_EXIT_
 	Pair these two events as well. It may be repeated. Short names will do, as
 	*tracepipe-fields*(7) has them.

@@ -134,6 +134,8 @@ weight_of() {
 		lines_are '10 230 2 span.event=p:f span.start=220 span.n=8 span.duration_ns=30 span.unclosed=1'
 	trace-span -q --inside story | trace-filter -e 'span.duration_ns > 50ns' | trace-fold --event cs |
 		lines_are 'app;main;f;sleep 30'
+	spans --waits <script | lines_are '10 140 30 preempted=0'
+	spans --calls <script | cut -d' ' -f2 | lines_are 110 100
 	run -2 trace-span --inside=h -o out story
 	contains "$output" "no event is named 'h'"
 }

@@ -227,8 +227,14 @@ static void add_sample(struct spanner *spanner, const struct record *record)
 		keyed_add(spanner, record, &role, false);
 	switch (role.kind) {
 	case ROLE_ENTRY:
-	case ROLE_EXIT: add_call(spanner, record, &role); break;
-	case ROLE_SWITCH_OUT: waits_add_switch_sample(spanner, record, &role); break;
+	case ROLE_EXIT:
+		if (!spanner->plan->drops_calls)
+			add_call(spanner, record, &role);
+		break;
+	case ROLE_SWITCH_OUT:
+		if (!spanner->plan->drops_waits)
+			waits_add_switch_sample(spanner, record, &role);
+		break;
 	case ROLE_WAKEUP: waits_add_wakeup(spanner, record, &role); break;
 	default:
 		if (spanner->plan->keeps_inside && !is_keyed)
@@ -282,7 +288,10 @@ void spanner_add(struct spanner *spanner, const struct record *record)
 		spanner->latest = max(spanner->latest, record->time);
 	switch (record->type) {
 	case RECORD_SAMPLE: add_sample(spanner, record); break;
-	case RECORD_SWITCH: waits_add_switch(spanner, record); break;
+	case RECORD_SWITCH:
+		if (!spanner->plan->drops_waits)
+			waits_add_switch(spanner, record);
+		break;
 	case RECORD_RESET: keep_all(spanner); break;
 	case RECORD_EVENT: add_event(spanner, record->event); break;
 	case RECORD_FORK:

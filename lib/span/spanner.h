@@ -8,6 +8,7 @@
 struct span_plan {
 	struct span_roles roles;
 	struct field opening_key, closing_key; /* with roles.pairs_by_key */
+	bool drops_waits, drops_calls;
 	bool keeps_unclosed, drops_closed;
 	bool keeps_inside;
 	bool joins_wakers;

@@ -48,8 +48,7 @@ static void end_wait(struct spanner *spanner, struct track *track, uint64_t end,
 		else
 			add_wakeup(spanner, &span, track->wakeup);
 	}
-	if (!spanner->plan->roles.pairs_by_key || spanner->plan->keeps_inside)
-		span_end(spanner, &span, ending, NULL);
+	span_end(spanner, &span, ending, NULL);
 	track_remove(track, track->open.count - 1);
 }
 
@@ -65,7 +64,7 @@ void waits_end(struct spanner *spanner, struct track *track, enum ending ending)
 				 ending);
 			continue;
 		}
-		spanner->counts.unclosed += !spanner->plan->roles.pairs_by_key;
+		spanner->counts.unclosed++;
 		track_remove(track, track->open.count - 1);
 	}
 }
