@@ -87,8 +87,8 @@ static struct error *check_options(void)
 		return error_new("choose one of --reltime and --deltatime");
 	if ((json || csv) && (header || header_only || show_info))
 		return error_new("only text has a header; trace-info --json gives the same facts");
-	if (json && memcmp(&options.fields, &(struct field_choice){}, sizeof(options.fields)) != 0)
-		return error_new("--json has every field, so it takes no -F; pick keys with jq");
+	if (json)
+		TRY(json_check_fields(&options.fields));
 	if (csv && memchr(options.shown, true, sizeof(options.shown)))
 		return error_new("--csv has rows only for samples; --json shows other records too");
 	return csv ? csv_check_fields(&options.fields) : NULL;
@@ -201,6 +201,7 @@ int main(int argc, char **argv)
 	instructions_deinit(&extras.instructions);
 	call_depths_deinit(&extras.depths);
 	printer->destroy(printer);
+	field_choice_deinit(&options.fields);
 	kernel_functions_deinit(&functions);
 	dlfilter_stop(&dlfilter, &stage);
 	return stage_finish(&stage);

@@ -27,6 +27,10 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 	fixed. _CLASS_ limits the choice to *hw*, *sw*, *trace*, *raw*, *break*
 	or *synth* events. The option may be repeated.
 
+	Any field of *tracepipe-fields*(7) will do too, such as *labels.*_KEY_,
+	*fields.*_NAME_ or *build_id*. Text shows those as NAME=VALUE, and CSV as its
+	last columns. With *--json*, a list picks the keys, and _+field_ adds one.
+
 *--json*, *--csv*
 	Print JSON Lines or CSV, described below.
 
@@ -110,11 +114,13 @@ U+FFFD.
 
 _event_, _time_, _tod_, _cpu_, _pid_, _tid_, _comm_, _period_, _ip_, _mode_
 	As in text. _host_ is added when there are several recordings, and
-	_late_ when the sample is out of time order.
+	_late_ when the sample is out of time order. _labels_ is an object of the
+	recording's labels, if it has any.
 
 _stack_, _stack_end_
 	Frames from the leaf up, each with _ip_, _dso_, _vaddr_, _sym_,
-	_symoff_, _file_, _line_ and _inlined_ where known, and _via_ if it was
+	_symoff_, _file_, _line_ and _inlined_ where known, _language_ if it is
+	an interpreter's, and _via_ if it was
 	not found by the kernel or by call-frame information. A sample without
 	a stack has one frame, for its address.
 

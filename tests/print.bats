@@ -162,7 +162,7 @@ hostile() {
 	contains "$output" 'did you mean time?'
 	run -0 trace-print -F tid,cpu,tod perf.data
 	contains "$output" 'was recorded without cpu, tod'
-	run -2 trace-print --json -F comm perf.data
+	run -2 trace-print --json -F -comm perf.data
 	run -2 trace-print --csv -F brstack perf.data
 }
 

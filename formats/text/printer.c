@@ -2,13 +2,32 @@
 #include "formats/text/printer.h"
 
 #include "formats/perf/kinds.h"
+#include "formats/read_field.h"
 #include "formats/text/parts.h"
+#include "lib/base/text.h"
 
 #define F(name) BIT(PRINT_##name)
 #define NAMED_IP (F(IP) | F(SYM) | F(SYMOFF) | F(DSO))
 
 /* The kinds of line. */
 enum { ON_SIDEBAND = 1, ON_PLAIN = 2, ON_BRANCH = 4, ON_SAMPLE = 6, ON_ALL = 7 };
+
+/* The fields that perf script lacks, each as NAME=VALUE. */
+static void put_others(const struct text_line *line, struct buffer *out)
+{
+	const struct print_options *options = line->printer->options;
+	struct value value;
+
+	vector_for_each(field, &options->fields.others) {
+		if (!print_read_field(options, field, line->printer->model, line->record, &value))
+			continue;
+		buffer_printf(out, " %s=", field->name);
+		if (form_is_text(value.form))
+			text_escape(out, value.text, NULL);
+		else
+			value_put(out, &value);
+	}
+}
 
 /* A part is printed on the given kinds of line, if any of its fields is chosen. */
 static const struct {
@@ -34,6 +53,7 @@ static const struct {
 	{ F(DATA_SRC), ON_PLAIN, text_put_data_source },
 	{ F(WEIGHT) | F(INS_LAT) | F(RETIRE_LAT), ON_PLAIN, text_put_weights },
 	{ F(CGROUP), ON_PLAIN, text_put_cgroup },
+	{ F(OTHERS), ON_SAMPLE, put_others },
 	{ F(IP) | F(STACK), ON_SAMPLE, text_put_ip },
 	{ F(ADDR), ON_BRANCH, text_put_branch_target },
 	{ F(IPC), ON_BRANCH, text_put_ipc },
