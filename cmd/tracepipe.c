@@ -167,6 +167,7 @@ int main(int argc, char **argv)
 						[STEP_DECODE] = { "trace-decode-aux" },
 						[STEP_UNWIND] = { "trace-unwind" },
 						[STEP_NAME] = { "trace-symbolize" },
+						[STEP_SPAN] = { "trace-span" },
 						[STEP_FILTER] = { "trace-filter" },
 						[STEP_LAST] = { goal->program } } };
 

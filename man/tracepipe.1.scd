@@ -59,8 +59,8 @@ default, and a table fits the width.
 
 Any other option goes to the goal's filter if that has it. Otherwise it goes to the
 first of these that has it, which then joins the pipeline: *trace-record*(1) when
-recording, *trace-decode-aux*(1), *trace-unwind*(1), *trace-symbolize*(1) and
-*trace-filter*(1).
+recording, *trace-decode-aux*(1), *trace-unwind*(1), *trace-symbolize*(1),
+*trace-span*(1) and *trace-filter*(1).
 
 So *-e* is an event when recording, and an expression when reading a file;
 *--expression* is always the filter's. With *print*, *-F* lists fields, so give the

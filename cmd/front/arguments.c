@@ -10,8 +10,8 @@ struct known_option {
 	struct bytes name, letter, argument;
 };
 
-static const enum step_role precedence[] = { STEP_LAST,	  STEP_RECORD, STEP_DECODE,
-					     STEP_UNWIND, STEP_NAME,   STEP_FILTER };
+static const enum step_role precedence[] = { STEP_LAST, STEP_RECORD, STEP_DECODE, STEP_UNWIND,
+					     STEP_NAME, STEP_SPAN,   STEP_FILTER };
 
 /* Any of these says what to record, so there is no input to read. */
 static const char *const targets[] = { "pid", "all-cpus", "cgroup" };
