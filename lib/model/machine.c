@@ -8,6 +8,7 @@
 
 #define FEATURE_COMMAND_LINE 11
 #define SERIES_OPTION "--switch-output"
+#define OUR_RECORDER "trace-record" /* whose files each stand alone */
 
 void machine_destroy(struct machine *machine)
 {
@@ -34,7 +35,9 @@ void machine_set_feature(struct machine *machine, const struct feature *feature)
 {
 	if (feature->kind == FEATURE_COMMAND_LINE && feature->data.size)
 		machine->is_series = memmem(feature->data.data, feature->data.size, SERIES_OPTION,
-					    strlen(SERIES_OPTION));
+					    strlen(SERIES_OPTION)) &&
+				     !memmem(feature->data.data, feature->data.size, OUR_RECORDER,
+					     sizeof(OUR_RECORDER));
 	vector_for_each(old, &machine->features) {
 		if (old->kind != feature->kind)
 			continue;
