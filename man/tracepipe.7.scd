@@ -27,7 +27,7 @@ Filters
 Answers
 	*trace-print*(1), *trace-info*(1), *trace-fold*(1), *trace-flame*(1),
 	*trace-report*(1), *trace-diff*(1), *trace-export*(1),
-	*trace-syscalls*(1), *trace-kvm*(1)
+	*trace-syscalls*(1), *trace-kvm*(1), *trace-query*(1)
 
 The same input and options give the same bytes, whatever the locale, time zone or
 number of threads.
@@ -136,7 +136,7 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 
 *DEBUGINFOD\_URLS*
 	Servers to ask for binaries and debug files. Nothing else touches the
-	network.
+	network, but an engine that *trace-query* is told to point at a URL or a cluster.
 
 *TMPDIR*
 	Where input waits that cannot be used as it comes: a file-mode perf.data

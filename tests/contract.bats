@@ -23,7 +23,7 @@ all_commands() {
 
 # Each command that reads a recording, with the least that it needs besides.
 readers() {
-	all_commands | grep -vE 'record|probe|diff' | sed 's/export/& --to pprof/'
+	all_commands | grep -vE 'record|probe|diff|query' | sed 's/export/& --to pprof/'
 }
 
 no_stray_files() {
