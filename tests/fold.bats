@@ -98,6 +98,27 @@ load common
 	contains "$stderr" rounded
 }
 
+@test "of two weights a line the second counts, and a doubt is explained" {
+	run -0 --separate-stderr trace-fold <<<$'main;parse 30 90\nmain;emit 70 10\nmain;gone 4 0\nmain 5 5'
+	same $'main 5\nmain;emit 10\nmain;parse 90' "$output"
+	contains "$stderr" 'before and after a change'
+
+	run -0 --separate-stderr trace-fold <<<$'worker 1 30\nworker 2 70\nmain 5'
+	same $'main 5\nworker 1 30\nworker 2 70' "$output"
+	contains "$stderr" '2 of 3 lines end with two numbers'
+
+	run -0 trace-fold <<<$'worker 1 30\nworker 1;f 70\nmain 5'
+	same $'main 5\nworker 1 30\nworker 1;f 70' "$output"
+}
+
+@test "a blank at the start of a name is kept, with a warning if it tells two apart" {
+	run -0 trace-fold <<<$' app; f 3\nmain 1'
+	same $' app; f 3\nmain 1' "$output"
+	run -0 --separate-stderr trace-fold <<<$'main; f 3\nmain;f 1'
+	same $'main; f 3\nmain;f 1' "$output"
+	contains "$stderr" "' f' and 'f' count as two names"
+}
+
 @test "every command takes folded text" {
 	printf 'main 1\nmain;parse 30\nmain;parse;lex 9\nother;lex 20\n' >folded
 	trace-cat folded | TRACEPIPE_TABLE_CAP=16 trace-fold | cmp folded

@@ -92,6 +92,8 @@ own_functions() {
 	for form in crlf spaces tight no-last-lf packed; do
 		trace-fold "$form" 2>&1 | diff expected -
 	done
+	tr '\n' '\r' <"$SEEDS/flat" >old-mac
+	one_line 2 'CR alone' trace-fold old-mac
 }
 
 @test "a cut and a foreign line are named" {

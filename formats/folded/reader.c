@@ -255,13 +255,3 @@ struct error *folded_add(struct calltree *tree, struct source *source, struct no
 	buffer_deinit(&unfolder.held_stacks);
 	return error;
 }
-
-struct error *folded_read(struct calltree *tree, struct source *source, bool *rounded)
-{
-	struct notices notices = {};
-	struct error *error = folded_add(tree, source, &notices, "");
-
-	*rounded = notices.totals.count;
-	notices_deinit(&notices);
-	return error;
-}

@@ -11,6 +11,3 @@
  */
 MUST_CHECK struct error *folded_add(struct calltree *tree, struct source *source,
 				    struct notices *notices, const char *name);
-
-/* The same, but it only says whether there was a warning. */
-MUST_CHECK struct error *folded_read(struct calltree *tree, struct source *source, bool *rounded);

@@ -201,7 +201,7 @@ bool script_parse_source(struct bytes line, struct script_frame *frame)
 
 	struct bytes text = text_trim(line);
 	bool inlined = bytes_end_with(text, INLINED);
-	uint64_t number;
+	uint64_t number = 0;
 
 	text.size -= inlined ? strlen(INLINED) : 0;
 

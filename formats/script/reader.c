@@ -72,6 +72,20 @@ static bool could_be_folded(struct bytes line)
 	return size < line.size && (!size || isblank(line.data[size - 1]));
 }
 
+/* Such a file is one long line, of which only the first sample would be read. */
+static struct error *check_line_ends(struct bytes line)
+{
+	struct script_heading heading;
+
+	line = text_trim(line);
+	if (!line.size || !memchr(line.data, '\r', line.size) || could_be_folded(line))
+		return NULL;
+	script_parse_heading(line, &heading);
+	if (!heading.has_time)
+		return NULL;
+	return error_new("its lines end with CR alone; pipe it through tr '\\r' '\\n'");
+}
+
 struct error *script_recognize(struct source *source, bool *is_script)
 {
 	struct script_heading heading;
@@ -81,6 +95,7 @@ struct error *script_recognize(struct source *source, bool *is_script)
 	do {
 		start += line.size;
 		TRY(line_at(source, start, &line));
+		TRY(check_line_ends(line));
 		text = text_skip_bom(line);
 	} while (line.size && start < PREAMBLE_SIZE_MAX && (is_blank(text) || is_comment(text)));
 
