@@ -4,6 +4,7 @@
 #include "cmd/common/stage.h"
 #include "formats/firefox/exporter.h"
 #include "formats/llvm/exporter.h"
+#include "formats/parquet/exporter.h"
 #include "formats/perfetto/exporter.h"
 #include "formats/pprof/exporter.h"
 #include "formats/speedscope/exporter.h"
@@ -23,13 +24,14 @@ static const struct format {
 	{ firefox_exporter_create, WRITES_TEXT, NEED_USER_SPACES },
 	{ llvm_exporter_create, WRITES_TEXT, NEED_USER_SPACES, .takes_one_event = true,
 	  .finds_own_names = true },
+	{ parquet_exporter_create, WRITES_BINARY, NEED_USER_SPACES | NEED_ENDED_MACHINES },
 };
-static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof", "perfetto", "speedscope",
-							    "firefox", "llvm" };
+static const char *const names[ARRAY_SIZE(formats) + 1] = { "pprof",   "perfetto", "speedscope",
+							    "firefox", "llvm",	   "parquet" };
 
-#define FORMAT_NAMES "pprof, perfetto, speedscope, firefox or llvm"
+#define FORMAT_NAMES "pprof, perfetto, speedscope, firefox, llvm or parquet"
 
-static struct export_setup setup;
+static struct export_setup setup = { .interval = 60 * NSEC_PER_SEC };
 static struct option_choice format = { names, UINT_MAX };
 static struct event_choice choice;
 static struct weigher weigher;
@@ -46,6 +48,10 @@ static const struct command command = {
 			  "weigh by period (the default), samples, or any number" },
 			{ "binary", 0, "FILE", option_string, &setup.binary,
 			  "for llvm: the program or library to be built again" },
+			{ "interval", 0, "DURATION", option_duration, &setup.interval,
+			  "for parquet: add up this long (1m); 0 keeps each sample" },
+			{ "start", 0, "TIME", option_date, &setup.start,
+			  "for parquet: when a recording with no wall clock began" },
 			{},
 		},
 	.example =

@@ -47,6 +47,12 @@ input is cut or damaged, nothing is written.
 	LLVM's text sample profile of one binary, for clang and rustc.
 	*tracepipe-optimize*(7) describes it, and has recipes for Go and BOLT too.
 
+*parquet*
+	A table of samples by time, host, labels, build and stack, for *trace-query*(1),
+	DuckDB, Spark and the like; *tracepipe-parquet*(5) has its columns. It is written
+	as the input comes, in under 256 MB. From cut input it gets no footer, so no
+	reader takes it.
+
 # OPTIONS
 
 *--to* _FORMAT_
@@ -63,6 +69,15 @@ input is cut or damaged, nothing is written.
 	For *llvm*, the program or library. It may also be given as it was
 	recorded, by its path, its last part or its build ID. The default is the
 	program that has the most samples.
+
+*--interval* _DURATION_
+	For parquet: a row adds up the samples of this long, _1m_ by default. With _0_,
+	each sample is a row.
+
+*--start* _TIME_
+	For parquet: the time of the first sample of a recording that has no wall
+	clock, such as _2024-05-01T12:00_ in UTC. Without it, such rows have no time.
+	*trace-record*(1) and *perf record -k mono* record a wall clock.
 
 *tracepipe*(7) has the options and exit statuses that all commands share.
 
@@ -88,4 +103,5 @@ go tool pprof -top cpu.pb.gz
 
 # SEE ALSO
 
-*tracepipe*(7), *tracepipe-optimize*(7), *trace-flame*(1), *trace-span*(1)
+*tracepipe*(7), *tracepipe-optimize*(7), *tracepipe-parquet*(5),
+*trace-flame*(1), *trace-span*(1)
