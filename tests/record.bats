@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # trace-record, on programs that it or the test starts.
+# shellcheck disable=SC2016
 load common
 load live
 
@@ -97,7 +98,6 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 
 @test "Ctrl-C gives a result at the end of the pipeline" {
 	need_events
-	# shellcheck disable=SC2016
 	start setsid env --default-signal=INT bash -c 'trap : INT
 		trace-record -e cpu-clock:u -- ./chain 1000000000000 | trace-symbolize |
 			tee -i named.trace | trace-fold >folded

@@ -47,7 +47,7 @@ void process_add_descendants(struct number_list *pids)
 	vector_for_each(pid, &all)
 		vector_push(&parents, *pid == getpid() ? 0 : parent_of(*pid));
 	for (size_t done = 0; done < pids->count; done++)
-		for (size_t i = 0; i < all.count; i++)
+		for (size_t i = 0; i < parents.count; i++)
 			if (parents.items[i] == pids->items[done] &&
 			    !number_list_has(pids, all.items[i]))
 				vector_push(pids, all.items[i]);

@@ -57,6 +57,7 @@ static long open_event(struct perf_event_attr attr, const long *words)
 	return fd;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 long syscall(long number, ...)
 {
 	va_list arguments;
@@ -93,6 +94,8 @@ void *mmap64(void *address, size_t size, int protection, int flags, int fd, off6
 				    -1, 0);
 	return tracer->ring;
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* The head of Intel PT's ring starts over at each lap. The others go on counting. */
 static void flush(struct tracer *tracer)
