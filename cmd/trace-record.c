@@ -1,6 +1,7 @@
 /* trace-record: runs or attaches to a process, and writes a stream. */
 #include <ctype.h>
 
+#include "cmd/kernel_unwind/unwinding.h"
 #include "cmd/probe/run.h"
 #include "cmd/record/dry_run.h"
 #include "cmd/record/probes.h"
@@ -16,6 +17,7 @@ static size_t last_specs; /* where those of the last -e start */
 static struct sampling sampling;
 static struct live_options options;
 static struct syscall_recording syscalls = { .buffer_size = 32 };
+static struct kernel_unwinding unwinding;
 static struct series series;
 static struct probe_list probes;
 static bool probes_children, lists, is_dry_run;
@@ -42,6 +44,22 @@ static struct error *parse_filter(const char *argument, void *target)
 					 spec->name);
 	}
 	return NULL;
+}
+
+/* What the kernel cannot unwind goes out as with dwarf. */
+static struct error *parse_call_graph(const char *argument, void *target)
+{
+	size_t length = strcspn(argument, ",");
+	struct bytes how = bytes_of(argument, length);
+
+	unwinding.is_wanted = bytes_equal(how, bytes_of_string("bpf"));
+	if (!unwinding.is_wanted && strcmp(argument, "fp") != 0 &&
+	    !bytes_equal(how, bytes_of_string("dwarf")))
+		return error_new("'%s' is not fp, dwarf[,SIZE] or bpf[,SIZE]", argument);
+
+	AUTO_FREE char *as_dwarf = xasprintf("dwarf%s", argument + length);
+
+	return option_call_graph(unwinding.is_wanted ? as_dwarf : argument, &sampling);
 }
 
 static struct error *parse_syscalls(const char *argument, void *target)
@@ -82,8 +100,8 @@ static const struct command command = {
 			  "a sample every N events instead" },
 			{ "call-chains", 'g', NULL, option_call_graph, &sampling,
 			  "stacks by frame pointer" },
-			{ "call-graph", 0, "HOW", option_call_graph, &sampling,
-			  "fp, or dwarf[,SIZE] for trace-unwind" },
+			{ "call-graph", 0, "HOW", parse_call_graph, NULL,
+			  "fp, or for trace-unwind dwarf[,SIZE] or bpf[,SIZE]" },
 			{ "data", 'd', NULL, option_flag, &sampling.has_data,
 			  "the address that each sample accessed" },
 			{ "branch-any", 'b', NULL, parse_branches },
@@ -170,6 +188,8 @@ static struct error *settle_options(const struct command_line *line)
 		return error_new("-F and -c exclude each other");
 	if (options.per_thread && has_bpf_events)
 		return error_new("--per-thread excludes --syscalls and --probe");
+	if (options.per_thread && unwinding.is_wanted)
+		return error_new("--per-thread excludes --call-graph bpf");
 	TRY(probe_list_resolve(&probes, &line->search));
 	if (!specs.all.count && (!has_bpf_events || sampling.frequency || sampling.period))
 		TRY(event_specs_parse(&specs, event_default_name()));
@@ -198,6 +218,8 @@ static struct error *settle_options(const struct command_line *line)
 
 static struct error *describe_events(struct buffer *out)
 {
+	if (unwinding.is_wanted)
+		TRY(kernel_unwinding_check());
 	vector_for_each(spec, &specs.all) {
 		struct counter_request request;
 
@@ -217,7 +239,9 @@ static struct error *add_events(struct live *live)
 		struct event *event;
 
 		TRY(event_spec_request(spec, &sampling, &request));
-		TRY(live_reader_add_event(&live->reader, &request, &event));
+		TRY(unwinding.is_wanted ?
+			    kernel_unwinding_add_event(&unwinding, live, spec, &request, &event) :
+			    live_reader_add_event(&live->reader, &request, &event));
 		if (spec->format)
 			tracepoint_set_format(event, bytes_of_string(spec->format));
 		if (spec->aux)
@@ -227,6 +251,8 @@ static struct error *add_events(struct live *live)
 	if (!is_anywhere)
 		return error_new("cannot record %s: its PMU has none of the CPUs",
 				 specs.all.items[0].name);
+	if (unwinding.is_wanted)
+		TRY(kernel_unwinding_start(&unwinding, live, &sampling));
 	return syscalls.is_wanted ? syscall_recording_start(&syscalls, live, &sampling) : NULL;
 }
 
@@ -257,6 +283,7 @@ static enum exit_status record_all(struct stage *stage)
 		while (stage_read(stage, &record))
 			stage_write(stage, &record);
 	}
+	kernel_unwinding_deinit(&unwinding);
 
 	enum exit_status status = live_finish(&live);
 

@@ -51,6 +51,13 @@ a temporary file.
 	Record stacks by frame pointer, or dump the registers and _SIZE_ bytes of
 	stack (8192; at most 65528) for *trace-unwind*(1).
 
+*--call-graph* *bpf*[,_SIZE_]
+	Unwind in the kernel, to 2048 frames, and add Python's functions. A sample
+	that it cannot unwind gets a dump as with *dwarf*, so *trace-unwind*(1) still
+	comes next. So do system calls and the hits of probes. It needs Linux 6.1,
+	CAP_BPF and CAP_PERFMON; *--dry-run* says why it would not work. See
+	*tracepipe-bpf*(7).
+
 *-d*, *--data*
 	Record the address that each sample accessed, where its event has one, and
 	the mappings of data. Page faults and precise memory events do.
