@@ -1,11 +1,13 @@
 /* trace-probe: from a function, line or variable to probes, which it shows, manages or runs. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cmd/probe/ask.h"
 #include "cmd/probe/manage.h"
 #include "cmd/probe/run.h"
 #include "lib/probe/rule.h"
 #include "lib/probe/scan.h"
+#include "lib/probe/spec.h"
 
 #define PROBES_MAX 1024 /* for one point; removing each takes the kernel a while */
 
@@ -53,6 +55,12 @@ static struct error *option_functions(const char *argument, void *target)
 	return argument ? option_rule(argument, &asking.filter) : NULL;
 }
 
+static struct error *option_inlines(const char *argument, void *no_inlines)
+{
+	*(bool *)no_inlines = false;
+	return NULL;
+}
+
 static const struct option_row options[] = {
 	{ "exec", 'x', "FILE", option_subject, &(enum image_kind){ IMAGE_USER },
 	  "probe a program or library, and not the kernel" },
@@ -91,6 +99,7 @@ static const struct option_row options[] = {
 	{ "list", 'l', "[RULE]", option_rule, &list_rule, "list those" },
 	{ "del", 'd', "RULE", option_append, &deletions, "delete those, as in 'vfs*|malloc'" },
 	{ "no-inlines", 0, NULL, option_flag, &asking.no_inlines, "leave out inlined copies" },
+	{ "inlines", 0, NULL, option_inlines, &asking.no_inlines },
 	{ "target-ns", 0, "PID", option_count, &namespace_pid },
 	{ "max-probes", 0, "N", option_count, &probes.limit },
 	{},
@@ -143,15 +152,33 @@ static struct error *open_subject(struct subject *subject)
 
 static struct error *resolve_probes(void)
 {
+	const struct string_list *words = &stage.line.operands;
+
 	probes.limit = probes.limit ?: defines ? UINT64_MAX : PROBES_MAX;
 	probes.no_inlines = asking.no_inlines;
-	for (size_t i = 0; i < stage.line.operands.count; i++) {
+	for (size_t i = 0; i < words->count;) {
 		struct subject *subject = subject_of(i);
+		AUTO_BUFFER struct buffer text = {};
 
 		TRY(open_subject(subject));
-		TRY(probes_add(&probes, subject->image, stage.line.operands.items[i]));
+		do
+			buffer_printf(&text, "%s%s", text.size ? " " : "", words->items[i++]);
+		while (i < words->count && spec_is_value(words->items[i], subject->image->probing));
+		TRY(probes_add(&probes, subject->image, buffer_string(&text)));
 	}
 	return defines ? NULL : probes_check_harmless(&probes);
+}
+
+static void warn_of_other_build(const struct image *image)
+{
+	struct error *mismatch = image_check_running(image);
+
+	if (mismatch && !stage.line.quiet)
+		message("mismatching build ID: %s is not the build that is running, whose lines "
+			"and "
+			"variables may differ",
+			image->binary->file->path);
+	error_free(mismatch);
 }
 
 static struct error *ask(struct buffer *out)
@@ -161,6 +188,7 @@ static struct error *ask(struct buffer *out)
 	TRY(open_subject(subject));
 	if (lists_functions)
 		return ask_functions(subject->image, &asking, out);
+	warn_of_other_build(subject->image);
 	if (lines)
 		return error_wrap(ask_lines(subject->image, lines, out), "'%s'", lines);
 	vector_for_each(point, &variable_points)
@@ -211,6 +239,22 @@ static struct error *check_usage(bool runs)
 	return error_new("unexpected '%s'; see --help", vector_last(&stage.line.operands));
 }
 
+/* As in perf, a first word that is the absolute path of a file stands for -x or -m. */
+static bool take_leading_path(void)
+{
+	struct string_list *words = &stage.line.operands;
+	const char *path = words->count ? words->items[0] : "";
+
+	if (subjects.count > 1 || *path != '/' || access(path, F_OK))
+		return false;
+	vector_push(&subjects,
+		    (struct subject){ bytes_end_with(bytes_of_string(path), ".ko") ? IMAGE_MODULE :
+										     IMAGE_USER,
+				      path });
+	memmove(words->items, words->items + 1, --words->count * sizeof(*words->items));
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	vector_push(&subjects, (struct subject){ IMAGE_KERNEL });
@@ -218,6 +262,10 @@ int main(int argc, char **argv)
 
 	bool runs = stage.line.trailing || running.live.pids.count || running.live.system_wide ||
 		    running.live.cgroup;
+
+	if (take_leading_path())
+		adds |= !runs && !defines && !lines && !variable_points.count && !lists_functions;
+
 	struct error *error = check_usage(runs) ?: runs ? resolve_probes() : NULL;
 	enum exit_status status;
 

@@ -30,16 +30,20 @@ kernel, whose vmlinux is used if it is installed.
 	libraries that the process of *-p* has loaded, and then as the dynamic
 	linker would for the command: by run path, *LD\_LIBRARY\_PATH* and its cache.
 	With *--target-ns* _PID_, it is a path in the mount namespace of that process.
+	As in perf, an absolute path as the first word needs no *-x*, and means
+	*--add* unless something else is asked for.
 
 *-k*, *--kernel* _VMLINUX_
-	The kernel, with this file's debug information.
+	The kernel, with this file's debug information. Another build than the
+	one that runs cannot be probed, and *-L* and *-V* warn of it.
 
 *-m*, *--module* _NAME_|_FILE_
 	A kernel module.
 
 # PROBES
 
-A _PROBE_ is one word of the shell:
+A _PROBE_ is one word of the shell. Values that can be nothing else, such as
+_%ax_ or _$retval_, may also follow it as words of their own.
 
 ```
 [[GROUP:]EVENT=]POINT [[NAME=]VALUE[:TYPE][@user]]...
@@ -67,7 +71,8 @@ _FUNC_*;*_PATTERN_, _FILE_*;*_PATTERN_
 	An SDT marker. Its operands are _arg1_ and on, and are read by default.
 
 _0xADDRESS_[*%return*]
-	An offset in the file, or an address in the kernel.
+	An offset in the file, or an address in the kernel. One that is not code
+	is refused, except by *-D*.
 
 Events are called _probe_FILE:FUNC_ in a program, _probe:FUNC_ in the kernel and
 _sdt_PROVIDER:NAME_ at a marker. _FUNC_ becomes _FUNC\_\_return_, _FUNC_L12_ or
@@ -125,8 +130,8 @@ from that sample.
 *-g*, *--call-chains*, *--call-graph* *fp*|*dwarf*[,_SIZE_], *--mmap-pages* _SIZE_
 	Stacks, and the size of each CPU's ring, as in *trace-record*(1).
 
-*--no-inlines*, *--max-probes* _N_
-	Leave out inlined copies. Let a point stand for _N_ places; the default is
+*--no-inlines*, *--inlines*, *--max-probes* _N_
+	Leave out inlined copies, or take that back. Let a point stand for _N_ places; the default is
 	1024, and for *-D* any number.
 
 ## Asking

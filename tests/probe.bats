@@ -302,3 +302,36 @@ r:probe_probed/abs_1040__return $PWD/probed:0x1040" "$(trace-probe -x probed -D 
 	contains "$answer" "$PWD/by-run-path/libwork.so has no function"
 	contains "$(trace-probe -x libc.so.6 -D getenv)" " $(realpath "$(ldd prog | awk '/libc\.so/ { print $3 }')"):"
 }
+
+@test "an address that is no code is refused as that" {
+	built gcc -O2
+	refused 'offset 0x5 of '"$PWD"'/probed is not code' -x probed --dry-run --add 0x5
+	refused 'is not code' -x probed --dry-run --add 0x0
+}
+
+@test "perf's unquoted values and leading path mean what the quoted forms do" {
+	need_x86_64
+	built gcc -O2
+	trace-probe -x probed -D 'tick %ax n=%di:s32 +8(%sp)' -D add >expected
+	contains "$(<expected)" 'n=%di:s32'
+	trace-probe -x probed -D tick %ax n=%di:s32 '+8(%sp)' add | diff expected -
+	trace-probe "$PWD/probed" -D tick %ax n=%di:s32 '+8(%sp)' add | diff expected -
+	refused 'is not code' --dry-run "$PWD/probed" 0x5 %ax
+}
+
+@test "--inlines takes back --no-inlines" {
+	built gcc -O2
+	trace-probe -x probed -D '*' >all
+	trace-probe -x probed --no-inlines --inlines -D '*' | diff all -
+	(($(trace-probe -x probed --inlines --no-inlines -D '*' | wc -l) < $(wc -l <all)))
+}
+
+@test "-L and -V warn of a vmlinux that is not running" {
+	[[ -r /sys/kernel/notes ]] || skip "the kernel does not give its build ID"
+	foreign x86_64-linux-gnu vmlinux -Wl,--build-id
+	local option
+	for option in -L -V; do
+		run -0 --separate-stderr trace-probe -k vmlinux $option f
+		contains "$stderr" 'mismatching build ID'
+	done
+}

@@ -129,6 +129,14 @@ struct named_symbol image_symbol(struct image *image, const char *name)
 	return id ? image->by_name.items[id - 1] : (struct named_symbol){};
 }
 
+bool image_has_code_at_offset(const struct image *image, uint64_t offset)
+{
+	uint64_t address;
+
+	return !image->code.count ||
+	       (binary_vaddr(image->binary, offset, &address) && image_has_code_at(image, address));
+}
+
 bool image_splits_instruction(const struct image *image, uint64_t offset)
 {
 	const struct arch *arch = image->probing->arch;

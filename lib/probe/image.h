@@ -70,6 +70,9 @@ bool image_frame_rule(struct image *image, uint64_t address, uint64_t *number, i
 /* Zeroed if there is none. */
 struct named_symbol image_symbol(struct image *image, const char *name);
 
+/* True too if the program has no sections that would tell. */
+bool image_has_code_at_offset(const struct image *image, uint64_t offset);
+
 /* Whether an offset in a program is known to be in the middle of an instruction. */
 bool image_splits_instruction(const struct image *image, uint64_t offset);
 

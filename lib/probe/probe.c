@@ -402,6 +402,11 @@ struct error *probes_check_harmless(const struct probes *probes)
 			TRY(image_check_running(image));
 		if (image->kind != IMAGE_USER)
 			continue;
+		if (!image_has_code_at_offset(image, probe->offset))
+			return error_new("%s: offset 0x%" PRIx64
+					 " of %s is not code; an address is an "
+					 "offset in the file, as objdump -F shows it",
+					 probe->event, probe->offset, image->name);
 		if (image_splits_instruction(image, probe->offset))
 			return error_new("%s: offset %#" PRIx64
 					 " is inside an instruction, which a probe "

@@ -206,6 +206,20 @@ static struct error *parse_argument(struct argument *argument, struct strings *a
 	return *at ? error_new("unexpected '%s'", at) : NULL;
 }
 
+bool spec_is_value(const char *word, const struct arch_probing *probing)
+{
+	size_t name_size = strcspn(word, "=:" BLANKS);
+
+	word += word[name_size] == '=' ? name_size + 1 : 0;
+	if (*word != '%')
+		return *word && strchr("$@+-", *word);
+
+	/* Any other name after a percent sign is a marker's. */
+	AUTO_FREE char *name = bytes_to_string(bytes_of(word + 1, strcspn(word + 1, ":" BLANKS)));
+
+	return arch_saved_register(probing, name);
+}
+
 /* What was pasted or saved may have a byte-order mark and white space around it. */
 static const char *tidy(struct spec *spec, const char *text)
 {
