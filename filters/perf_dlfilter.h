@@ -89,7 +89,8 @@ struct perf_dlfilter_al {
 
 /*
  * A plugin that defines `struct perf_dlfilter_fns perf_dlfilter_fns;` has it filled in when it is
- * loaded. All but args() work only inside filter_event() and filter_event_early().
+ * loaded, so it must not be const. All but args() work only inside filter_event() and
+ * filter_event_early().
  */
 struct perf_dlfilter_fns {
 	const struct perf_dlfilter_al *(*resolve_ip)(void *ctx);

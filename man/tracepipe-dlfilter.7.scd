@@ -30,7 +30,8 @@ instead, which appears only if the run succeeds.
 # WRITING ONE
 
 _PREFIX_/include/tracepipe/perf_dlfilter.h documents each structure and function.
-This keeps the samples in one function:
+_perf\_dlfilter\_fns_ is filled in when the plugin is loaded, so a plugin that
+defines it as const is refused. This keeps the samples in one function:
 
 ```
 #include <string.h>

@@ -209,3 +209,24 @@ record_chain() {
 		trace-symbolize perf.data | trace-print --dlfilter dlfilter-$plugin | diff expected -
 	done
 }
+
+@test "a plugin whose perf_dlfilter_fns is const is refused, with the reason" {
+	local value
+	for value in '{}' '{ .reserved = { (void *)filter_event } }'; do
+		gcc -shared -fPIC -iquote "$TOP" -o const.so -xc - <<-C
+			#include "filters/perf_dlfilter.h"
+			int filter_event(void *data, const struct perf_dlfilter_sample *sample, void *ctx) { return 0; }
+			const struct perf_dlfilter_fns perf_dlfilter_fns = $value;
+		C
+		one_line 2 'perf_dlfilter_fns as const' trace-print --dlfilter ./const.so "$NAMED"
+	done
+}
+
+@test "the address of a branch has a symbol, and that of a sample of instructions has none" {
+	trace_branchy
+	gcc -shared -fPIC -iquote "$TOP" -o placed.so -xc - <<-C
+		#include "filters/perf_dlfilter.h"
+		int filter_event(void *data, const struct perf_dlfilter_sample *s, void *ctx) { return !s->addr_correlates_sym; }
+	C
+	trace-decode-aux --itrace=bi1i pt.data | trace-print --dlfilter ./placed.so -F event | sort -u | xargs | lines_are branches:
+}

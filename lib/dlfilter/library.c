@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <libgen.h>
+#include <link.h>
 #include <unistd.h>
 
 #include "lib/base/text.h"
@@ -41,6 +42,20 @@ static char *find_plugin(const char *name)
 	return xstrdup(name);
 }
 
+/* For dl_iterate_phdr(): whether an address is in memory that the loader has made read-only. */
+static int is_read_only(struct dl_phdr_info *object, size_t size, void *address)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		if ((segment->p_type == PT_GNU_RELRO ||
+		     (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))) &&
+		    (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+			return true;
+	}
+	return false;
+}
+
 struct error *plugin_library_open(struct plugin_library *library, const char *name)
 {
 	AUTO_FREE char *path = find_plugin(name);
@@ -58,6 +73,13 @@ struct error *plugin_library_open(struct plugin_library *library, const char *na
 		.filter_description = dlsym(handle, "filter_description"),
 		.fns = dlsym(handle, "perf_dlfilter_fns"),
 	};
+	if (library->fns && dl_iterate_phdr(is_read_only, library->fns)) {
+		plugin_library_close(library);
+		return error_new(
+			"%s defines perf_dlfilter_fns as const, but it has to be filled in "
+			"when the plugin is loaded; leave out the const",
+			name);
+	}
 	if (library->start || library->stop || library->filter_event || library->filter_event_early)
 		return NULL;
 	plugin_library_close(library);

@@ -72,6 +72,11 @@ static void set_branches(struct sample_view *view, const struct model *model,
 /* Whether `addr` is a branch's target or a page fault's address, and so may have a symbol. */
 static bool addr_is_a_place(const struct record *record)
 {
+	const struct event_attr *attr = &record->event->attr;
+
+	/* A sample of instructions may fall on a branch, and has its flags then. */
+	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_INSTRUCTIONS)
+		return false;
 	return record->sample.target || (record->sample.flags & SAMPLE_FLAG_BRANCH);
 }
 
