@@ -2,7 +2,7 @@
 #include "cmd/common/dlfilter.h"
 #include "cmd/print/call_depths.h"
 #include "cmd/print/functions.h"
-#include "cmd/print/instructions.h"
+#include "cmd/print/listing.h"
 #include "formats/csv/printer.h"
 #include "formats/json/printer.h"
 #include "formats/text/header.h"
@@ -10,6 +10,8 @@
 #include "lib/disasm/disasm.h"
 
 #define INSTRUCTION_FIELDS (BIT(PRINT_INSN) | BIT(PRINT_INSNLEN) | BIT(PRINT_DISASM))
+#define BLOCK_FIELDS (BIT(PRINT_BRSTACKINSN) | BIT(PRINT_BRSTACKINSNLEN))
+#define LISTING_FIELDS (BLOCK_FIELDS | BIT(PRINT_SRCCODE))
 
 #define SHOW(name, group)                                                           \
 	{                                                                           \
@@ -81,8 +83,11 @@ static struct error *check_options(void)
 		return error_new("choose one of --json and --csv");
 	if ((json || csv) && traced_flags)
 		return error_new("--call-trace prints text, so it takes no --json or --csv");
-	if (field_choice_named(&options.fields) & INSTRUCTION_FIELDS)
+	if (field_choice_named(&options.fields) & (INSTRUCTION_FIELDS | BLOCK_FIELDS))
 		TRY(disasm_check());
+	if ((json || csv) && (field_choice_named(&options.fields) & LISTING_FIELDS))
+		return error_new("brstackinsn and srccode are lines of text, so they take no "
+				 "--json or --csv");
 	if (reltime && deltatime)
 		return error_new("choose one of --reltime and --deltatime");
 	if ((json || csv) && (header || header_only || show_info))
@@ -111,7 +116,8 @@ static void print_header_before(struct stage *stage, const struct record *record
 	if (record->type != RECORD_END &&
 	    (record->type < RECORD_SAMPLE || record->type > RECORD_AUX_DATA))
 		return;
-	text_put_header(&stage->model, show_info, stage_text(stage));
+	text_put_header_of(&stage->model, stage->line.operands.items[0], show_info,
+			   stage_text(stage));
 	header = false;
 }
 
@@ -119,6 +125,7 @@ static void print_header_before(struct stage *stage, const struct record *record
 struct extras {
 	print_fields fields;
 	struct instructions instructions;
+	struct listing listing;
 	struct call_depths depths;
 };
 
@@ -129,9 +136,23 @@ static bool add_extras(struct extras *extras, const struct model *model, struct 
 		options.call_depth = call_depths_follow(&extras->depths, model, record);
 	if (record->type != RECORD_SAMPLE)
 		return true;
-	if (extras->fields & INSTRUCTION_FIELDS)
-		options.disassembly = instructions_fetch(&extras->instructions, record);
+	if (extras->fields & INSTRUCTION_FIELDS) {
+		struct instruction instruction = instructions_at(&extras->instructions, record,
+								 record->sample.ip);
+
+		options.disassembly = instruction.text;
+		if (instruction.bytes.size)
+			sample_set_bytes(&record->sample, SAMPLE_INSN, instruction.bytes);
+	}
 	return !traced_flags || (record->sample.flags & traced_flags);
+}
+
+/* A source line is shown only where it changes, so this waits until the sample is known to stay. */
+static void add_listings(struct listing *listing, const struct record *record)
+{
+	if (listing->fields & BLOCK_FIELDS)
+		options.blocks = listing_blocks(listing, record);
+	options.source_line = listing_source_line(listing, record);
 }
 
 static void print_all(struct stage *stage, struct printer *printer, struct extras *extras)
@@ -156,6 +177,8 @@ static void print_all(struct stage *stage, struct printer *printer, struct extra
 		if (unlikely(record.type == RECORD_AUX_DATA))
 			notices_raise(&stage->model.notices, NOTICE_WARNING, "hardware trace",
 				      "is not decoded; put trace-decode-aux before this command");
+		if (unlikely(extras->fields & LISTING_FIELDS) && is_sample)
+			add_listings(&extras->listing, &record);
 		if (is_sample && shows_names(&record))
 			stage_expect_names(stage, &record.sample);
 		if (sets_origin && !started)
@@ -193,10 +216,12 @@ int main(int argc, char **argv)
 					 text_printer_create(&stage.model, &options);
 
 	struct extras extras = { field_choice_named(&options.fields) &
-				 (INSTRUCTION_FIELDS | BIT(PRINT_CALLINDENT)) };
+				 (INSTRUCTION_FIELDS | LISTING_FIELDS | BIT(PRINT_CALLINDENT)) };
 
 	instructions_init(&extras.instructions, &stage.model, &stage.line.search);
+	extras.listing = (struct listing){ extras.fields, &extras.instructions };
 	print_all(&stage, printer, &extras);
+	listing_deinit(&extras.listing);
 	binaries_check_unchanged(&extras.instructions.binaries, &stage.model.notices);
 	instructions_deinit(&extras.instructions);
 	call_depths_deinit(&extras.depths);

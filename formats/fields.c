@@ -45,6 +45,8 @@ static const struct {
 	[PRINT_BRSTACK] = { "brstack" },
 	[PRINT_BRSTACKSYM] = { "brstacksym" },
 	[PRINT_BRSTACKOFF] = { "brstackoff" },
+	[PRINT_BRSTACKINSN] = { "brstackinsn", PERF_SAMPLE_BRANCH_STACK },
+	[PRINT_BRSTACKINSNLEN] = { "brstackinsnlen", PERF_SAMPLE_BRANCH_STACK },
 	[PRINT_BPF_OUTPUT] = { "bpf-output" },
 	[PRINT_INSNLEN] = { "insnlen" },
 	[PRINT_INSN] = { "insn" },
@@ -53,6 +55,7 @@ static const struct {
 	[PRINT_PHYS_ADDR] = { "phys_addr", PERF_SAMPLE_PHYS_ADDR },
 	[PRINT_DATA_PAGE_SIZE] = { "data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE },
 	[PRINT_CODE_PAGE_SIZE] = { "code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE },
+	[PRINT_SRCCODE] = { "srccode" },
 	[PRINT_IPC] = { "ipc" },
 	[PRINT_OTHERS] = { "" },
 };

@@ -14,6 +14,7 @@ struct print_options {
 	uint64_t max_stack; /* 0 for no limit */
 	uint64_t time_origin;
 	struct bytes disassembly; /* of the sample at hand */
+	struct bytes blocks, source_line; /* likewise; they are whole lines */
 	size_t call_depth; /* likewise */
 	struct tracepoint_kernel kernel; /* only its way to find functions */
 };

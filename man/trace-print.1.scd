@@ -56,7 +56,8 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 
 *--header*, *--header-only*, *-I*, *--show-info*
 	Start with comment lines on the machine and its events, or print only
-	those. *-I* adds topology and the other features.
+	those. *-I* adds topology and the other features. _captured on_ is in UTC.
+	It is the recording's wall clock, or else the time of a perf.data file.
 
 *--show-task-events*, *--show-mmap-events*, *--show-switch-events*, *--show-namespace-events*, *--show-cgroup-events*, *--show-lost-events*, *--show-throttle-events*, *--show-bpf-events*, *--show-text-poke-events*
 	Also print those records, in text or JSON.
@@ -93,6 +94,15 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 
 *brstack*, *brstacksym*, *brstackoff*
 	The last branches, as addresses, names or file offsets.
+
+*brstackinsn*, *brstackinsnlen*
+	The x86 instructions that ran between the last branches, oldest first,
+	as bytes or with *disasm* as text. The second adds their lengths.
+
+*srccode*
+	The text of the source line, wherever a thread comes to another. With
+	*brstackinsn*, that of each instruction. Files of up to 64 MiB are read
+	from the paths in the debug information.
 
 *flags*, *ipc*, *callindent*
 	What a hardware trace says of a branch or instruction. Its decode errors are
@@ -188,8 +198,7 @@ A payload is printed as _name=value_ pairs if its format calls a function of the
 kernel, nests more than 200 levels, divides by zero, reaches outside an array or
 gives more than 1 MiB of text. Widths stop at 1,024.
 
-perf's *brstackinsn*, *srccode* and *metric* fields are not
-offered.
+perf's *metric* field is not offered.
 
 # EXAMPLES
 

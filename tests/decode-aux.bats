@@ -344,3 +344,16 @@ errors() {
 		grep -e '->' "$SHARED/corpus/simpleperf/perf_etm.expected.txt" | sed 's/1088->0/1088->10a4/' | diff - taken
 	done
 }
+
+@test "brstackinsn and srccode list the instructions and source lines that perf does" {
+	need_command perf
+	trace pt
+	cc -g -O1 -static -nostdlib -fno-stack-protector "$TESTS/programs/branchy.c" -o with-lines
+	make-trace pt "$PWD/with-lines" >t.data
+	agrees_with_perf i500il6 ip,brstackinsn
+	grep -q '^leaf.*:$' theirs
+	agrees_with_perf i900il3 ip,brstackinsnlen,srccode
+	agrees_with_perf i50i ip,srccode
+	grep -q '^|[0-9]* .*;$' theirs
+	contains "$(ours i500il6 brstackinsn,disasm)" ' ret #'
+}

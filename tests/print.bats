@@ -174,3 +174,13 @@ hostile() {
 	same 5 "$(grep -cx 'id=4 ret=3' texts)"
 	same "$(grep -c 'NR 6 =' i386/syscalls.script.txt)" "$(grep -cx 50 texts)"
 }
+
+@test "--header has the time of the capture, and each event's modifiers and IDs, as perf's has" {
+	local data=$BATS_FILE_TMPDIR/fp.data part
+	TZ=UTC perf script --header-only -i "$data" >theirs
+	TZ=Asia/Tokyo trace-print --header-only "$data" >ours
+	grep 'captured on' theirs | diff - <(grep 'captured on' ours)
+	for part in 'id = {[^}]*}' 'exclude_[a-z_]* = 1'; do
+		grep '^# event' theirs | grep -o "$part" | diff - <(grep -o "$part" ours)
+	done
+}

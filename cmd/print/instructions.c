@@ -1,4 +1,4 @@
-/* Reads the instruction at a sample's address. */
+/* Reads the instruction at an address. */
 #include "cmd/print/instructions.h"
 
 #include "lib/disasm/disasm.h"
@@ -31,12 +31,12 @@ static struct bytes compiled_code(struct instructions *instructions, const struc
 }
 
 static struct known_instruction read_instruction(struct instructions *instructions,
-						 const struct record *record)
+						 const struct record *record, frame_id frame)
 {
 	const struct model *model = instructions->binaries.model;
-	const struct object *object = model_frame_object(model, record->sample.ip);
-	uint64_t address = model_frame(model, record->sample.ip)->address;
-	uint64_t offset = model_frame_location(model, record->sample.ip)->key.offset;
+	const struct object *object = model_frame_object(model, frame);
+	uint64_t address = model_frame(model, frame)->address;
+	uint64_t offset = model_frame_location(model, frame)->key.offset;
 
 	if (!object)
 		return (struct known_instruction){ .is_known = true };
@@ -55,23 +55,23 @@ static struct known_instruction read_instruction(struct instructions *instructio
 	    !disasm_decode(code, 8U * arch->word_size, address, &instruction))
 		return known;
 	disasm_put_text(code, 8U * arch->word_size, address, &text);
+	known.is_branch = instruction.flow >= X86_CONDITIONAL && instruction.flow <= X86_VM_ENTRY;
 	known.bytes = strings_intern(&instructions->strings, bytes_of(code.data, instruction.size));
 	known.text = strings_intern(&instructions->strings, buffer_view(&text));
 	return known;
 }
 
-struct bytes instructions_fetch(struct instructions *instructions, struct record *record)
+struct instruction instructions_at(struct instructions *instructions, const struct record *record,
+				   frame_id frame)
 {
 	uint32_t epoch = instructions->binaries.model->epoch;
-	struct known_instruction *known = memo_at(&instructions->by_frame, epoch,
-						  record->sample.ip);
+	struct known_instruction *known = memo_at(&instructions->by_frame, epoch, frame);
 
 	if (epoch_has_changed(&instructions->epoch, epoch))
 		strings_deinit(&instructions->strings);
 	if (!known->is_known)
-		*known = read_instruction(instructions, record);
-	if (known->bytes)
-		sample_set_bytes(&record->sample, SAMPLE_INSN,
-				 strings_get(&instructions->strings, known->bytes));
-	return strings_get(&instructions->strings, known->text);
+		*known = read_instruction(instructions, record, frame);
+	return (struct instruction){ strings_get(&instructions->strings, known->bytes),
+				     strings_get(&instructions->strings, known->text),
+				     known->is_branch };
 }

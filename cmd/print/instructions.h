@@ -1,4 +1,4 @@
-/* The x86 instruction at a sample's address, read from its binary once for each frame. */
+/* The x86 instruction at an address, read from its binary once for each frame. */
 #pragma once
 
 #include "lib/jit/jit.h"
@@ -6,7 +6,7 @@
 
 struct known_instruction {
 	string_id bytes, text;
-	bool is_known;
+	bool is_known, is_branch;
 };
 
 struct instructions {
@@ -21,7 +21,12 @@ void instructions_init(struct instructions *instructions, struct model *model,
 		       const struct search_paths *paths);
 void instructions_deinit(struct instructions *instructions);
 
-/*
- * Gives a sample its `insn`, and returns that as text. Both are empty if the code is not to be had.
- */
-struct bytes instructions_fetch(struct instructions *instructions, struct record *record);
+/* It is empty if the code is not to be had. It lasts until the model is reset. */
+struct instruction {
+	struct bytes bytes, text;
+	bool is_branch;
+};
+
+/* Compiled code is read as it was in the record's thread, at its time. */
+struct instruction instructions_at(struct instructions *instructions, const struct record *record,
+				   frame_id frame);

@@ -1,7 +1,14 @@
 /* The comment lines that --header puts in front of the samples. */
 #pragma once
 
+#include "lib/base/buffer.h"
 #include "lib/model/model.h"
 
-/* Describes every host so far, with its events. With `all`, also its topology and the like. */
-void text_put_header(const struct model *model, bool all, struct buffer *out);
+/* `path` is that of the first input, or NULL. With `all`, it adds topology and the other features.
+ */
+void text_put_header_of(const struct model *model, const char *path, bool all, struct buffer *out);
+
+static inline void text_put_header(const struct model *model, bool all, struct buffer *out)
+{
+	text_put_header_of(model, NULL, all, out);
+}

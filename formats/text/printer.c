@@ -29,6 +29,13 @@ static void put_others(const struct text_line *line, struct buffer *out)
 	}
 }
 
+static void put_blocks(const struct text_line *line, struct buffer *out)
+{
+	if (line->record->sample.branch_count)
+		buffer_put_byte(out, '\n');
+	buffer_put_bytes(out, line->printer->options->blocks);
+}
+
 /* A part is printed on the given kinds of line, if any of its fields is chosen. */
 static const struct {
 	print_fields fields;
@@ -61,6 +68,7 @@ static const struct {
 	{ F(BRSTACK) | F(BRSTACKSYM) | F(BRSTACKOFF), ON_PLAIN, text_put_branch_stack },
 	{ F(BPF_OUTPUT), ON_PLAIN, text_put_bpf_output },
 	{ F(INSNLEN) | F(INSN) | F(DISASM), ON_SAMPLE, text_put_instruction },
+	{ F(BRSTACKINSN) | F(BRSTACKINSNLEN), ON_PLAIN, put_blocks },
 	{ F(PHYS_ADDR) | F(DATA_PAGE_SIZE) | F(CODE_PAGE_SIZE), ON_PLAIN, text_put_pages },
 	{ F(IPC), ON_PLAIN, text_put_ipc },
 };
@@ -158,6 +166,8 @@ static void print_sample(struct text_printer *printer, const struct record *reco
 	for (text_part **put = layout->sample; *put; put++)
 		(*put)(&line, out);
 	buffer_put_byte(out, '\n');
+	if (unlikely(layout->fields & F(SRCCODE)))
+		buffer_put_bytes(out, printer->options->source_line);
 }
 
 static const struct thread *subject_of(struct model *model, const struct record *record)
