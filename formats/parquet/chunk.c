@@ -91,7 +91,7 @@ static void end_run(struct levels *levels)
 	levels->length = 0;
 }
 
-static void add_levels(struct levels *levels, bool level, size_t count)
+static inline void add_levels(struct levels *levels, bool level, size_t count)
 {
 	if (level != levels->level)
 		end_run(levels);
@@ -114,13 +114,14 @@ static void write_data_page(struct parquet_chunk *chunk)
 {
 	take_levels(&chunk->repeats, chunk->column->repeats, &chunk->page);
 	take_levels(&chunk->presences, chunk->column->may_be_absent, &chunk->page);
-	if (chunk->dictionary) {
-		/* The width in bits, and one "bit-packed" run, which comes in groups of eight. */
+	if (chunk->dictionary)
+		buffer_put_byte(&chunk->page, (uint8_t)(8 * chunk->value_size));
+	if (chunk->dictionary && !chunk->has_runs) {
+		/* One "bit-packed" run, which comes in groups of eight. */
 		size_t group_size = 8 * chunk->value_size;
 		size_t groups = (chunk->values.size + group_size - 1) / group_size;
 
 		buffer_fill(&chunk->values, 0, groups * group_size - chunk->values.size);
-		buffer_put_byte(&chunk->page, (uint8_t)(8 * chunk->value_size));
 		if (groups)
 			buffer_put_varint(&chunk->page, groups << 1 | 1);
 	}
@@ -131,46 +132,71 @@ static void write_data_page(struct parquet_chunk *chunk)
 	chunk->values.size = chunk->count_in_page = 0;
 }
 
-/* Starts a row of that many values, and gives room for them, with eight bytes to spare. */
-static uint8_t *add_row(struct parquet_chunk *chunk, size_t count)
+/* Gives room for that many bytes of values, and eight to spare. A page ends only between rows. */
+static ALWAYS_INLINE uint8_t *add_values(struct parquet_chunk *chunk, size_t size)
 {
-	assert(count || chunk->column->may_be_absent);
-	assert(count <= 1 || chunk->column->repeats);
-	if (chunk->values.size >= PAGE_SIZE_WANTED)
+	if (unlikely(chunk->values.size >= PAGE_SIZE_WANTED))
 		write_data_page(chunk);
-	add_levels(&chunk->repeats, false, 1);
-	if (count > 1)
-		add_levels(&chunk->repeats, true, count - 1);
-	add_levels(&chunk->presences, count > 0, max(count, 1));
-	chunk->count_in_page += max(count, 1);
-	chunk->absent_count += !count;
 
-	uint8_t *room = buffer_reserve(&chunk->values, count * chunk->value_size + 8);
+	uint8_t *room = buffer_reserve(&chunk->values, size + 8);
 
-	chunk->values.size += count * chunk->value_size;
+	chunk->values.size += size;
 	return room;
+}
+
+/* Counts values, or absences. */
+static ALWAYS_INLINE void add_presences(struct parquet_chunk *chunk, bool is_present, size_t count)
+{
+	assert(is_present || chunk->column->may_be_absent);
+	add_levels(&chunk->presences, is_present, count);
+	chunk->count_in_page += count;
+	chunk->absent_count += is_present ? 0 : count;
 }
 
 void parquet_put_strings(struct parquet_chunk *chunk, const string_id *items, size_t count)
 {
-	uint8_t *room = add_row(chunk, count);
+	size_t size = chunk->value_size;
+	uint8_t *room = add_values(chunk, count * size);
+	bool *is_used = chunk->is_used;
 
+	assert(!chunk->has_runs && (count <= 1 || chunk->column->repeats));
 	for (size_t i = 0; i < count; i++) {
-		store_le32(room + i * chunk->value_size, items[i]);
-		chunk->is_used[items[i]] = true;
+		store_le32(room + i * size, items[i]);
+		is_used[items[i]] = true;
 	}
+	add_levels(&chunk->repeats, false, 1);
+	if (count > 1)
+		add_levels(&chunk->repeats, true, count - 1);
+	add_presences(chunk, count > 0, max(count, 1));
+}
+
+void parquet_put_run(struct parquet_chunk *chunk, string_id string, size_t rows)
+{
+	assert(!chunk->column->repeats && (chunk->has_runs || !chunk->values.size));
+	chunk->has_runs = true;
+	if (string) {
+		uint8_t header[VARINT_SIZE_MAX];
+		size_t size = varint_encode(header, rows << 1);
+		uint8_t *room = add_values(chunk, size + chunk->value_size);
+
+		memcpy(room, header, size);
+		store_le32(room + size, string);
+		chunk->is_used[string] = true;
+	}
+	add_presences(chunk, string, rows);
 }
 
 void parquet_put_number(struct parquet_chunk *chunk, int64_t number)
 {
-	store_le64(add_row(chunk, 1), (uint64_t)number);
+	store_le64(add_values(chunk, chunk->value_size), (uint64_t)number);
 	chunk->least = min(chunk->least, number);
 	chunk->greatest = max(chunk->greatest, number);
+	add_presences(chunk, true, 1);
 }
 
 void parquet_put_null(struct parquet_chunk *chunk)
 {
-	add_row(chunk, 0);
+	add_presences(chunk, false, 1);
 }
 
 static void find_bounds(const struct parquet_chunk *chunk, struct bytes *least,

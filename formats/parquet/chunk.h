@@ -19,6 +19,7 @@ struct parquet_chunk {
 	const struct strings *dictionary; /* NULL for numbers */
 	bool *is_used; /* for each of its strings */
 	size_t value_size;
+	bool has_runs;
 
 	uint64_t start, data_start; /* in the file */
 	uint64_t raw_size, count, absent_count, page_count;
@@ -38,7 +39,12 @@ void parquet_chunk_init(struct parquet_chunk *chunk, struct sink *sink, struct Z
 /* Writes the last page, appends the ColumnChunk to `metadata`, and frees the chunk. */
 void parquet_chunk_finish(struct parquet_chunk *chunk, struct buffer *metadata);
 
-/* Each row takes one of these calls. No items are a null, or an empty list. */
+/* One row of strings. No items are a null, or an empty list. */
 void parquet_put_strings(struct parquet_chunk *chunk, const string_id *items, size_t count);
+
+/* Rows that all have one string, or with 0 a null. A chunk takes only these, or none of them. */
+void parquet_put_run(struct parquet_chunk *chunk, string_id string, size_t rows);
+
+/* One row of a column of numbers. */
 void parquet_put_number(struct parquet_chunk *chunk, int64_t number);
 void parquet_put_null(struct parquet_chunk *chunk);

@@ -31,9 +31,15 @@ const struct parquet_node rows_schema[] = {
 	{ "stack_end", PARQUET_STRING, PARQUET_OPTIONAL },
 };
 
-#define rows_for_each(row, rows)                           \
-	for (const struct row *row = &(rows)->all.rows[1]; \
-	     row <= &(rows)->all.rows[(rows)->all.count]; row++)
+static const struct row *first_row(const struct rows *rows)
+{
+	return &rows->all.rows[1];
+}
+
+static const struct row *last_row(const struct rows *rows)
+{
+	return &rows->all.rows[rows->all.count];
+}
 
 void rows_deinit(struct rows *rows)
 {
@@ -47,47 +53,59 @@ void rows_deinit(struct rows *rows)
 	calltree_deinit(&rows->stacks);
 }
 
-static string_id string_of(const struct rows *rows, const struct row_key *key,
-			   enum dictionary column)
+static ALWAYS_INLINE string_id string_of(const struct rows *rows, const struct row_key *key,
+					 enum dictionary column)
 {
 	switch (column) {
 	case DICTIONARY_HOST: return rows->sources.rows[key->source].host;
 	case DICTIONARY_EVENT: return rows->sources.rows[key->source].event;
 	case DICTIONARY_COMM: return rows->processes.rows[key->process].comm;
 	case DICTIONARY_EXE_BUILD_ID: return rows->processes.rows[key->process].exe_build_id;
-	case DICTIONARY_SYM: return rows->places.rows[key->place].sym;
 	case DICTIONARY_DSO: return rows->places.rows[key->place].dso;
 	case DICTIONARY_BUILD_ID: return rows->places.rows[key->place].build_id;
 	default: assert(column == DICTIONARY_STACK_END); return key->stack_end;
 	}
 }
 
-static void write_strings(const struct rows *rows, struct parquet_file *file,
-			  enum dictionary column)
+/* For a column that seldom changes from one row to the next. */
+static void write_runs(const struct rows *rows, struct parquet_file *file, enum dictionary column)
 {
 	struct parquet_chunk *chunk = parquet_next_column(file, &rows->dictionaries[column]);
+	string_id last = string_of(rows, &first_row(rows)->key, column);
+	size_t length = 0;
 
-	rows_for_each(row, rows)
-	{
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
 		string_id id = string_of(rows, &row->key, column);
 
-		parquet_put_strings(chunk, &id, id != 0);
+		if (id != last) {
+			parquet_put_run(chunk, last, length);
+			last = id;
+			length = 0;
+		}
+		length++;
 	}
+	parquet_put_run(chunk, last, length);
 }
 
 static void write_labels(const struct rows *rows, struct parquet_file *file, enum dictionary column)
 {
 	struct parquet_chunk *chunk = parquet_next_column(file, &rows->dictionaries[column]);
 	string_id ids[LABELS_MAX];
+	uint32_t source = 0;
+	size_t count = 0;
 
-	rows_for_each(row, rows)
-	{
-		struct bytes set = strings_get(&rows->label_sets,
-					       rows->sources.rows[row->key.source].labels);
-		size_t half = set.size / 2;
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
+		if (row->key.source != source) {
+			source = row->key.source;
 
-		memcpy(ids, set.data + (column == DICTIONARY_LABEL_KEY ? 0 : half), half);
-		parquet_put_strings(chunk, ids, half / sizeof(*ids));
+			struct bytes set = strings_get(&rows->label_sets,
+						       rows->sources.rows[source].labels);
+			size_t half = set.size / 2;
+
+			memcpy(ids, set.data + (column == DICTIONARY_LABEL_KEY ? 0 : half), half);
+			count = half / sizeof(*ids);
+		}
+		parquet_put_strings(chunk, ids, count);
 	}
 }
 
@@ -130,8 +148,7 @@ static void write_stacks(const struct rows *rows, struct parquet_file *file)
 	struct parquet_chunk *chunk = parquet_next_column(file, &rows->stacks.names);
 	VECTOR(string_id) names = {};
 
-	rows_for_each(row, rows)
-	{
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
 		size_t depth = facts[row->key.stack].depth, at = depth;
 
 		vector_reserve(&names, depth + 1);
@@ -141,31 +158,37 @@ static void write_stacks(const struct rows *rows, struct parquet_file *file)
 	}
 	vector_deinit(&names);
 	chunk = parquet_next_column(file, NULL);
-	rows_for_each(row, rows) parquet_put_number(chunk, (int64_t)facts[row->key.stack].hash);
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
+		parquet_put_number(chunk, (int64_t)facts[row->key.stack].hash);
 }
 
 void rows_write(const struct rows *rows, struct parquet_file *file)
 {
 	struct parquet_chunk *chunk = parquet_next_column(file, NULL);
 
-	rows_for_each(row, rows) put_unless(chunk, row->key.time, ROW_NO_TIME);
-	write_strings(rows, file, DICTIONARY_HOST);
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
+		put_unless(chunk, row->key.time, ROW_NO_TIME);
+	write_runs(rows, file, DICTIONARY_HOST);
 	write_labels(rows, file, DICTIONARY_LABEL_KEY);
 	write_labels(rows, file, DICTIONARY_LABEL_VALUE);
-	write_strings(rows, file, DICTIONARY_COMM);
+	write_runs(rows, file, DICTIONARY_COMM);
 	chunk = parquet_next_column(file, NULL);
-	rows_for_each(row, rows)
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
 		put_unless(chunk, rows->processes.rows[row->key.process].pid, ROW_NO_PID);
-	write_strings(rows, file, DICTIONARY_EVENT);
+	write_runs(rows, file, DICTIONARY_EVENT);
 	chunk = parquet_next_column(file, NULL);
-	rows_for_each(row, rows) parquet_put_number(chunk, (int64_t)row->samples);
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
+		parquet_put_number(chunk, (int64_t)row->samples);
 	chunk = parquet_next_column(file, NULL);
-	rows_for_each(row, rows) parquet_put_number(chunk, (int64_t)min(row->weight, INT64_MAX));
-	write_strings(rows, file, DICTIONARY_SYM);
-	write_strings(rows, file, DICTIONARY_DSO);
-	write_strings(rows, file, DICTIONARY_BUILD_ID);
-	write_strings(rows, file, DICTIONARY_EXE_BUILD_ID);
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
+		parquet_put_number(chunk, (int64_t)min(row->weight, INT64_MAX));
+	chunk = parquet_next_column(file, &rows->dictionaries[DICTIONARY_SYM]);
+	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
+		parquet_put_strings(chunk, &rows->places.rows[row->key.place].sym, 1);
+	write_runs(rows, file, DICTIONARY_DSO);
+	write_runs(rows, file, DICTIONARY_BUILD_ID);
+	write_runs(rows, file, DICTIONARY_EXE_BUILD_ID);
 	write_stacks(rows, file);
-	write_strings(rows, file, DICTIONARY_STACK_END);
+	write_runs(rows, file, DICTIONARY_STACK_END);
 	parquet_end_group(file, rows->all.count);
 }

@@ -54,15 +54,26 @@ static void put_after_backslash(struct buffer *pattern, char wildcard)
 }
 
 const struct engine engines[ENGINE_COUNT] = {
-	[ENGINE_DUCKDB] = { "duckdb", "install duckdb-cli from conda-forge, or from duckdb.org",
-			    (const char *)duckdb_setup, "weight", "to_json(answer_row)",
-			    put_duckdb_string, put_in_brackets },
-	[ENGINE_SPARK] = { "spark-sql",
-			   "set SPARK_HOME, or install pyspark from conda-forge, and Java "
-			   "17",
-			   (const char *)spark_setup, "CAST(weight AS DECIMAL(20))",
-			   "to_json(struct(*), map('ignoreNullFields', 'false'))", put_spark_string,
-			   put_after_backslash },
+	[ENGINE_DUCKDB] = {
+		.program = "duckdb",
+		.advice = "install duckdb-cli from conda-forge, or from duckdb.org",
+		.setup = (const char *)duckdb_setup,
+		.keep = "CREATE TEMPORARY TABLE",
+		.wide_weight = "weight",
+		.row_as_json = "to_json(answer_row)",
+		.put_string = put_duckdb_string,
+		.put_plain = put_in_brackets,
+	},
+	[ENGINE_SPARK] = {
+		.program = "spark-sql",
+		.advice = "set SPARK_HOME, or install pyspark from conda-forge, and Java 17",
+		.setup = (const char *)spark_setup,
+		.keep = "CACHE TABLE",
+		.wide_weight = "CAST(weight AS DECIMAL(20))",
+		.row_as_json = "to_json(struct(*), map('ignoreNullFields', 'false'))",
+		.put_string = put_spark_string,
+		.put_plain = put_after_backslash,
+	},
 };
 
 static void exec_duckdb(const struct engine_job *job, const char *sql)

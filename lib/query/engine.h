@@ -9,6 +9,7 @@ enum engine_id { ENGINE_DUCKDB, ENGINE_SPARK, ENGINE_COUNT };
 struct engine {
 	const char *program, *advice; /* on how to get it */
 	const char *setup; /* SQL that defines the view `stored` */
+	const char *keep; /* starts a statement that works a result out once, and names it */
 	const char *wide_weight; /* the column, in a type whose sums do not overflow */
 	const char *row_as_json; /* of the subquery `answer_row` */
 

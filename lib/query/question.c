@@ -11,19 +11,29 @@
 
 static const uint8_t samples_sql[] = {
 #include "lib/query/sql/samples.sql.inc"
-}, keyed_sql[] = {
+};
+static const uint8_t keyed_sql[] = {
 #include "lib/query/sql/keyed.sql.inc"
-}, self_sql[] = {
+};
+static const uint8_t self_sql[] = {
 #include "lib/query/sql/self.sql.inc"
-}, children_sql[] = {
+};
+static const uint8_t children_sql[] = {
 #include "lib/query/sql/children.sql.inc"
-}, top_sql[] = {
+};
+static const uint8_t top_sql[] = {
 #include "lib/query/sql/top.sql.inc"
-}, trend_sql[] = {
+};
+static const uint8_t trend_sql[] = {
 #include "lib/query/sql/trend.sql.inc"
-}, growth_sql[] = {
+};
+static const uint8_t grown_sql[] = {
+#include "lib/query/sql/grown.sql.inc"
+};
+static const uint8_t growth_sql[] = {
 #include "lib/query/sql/growth.sql.inc"
-}, stacks_sql[] = {
+};
+static const uint8_t stacks_sql[] = {
 #include "lib/query/sql/stacks.sql.inc"
 };
 
@@ -186,6 +196,11 @@ static void put_key_values(const struct writer *to)
 	}
 }
 
+static void put_keep(const struct writer *to)
+{
+	buffer_put_string(to->sql, to->engine->keep);
+}
+
 static void put_weight(const struct writer *to)
 {
 	buffer_put_string(to->sql, to->engine->wide_weight);
@@ -256,6 +271,7 @@ static const struct {
 	{ "{key_order}", NULL, "key# NULLS FIRST, " },
 	{ "{key_frames}", NULL,
 	  "replace(coalesce(CAST(key# AS STRING), '[unknown]'), chr(59), chr(92) || 'x3b'), " },
+	{ "{keep}", put_keep },
 	{ "{weight}", put_weight },
 	{ "{step}", put_step },
 	{ "{rows}", put_rows },
@@ -312,6 +328,8 @@ void question_put_sql(const struct question *question, struct buffer *setup, str
 	fill_in(&to, keyed_sql);
 	if (question->kind == ASK_TOP || question->kind == ASK_GROWTH)
 		fill_in(&to, question->children ? children_sql : self_sql);
+	if (question->kind == ASK_GROWTH)
+		fill_in(&to, grown_sql);
 	to.sql = query;
 	fill_in(&to, queries[question->kind]);
 	query->size--; /* the last line feed */

@@ -1,7 +1,7 @@
 SET TIME ZONE 'UTC';
 -- The questions call functions by the names that Spark has for them.
 CREATE MACRO array_join(list, separator) AS array_to_string(list, separator);
-CREATE MACRO collect_list(item) AS list(item) FILTER (WHERE item IS NOT NULL);
+CREATE MACRO collect_set(item) AS coalesce(list(DISTINCT item) FILTER (WHERE item IS NOT NULL), []);
 CREATE MACRO explode(list) AS unnest(list);
 CREATE MACRO startswith(text, prefix) AS starts_with(text, prefix);
 CREATE MACRO timestamp_micros(micros) AS make_timestamptz(CAST(micros AS BIGINT));
