@@ -129,7 +129,8 @@ static struct error *put_tables(struct report *report)
 	else if (plan->table.interval_number && plan->table.format == SHEET_TEXT)
 		buffer_put_byte(out, '\n');
 	if (plan->shows_header)
-		text_put_header(&report->stage->model, plan->shows_info, out);
+		text_put_header_of(&report->stage->model, report->stage->line.operands.items[0],
+				   plan->shows_info, out);
 	if (plan->annotates) {
 		annotation_finish(&report->annotation);
 		report_put_annotation(out, &report->annotation, &report->tally, &plan->table);
@@ -192,6 +193,25 @@ static void read_all(struct report *report)
 	walk_stacks(report);
 }
 
+static bool lacks_variables(const struct report *report)
+{
+	const struct breakdown *breakdown = &report->breakdown;
+
+	vector_for_each(key, &breakdown->keys->all) {
+		if (strcmp(field_row(&key->field)->name, "variable") != 0)
+			continue;
+		for (uint32_t row = 1; row <= breakdown->rows.count; row++) {
+			struct bytes name = breakdown_value(breakdown, &breakdown->rows.rows[row],
+							    key);
+
+			if (name.size && !bytes_start_with(name, "0x"))
+				return false;
+		}
+		return breakdown->rows.count;
+	}
+	return false;
+}
+
 static struct error *finish(struct report *report)
 {
 	struct report_plan *plan = report->plan;
@@ -208,6 +228,10 @@ static struct error *finish(struct report *report)
 					 "");
 	if (!report->tally.events.count)
 		notices_raise(&stage->model.notices, NOTICE_WARNING, "", "there are no samples");
+	if (lacks_variables(report))
+		notices_raise(&stage->model.notices, NOTICE_WARNING, "variable",
+			      "no address has a name; static variables get theirs from "
+			      "trace-symbolize --variables");
 	if (plan->keys.lacked_time)
 		notices_raise(&stage->model.notices, NOTICE_WARNING,
 			      plan->keys.all.items[plan->keys.time - 1].field.name,

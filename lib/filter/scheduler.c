@@ -30,6 +30,7 @@ static const char *const hidden_names[] = {
 	"bpf_trace_run*",
 	"__bpf_trace_*",
 	"syscall_trace_e*",
+	"trace_syscall_e*",
 	"syscall_exit_work",
 };
 

@@ -70,54 +70,74 @@ static void add_step(struct breakdown *breakdown, struct frame_function function
 					     .is_last = !function.source.inlined });
 }
 
-/* Valid until the next call. */
-static const struct breakdown_step *steps_of(struct breakdown *breakdown, frame_id frame)
+static void add_steps(struct breakdown *breakdown, frame_id frame)
 {
 	const struct model *model = breakdown->model;
-	uint32_t *first = memo_at(&breakdown->by_frame, model->epoch, frame);
 
-	if (likely(*first))
-		return &breakdown->steps.items[*first - 1];
 	if (epoch_has_changed(&breakdown->steps_epoch, model->epoch))
 		breakdown->steps.count = 0;
-	*first = (uint32_t)breakdown->steps.count + 1;
-
+	breakdown->by_frame.slots[frame] = (uint32_t)breakdown->steps.count + 1;
 	if (breakdown->view == VIEW_ALL)
 		add_step(breakdown, frame_real_function(model, frame));
 	else
 		location_for_each_source(source, model, model_frame_location(model, frame))
 			add_step(breakdown, (struct frame_function){ frame, source });
+}
+
+/* Valid until the next call. */
+static ALWAYS_INLINE struct breakdown_step *steps_of(struct breakdown *breakdown, frame_id frame)
+{
+	const uint32_t *first = memo_at(&breakdown->by_frame, breakdown->model->epoch, frame);
+
+	if (unlikely(!*first))
+		add_steps(breakdown, frame);
 	return &breakdown->steps.items[*first - 1];
 }
 
-static uint32_t add_under(struct breakdown *breakdown, uint32_t parent,
-			  const struct tally_entry *entry, string_id place, bool is_self)
+static uint32_t find_row(struct breakdown *breakdown, const struct tally_entry *entry,
+			 string_id place, uint32_t parent)
 {
 	struct breakdown_key key = { entry->key.event, entry->key.context, place, parent };
-	uint32_t row = table_intern(&breakdown->rows, &key);
+
+	return table_intern(&breakdown->rows, &key);
+}
+
+static ALWAYS_INLINE void add_to_row(struct breakdown *breakdown, const struct tally_entry *entry,
+				     uint32_t row, bool is_self)
+{
 	struct sums *sums = &breakdown->rows.rows[row].sums;
 
 	if (unlikely(breakdown->keeps_spreads) && sums->last_walk != breakdown->walk)
 		durations_add(memo_at(&breakdown->spreads, 0, row), entry->weight);
 	sums_add(sums, entry, breakdown->walk, is_self);
-	return row;
 }
 
-static void add_to_row(struct breakdown *breakdown, const struct tally_entry *entry,
-		       string_id place, bool is_self)
+static void add_to_place(struct breakdown *breakdown, const struct tally_entry *entry,
+			 string_id place, bool is_self)
 {
-	add_under(breakdown, 0, entry, place, is_self);
+	add_to_row(breakdown, entry, find_row(breakdown, entry, place, 0), is_self);
+}
+
+/* A frame is mostly met in the context that it was met in before, which spares a look-up. */
+static ALWAYS_INLINE void add_frame(struct breakdown *breakdown, const struct tally_entry *entry,
+				    frame_id frame, bool is_self)
+{
+	struct breakdown_step *step = steps_of(breakdown, frame);
+
+	if (unlikely(!step->row ||
+		     breakdown->rows.rows[step->row].key.context != entry->key.context ||
+		     breakdown->rows.rows[step->row].key.event != entry->key.event))
+		step->row = find_row(breakdown, entry, step->place, 0);
+	add_to_row(breakdown, entry, step->row, is_self);
 }
 
 static void add_all(struct breakdown *breakdown, const struct tally_entry *entry)
 {
-	add_to_row(breakdown, entry, steps_of(breakdown, entry->key.ip)->place, true);
+	add_frame(breakdown, entry, entry->key.ip, true);
 	if (!breakdown->keys->has_frame)
 		return;
 	stack_for_each(id, breakdown->model, entry->key.stack)
-		add_to_row(breakdown, entry,
-			   steps_of(breakdown, model_stack(breakdown->model, id)->frame)->place,
-			   false);
+		add_frame(breakdown, entry, model_stack(breakdown->model, id)->frame, false);
 }
 
 /* A place that is no function: its first value is the label, and the others are empty. */
@@ -156,15 +176,15 @@ static void add_calls(struct breakdown *breakdown, const struct tally_entry *ent
 		if (!calls[i].matches)
 			continue;
 		if (breakdown->view == VIEW_CALLEES)
-			add_to_row(breakdown, entry,
-				   i ? calls[i - 1].place : label_place(breakdown, "[self]"),
-				   i <= 1);
+			add_to_place(breakdown, entry,
+				     i ? calls[i - 1].place : label_place(breakdown, "[self]"),
+				     i <= 1);
 		else
-			add_to_row(breakdown, entry,
-				   i + 1 < breakdown->calls.count ?
-					   calls[i + 1].place :
-					   label_place(breakdown, "[no caller]"),
-				   i == 0);
+			add_to_place(breakdown, entry,
+				     i + 1 < breakdown->calls.count ?
+					     calls[i + 1].place :
+					     label_place(breakdown, "[no caller]"),
+				     i == 0);
 	}
 }
 
@@ -188,7 +208,8 @@ static void add_path(struct breakdown *breakdown, const struct tally_entry *entr
 		has_begun |= breakdown->calls.items[i].matches;
 		if (!has_begun)
 			continue;
-		row = add_under(breakdown, row, entry, breakdown->calls.items[i].place, i == 0);
+		row = find_row(breakdown, entry, breakdown->calls.items[i].place, row);
+		add_to_row(breakdown, entry, row, i == 0);
 		breakdown->rows.rows[row].depth = depth++;
 	}
 }

@@ -29,6 +29,7 @@ struct breakdown_row {
 struct breakdown_step {
 	string_id place;
 	bool matches, is_last; /* of its frame */
+	uint32_t row; /* that it last added to, or 0 */
 };
 
 struct thread_context {
