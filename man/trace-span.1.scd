@@ -37,6 +37,10 @@ Other samples and the switch records are dropped.
 	nested calls overlap. The field _retval_ is the closing event's _ret_ or
 	_retval_, or else its first argument; of a string, the first 64 bytes.
 
+A return probe replaces the return address of its call, so a dumped stack inside
+the call is cut there, as _bad-address_. If *trace-unwind*(1) came first, such a
+stack is continued with the callers of the call's entry, marked _stitched_.
+
 A span is written when it ends. One that began before a record which is already
 written is flagged as late.
 

@@ -276,6 +276,24 @@ weight_of() {
 	END
 }
 
+@test "a stack that a return probe has cut goes on with the callers of the call" {
+	make-story >story <<-END
+		event f
+		event f__return
+		event cpu-clock
+		10 10 f 1 main;f
+		20 10 f 1 !;f;g;f
+		30 10 cpu-clock 1 !;f;h
+		35 10 cpu-clock 2 ...;deep
+		40 10 f__return 1 -
+		50 10 f__return 1 -
+	END
+	trace-span story | trace-fold | lines_are 'app;main;f 40' 'app;main;f;g;f 20'
+	trace-span --inside story | trace-fold -q | lines_are 'app;[truncated];deep 2' 'app;main;f;g;f;h 1'
+	trace-span --inside story | trace-print -q --json | jq -sc '.[0].stack | map(.via)' |
+		lines_are '[null,null,"stitched","stitched","stitched"]'
+}
+
 @test "known sleeps and a contended lock get their time" {
 	need_recording
 	gcc -O2 -g -pthread -o waits "$TESTS/programs/waits.c"

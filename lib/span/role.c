@@ -6,11 +6,13 @@
 #include "lib/field/event_name.h"
 #include "lib/span/event.h"
 
+#define RETURN_PROBE "__return"
+
 /* An exit's name is its entry's, with one part for another. */
 static const struct {
 	const char *exit, *entry;
 } namings[] = {
-	{ "__return", "" },
+	{ RETURN_PROBE, "" },
 	{ "sys_exit", "sys_enter" },
 };
 
@@ -126,17 +128,18 @@ static struct span_role role_in_thread(struct span_roles *roles, const struct mo
 	if (event_is_span(event))
 		return (struct span_role){ ROLE_NONE };
 	if (call)
-		return (struct span_role){ ROLE_EXIT, call, return_value_of(event) };
+		return (struct span_role){ ROLE_EXIT, call, .outcome = return_value_of(event) };
 	vector_for_each(other, &model->events) {
 		call = call_closed_by(roles, model, *other);
 		if (call && !strcmp(strings_text(&roles->calls, call), event->name))
-			return (struct span_role){ ROLE_ENTRY, call };
+			return (struct span_role){ ROLE_ENTRY, call,
+						   strstr((*other)->name, RETURN_PROBE) };
 	}
 	if (is_switch_out(event))
-		return (struct span_role){ ROLE_SWITCH_OUT, 0,
-					   event_find_field(event, "prev_state"),
-					   event_find_field(event, "prev_pid"),
-					   event_find_field(event, "next_pid") };
+		return (struct span_role){ ROLE_SWITCH_OUT,
+					   .outcome = event_find_field(event, "prev_state"),
+					   .running = event_find_field(event, "prev_pid"),
+					   .other = event_find_field(event, "next_pid") };
 	if (event_is_wakeup(event))
 		return (struct span_role){ ROLE_WAKEUP,
 					   .running = event_find_field(event, "common_pid"),

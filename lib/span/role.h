@@ -13,6 +13,7 @@ struct span_role {
 	/* Within its thread. */
 	enum { ROLE_UNSEEN, ROLE_NONE, ROLE_ENTRY, ROLE_EXIT, ROLE_SWITCH_OUT, ROLE_WAKEUP } kind;
 	string_id call; /* the same for an entry and its exit */
+	bool is_probed; /* an entry whose exit is a return probe */
 
 	/* Each may be NULL. */
 	const struct event_field *outcome; /* an exit's return value, or a switch's prev_state */

@@ -1,4 +1,5 @@
 /* Follows threads, pairs their calls, and hands the other records to waits.c and keyed.c. */
+#include "lib/span/mend.h"
 #include "lib/span/state.h"
 
 #define OPEN_MAX 65536 /* in one thread; a return probe may never fire */
@@ -204,6 +205,7 @@ static void add_call(struct spanner *spanner, const struct record *record,
 		track_open(spanner, track, record,
 			   (struct opening){
 				   .call = role->call,
+				   .is_probed = role->is_probed,
 				   .enclosure = spanner->keyed ?
 							NULL :
 							enclosure_open(spanner, record, role) });
@@ -240,6 +242,35 @@ static void add_sample(struct spanner *spanner, const struct record *record)
 		if (spanner->plan->keeps_inside && !is_keyed)
 			enclosures_hold(spanner, record);
 	}
+}
+
+/* The entry of the thread's newest call that a return probe watches, or NULL. */
+static const struct record *probed_call_of(struct spanner *spanner, const struct record *record)
+{
+	const struct track *track = track_of(spanner, record->machine, record->thread->tid);
+
+	for (size_t i = track->open.count; i--;)
+		if (track->open.items[i].is_probed)
+			return track->open.items[i].record;
+	return NULL;
+}
+
+static void mend_and_add_sample(struct spanner *spanner, const struct record *record)
+{
+	const struct record *entry = record->thread && stack_needs_mending(spanner->model,
+									   &record->sample) ?
+					     probed_call_of(spanner, record) :
+					     NULL;
+
+	if (likely(!entry)) {
+		add_sample(spanner, record);
+		return;
+	}
+
+	struct record mended = *record;
+
+	stack_mend(spanner->model, &spanner->builder, &mended.sample, &entry->sample);
+	add_sample(spanner, &mended);
 }
 
 static void add_event(struct spanner *spanner, const struct event *event)
@@ -287,7 +318,7 @@ void spanner_add(struct spanner *spanner, const struct record *record)
 	if (record->type != RECORD_SAMPLE && record->type != RECORD_SWITCH && record->has_time)
 		spanner->latest = max(spanner->latest, record->time);
 	switch (record->type) {
-	case RECORD_SAMPLE: add_sample(spanner, record); break;
+	case RECORD_SAMPLE: mend_and_add_sample(spanner, record); break;
 	case RECORD_SWITCH:
 		if (!spanner->plan->drops_waits)
 			waits_add_switch(spanner, record);

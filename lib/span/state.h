@@ -18,6 +18,7 @@ struct opening {
 	struct record *record;
 	struct enclosure *enclosure; /* or NULL */
 	string_id call; /* 0 for a switch */
+	bool is_probed; /* as its role says */
 	bool preempted, confirmed; /* of a switch; RECORD_SWITCH confirms it */
 };
 

@@ -9,9 +9,9 @@
  *   TIME TID out|preempt|in|exit|lost
  *
  * A STACK is "-" or frames from the root, between semicolons; a first frame "..." says that it was
- * cut. A frame is NAME[@LINE[@FILE]], after one of "k:" for the kernel, "j:" for JIT code, "p:" for
- * Python and "i:" for a function inlined into the frame before. The name "?" is none. %XX stands
- * for a byte.
+ * cut, and "!" that it was by a bad address. A frame is NAME[@LINE[@FILE]], after one of "k:" for
+ * the kernel, "j:" for JIT code, "p:" for Python and "i:" for a function inlined into the frame
+ * before. The name "?" is none. %XX stands for a byte.
  */
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -160,8 +160,11 @@ static void put_sample(struct record record, const char *event)
 
 	if (strcmp(stack, "-") != 0) {
 		sample->fields |= BIT(SAMPLE_IP) | BIT(SAMPLE_STACK);
-		sample->stack_end = strncmp(stack, "...;", 4) ? STACK_END_ROOT : STACK_END_NO_CFI;
-		for (stack += stack_end_is_cut(sample->stack_end) ? 4 : 0; *stack;) {
+		sample->stack_end = !strncmp(stack, "...;", 4) ? STACK_END_NO_CFI :
+				    !strncmp(stack, "!;", 2)   ? STACK_END_BAD_ADDRESS :
+								 STACK_END_ROOT;
+		for (stack += stack_end_is_cut(sample->stack_end) ? strcspn(stack, ";") + 1 : 0;
+		     *stack;) {
 			sample->ip = take_frame(&stack);
 			sample->stack = model_intern_stack(&model, sample->stack, sample->ip);
 		}
