@@ -142,6 +142,10 @@ struct packed_rule pack_place(struct binary *binary, uint64_t offset, bool is_re
 					    pack_general(binary, offset, is_return, &rule) :
 					    pack_rule(&rule, binary->arch);
 
+	/* The code with which a process starts has no caller, wherever it keeps its stack pointer.
+	 */
+	if (packed.method == PACKED_UNKNOWN && rule.end == STACK_END_ROOT)
+		packed = (struct packed_rule){ .method = PACKED_END, .end = STACK_END_ROOT };
 	if (is_return && (rule.method == RULE_PLANTED || binary_expects_return(binary, offset)))
 		packed.flags |= PACKED_IS_AFTER_CALL;
 	return packed;
@@ -173,7 +177,9 @@ void pack_chunk(struct binary *binary, uint32_t index, packed_rows *rows)
 
 	rows->count = 0;
 	for (uint64_t offset = limit - CHUNK_SIZE, end; offset < limit; offset = end) {
-		struct rule rule = rule_find(binary, offset, false, &end);
+		/* For a return address, which spares a search for the PLT where no table has a
+		 * rule. */
+		struct rule rule = rule_find(binary, offset, true, &end);
 
 		if (!suits_row(&rule)) {
 			add_row(rows, offset, by_place);
