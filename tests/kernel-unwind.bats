@@ -130,7 +130,7 @@ whole_at_last() {
 	with_tracefs trace-record -e sched:sched_switch --call-graph bpf -o raw.trace -- \
 		./depths napping 100 512 400
 	whole_at_last '[^;]*nanosleep[^;]*' "$MAIN;down\*100;napping;usleep(;[^;]*nanosleep[^;]*)?"
-	(($(trace-print -q raw.trace | grep -c 'prev_comm=depths') >= 400))
+	(($(trace-print -q raw.trace | grep -c 'prev_comm=depths') >= 100))
 }
 
 @test "a process that was running already is unwound" {

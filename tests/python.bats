@@ -62,7 +62,7 @@ like_py_spy() {
 	py-spy dump --json --full-filenames --pid $pid |
 		jq -r '[.[0].frames[] | "\(.name)@\(.filename):\(.line)"] | reverse | join(";")' >expected
 	record_in_kernel -e context-switches -c 1 -p $pid -- \
-		sh -c 'for i in $(seq 40); do echo; sleep 0.01; done >input'
+		sh -c 'for i in $(seq 100); do echo; sleep 0.01; done >input'
 	exec {feed}>&-
 	chains lines | cut -s -d';' -f3- | sed 's/waiting.<locals>.//' | grep -Fxf expected
 }

@@ -70,11 +70,13 @@ FRAME void signalled(void)
 	sink++;
 }
 
-/* Here the time is a count of naps. */
+/* It naps after each millisecond. */
 FRAME void napping(void)
 {
-	for (clock_t i = 0; i < duration / (CLOCKS_PER_SEC / 1000); i++)
-		usleep(1000);
+	clock_t count = duration / (CLOCKS_PER_SEC / 1000);
+
+	for (duration = CLOCKS_PER_SEC / 1000; count--; usleep(100))
+		plain();
 	sink++;
 }
 
