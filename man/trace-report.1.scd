@@ -21,8 +21,9 @@ weight in their totals.
 A _FILE_ may be folded text, whose rows are functions with no count of samples.
 
 A _FUNC_ is a name, a glob, or a short name as *trace-probe*(1) takes it: _f_ and
-_K::f_ match _ns::K<int>::f_, and _Run_ matches _main.(\*Server).Run_. It may be
-an inlined function. It is an error if no stack holds it.
+_K::f_ match _ns::K<int>::f_, and _Run_ matches _main.(\*Server).Run_, unless a
+function has just that name. It may be an inlined function. It is an error if no
+stack holds it.
 
 # OPTIONS
 

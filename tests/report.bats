@@ -203,6 +203,8 @@ rows() {
 	END
 	rows -s sym --hide-scheduler story | grep -v '^0' |
 		lines_are '5 5 pipe_read' '3 3 schedule' '2 2 schedule' '1 1 do_syscall_64'
+	trace-filter --hide-scheduler story | trace-fold --event cs |
+		lines_are 'app;main;pipe_read 5' 'app;main;schedule 3'
 }
 
 @test "a function goes by its short name" {
@@ -216,6 +218,10 @@ rows() {
 	rows -s sym --callers run story | lines_are '4 4 c' '2 2 b' '1 1 a'
 	rows -s sym --callers K::run story | lines_are '1 1 a'
 	one_line 2 "no stack has a function 'main'" trace-report --callers main story
+
+	make-story <<<$'event faults\n1 10 faults 16 e;run@5' >exact
+	rows -s sym --callers run story exact story | lines_are '16 16 e'
+	same 16 "$(trace-report -q --annotate run --json story exact story | jq .self)"
 }
 
 @test "--annotate names the targets of calls as objdump does" {

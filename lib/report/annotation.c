@@ -193,10 +193,25 @@ static void add_frame(struct annotation *annotation, const struct tally_entry *e
 	}
 }
 
+static void look_for_exact_name(struct annotation *annotation, frame_id frame)
+{
+	const struct model *model = annotation->binaries->model;
+
+	if (annotation->function.is_exact)
+		return;
+	location_for_each_source(source, model, model_frame_location(model, frame))
+		is_wanted(annotation, source.name);
+	if (annotation->function.is_exact)
+		table_deinit(&annotation->rows);
+}
+
 void annotation_add(struct annotation *annotation, const struct tally_entry *entry)
 {
 	const struct model *model = annotation->binaries->model;
 
+	look_for_exact_name(annotation, entry->key.ip);
+	stack_for_each(id, model, entry->key.stack)
+		look_for_exact_name(annotation, model_stack(model, id)->frame);
 	annotation->walk++;
 	add_frame(annotation, entry, entry->key.ip, true);
 	stack_for_each(id, model, entry->key.stack)

@@ -3,18 +3,23 @@
 
 #include "lib/base/cursor.h"
 
-void breakdown_deinit(struct breakdown *breakdown)
+static void forget_rows(struct breakdown *breakdown)
 {
-	wanted_function_deinit(&breakdown->function);
 	table_deinit(&breakdown->rows);
-	table_deinit(&breakdown->contexts);
-	strings_deinit(&breakdown->values);
 	for (size_t row = 0; row < breakdown->spreads.memo.count; row++)
 		durations_deinit(&breakdown->spreads.slots[row]);
 	memo_deinit(&breakdown->spreads);
+	memo_deinit(&breakdown->by_frame);
+}
+
+void breakdown_deinit(struct breakdown *breakdown)
+{
+	forget_rows(breakdown);
+	wanted_function_deinit(&breakdown->function);
+	table_deinit(&breakdown->contexts);
+	strings_deinit(&breakdown->values);
 	vector_deinit(&breakdown->order);
 	path_set_deinit(&breakdown->paths);
-	memo_deinit(&breakdown->by_frame);
 	vector_deinit(&breakdown->steps);
 	vector_deinit(&breakdown->calls);
 	memo_deinit(&breakdown->by_thread);
@@ -221,7 +226,14 @@ void breakdown_add(struct breakdown *breakdown, const struct tally_entry *entry)
 		add_all(breakdown, entry);
 		return;
 	}
+
+	bool was_exact = breakdown->function.is_exact;
+
 	list_calls(breakdown, entry);
+	if (breakdown->function.is_exact != was_exact) {
+		forget_rows(breakdown);
+		list_calls(breakdown, entry);
+	}
 	if (view_is_tree(breakdown->view))
 		add_path(breakdown, entry);
 	else

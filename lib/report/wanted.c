@@ -5,7 +5,7 @@
 
 #include "lib/probe/names.h"
 
-enum { UNSEEN, MATCHES, DIFFERS };
+enum verdict { UNSEEN, DIFFERS, MATCHES_SHORT, MATCHES_GLOB, MATCHES_EXACTLY };
 
 /* Go and Java put dots between the parts of a name, where C++ and Rust put two colons. */
 static bool ends_after_dot(const char *pattern, const char *name)
@@ -16,12 +16,8 @@ static bool ends_after_dot(const char *pattern, const char *name)
 	return false;
 }
 
-static bool matches(const char *pattern, const char *name)
+static bool is_short_for(const char *pattern, const char *name)
 {
-	if (!strcmp(pattern, name) || !fnmatch(pattern, name, 0))
-		return true;
-	if (name_is_glob(pattern))
-		return false;
 	if (ends_after_dot(pattern, name))
 		return true;
 
@@ -35,12 +31,25 @@ static bool matches(const char *pattern, const char *name)
 	return found;
 }
 
+static enum verdict judge(const char *pattern, const char *name)
+{
+	size_t size = strlen(pattern);
+
+	/* A symbol's version, as in "malloc@@GLIBC_2.2.5", is no part of its name. */
+	if (!strncmp(pattern, name, size) && (!name[size] || !strncmp(name + size, "@@", 2)))
+		return MATCHES_EXACTLY;
+	if (name_is_glob(pattern))
+		return fnmatch(pattern, name, 0) ? DIFFERS : MATCHES_GLOB;
+	return is_short_for(pattern, name) ? MATCHES_SHORT : DIFFERS;
+}
+
 bool wanted_function_is(struct wanted_function *wanted, const struct model *model, string_id name)
 {
 	uint8_t *verdict = memo_at(&wanted->verdicts, model->epoch, name);
 
-	if (unlikely(*verdict == UNSEEN))
-		*verdict = name && matches(wanted->pattern, model_text(model, name)) ? MATCHES :
-										       DIFFERS;
-	return *verdict == MATCHES;
+	if (unlikely(*verdict == UNSEEN)) {
+		*verdict = name ? judge(wanted->pattern, model_text(model, name)) : DIFFERS;
+		wanted->is_exact |= *verdict == MATCHES_EXACTLY && !name_is_glob(wanted->pattern);
+	}
+	return *verdict > (wanted->is_exact ? MATCHES_SHORT : DIFFERS);
 }

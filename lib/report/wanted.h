@@ -6,6 +6,7 @@
 /* Set `pattern`, and zero the rest. */
 struct wanted_function {
 	const char *pattern;
+	bool is_exact; /* a function of just that name was met, so it is no short name of others */
 	MEMO(uint8_t) verdicts; /* by the model's string */
 };
 
@@ -14,4 +15,5 @@ static inline void wanted_function_deinit(struct wanted_function *wanted)
 	memo_deinit(&wanted->verdicts);
 }
 
+/* A call may set `is_exact`. The caller then forgets what it has made of earlier answers. */
 bool wanted_function_is(struct wanted_function *wanted, const struct model *model, string_id name);

@@ -125,12 +125,26 @@ void track_open(struct spanner *spanner, struct track *track, const struct recor
 	vector_push(&track->open, opening);
 }
 
-/* `host` is NULL for all machines. */
+static int by_thread(const void *a, const void *b)
+{
+	const struct track_key *left = a, *right = b;
+
+	return compare(left->machine, right->machine) ?: compare(left->tid, right->tid);
+}
+
+/* `host` is NULL for all machines. The order of the table depends on resets, so it is not used. */
 static void end_all(struct spanner *spanner, const struct machine *host, enum ending ending)
 {
+	VECTOR(struct track_row) rows = {};
+
 	for (uint32_t row = 1; row <= spanner->tracks.count; row++)
 		if (machine_is_among(spanner->tracks.rows[row].track->machine, host))
-			end_track(spanner, spanner->tracks.rows[row].track, ending);
+			vector_push(&rows, spanner->tracks.rows[row]);
+	if (ending == ENDS_UNCLOSED)
+		vector_sort(&rows, by_thread);
+	vector_for_each(row, &rows)
+		end_track(spanner, row->track, ending);
+	vector_deinit(&rows);
 	if (spanner->keyed)
 		keyed_end(spanner, host, ending);
 }
@@ -281,8 +295,31 @@ static void add_event(struct spanner *spanner, const struct event *event)
 			true;
 }
 
+/* Threads come and go without end, and most tracks soon hold nothing. */
+static void drop_idle_tracks(struct spanner *spanner)
+{
+	typeof(spanner->tracks) old = spanner->tracks;
+
+	spanner->tracks.table = (struct table){};
+	for (uint32_t i = 1; i <= old.count; i++) {
+		struct track *track = old.rows[i].track;
+
+		if (track->open.count || track->has_switched || track->wakeup ||
+		    !TAILQ_EMPTY(&track->enclosures)) {
+			uint32_t row = table_intern(&spanner->tracks, &old.rows[i].key);
+
+			spanner->tracks.rows[row].track = track;
+		} else {
+			vector_deinit(&track->open);
+			free(track);
+		}
+	}
+	table_deinit(&old);
+}
+
 static void keep_all(struct spanner *spanner)
 {
+	drop_idle_tracks(spanner);
 	for (uint32_t row = 1; row <= spanner->tracks.count; row++) {
 		struct track *track = spanner->tracks.rows[row].track;
 		struct enclosure *enclosure;

@@ -53,7 +53,10 @@ struct spanner {
 		struct track_key key;
 		struct track *track;
 	}) tracks;
-	TABLE(struct track_row) kernel_ids; /* in a namespace: the tracks by their other IDs */
+	TABLE(struct kernel_id {
+		struct track_key key;
+		int32_t tid;
+	}) kernel_ids; /* in a namespace: the IDs of samples, by those of tracepoints */
 	MEMO(struct machine_state) machines;
 	struct keyed *keyed; /* NULL without a key */
 

@@ -153,11 +153,10 @@ static void learn_kernel_id(struct spanner *spanner, const struct record *record
 	struct track_key key = { record->machine->id, (int32_t)id };
 	uint32_t row = table_intern(&spanner->kernel_ids, &key);
 
-	spanner->kernel_ids.rows[row].track = track_of(spanner, record->machine,
-						       record->thread->tid);
+	spanner->kernel_ids.rows[row].tid = record->thread->tid;
 }
 
-/* NULL if that is not known, or has never been off the CPU. */
+/* NULL if it is not known which thread that is. */
 static struct track *track_of_other(struct spanner *spanner, const struct record *record,
 				    const struct span_role *role)
 {
@@ -167,13 +166,13 @@ static struct track *track_of_other(struct spanner *spanner, const struct record
 		return NULL;
 
 	struct track_key key = { record->machine->id, (int32_t)id };
-	bool is_in_namespace = machine_state(spanner, record->machine)->is_in_namespace;
-	uint32_t row = is_in_namespace ? table_find(&spanner->kernel_ids, &key) :
-					 table_find(&spanner->tracks, &key);
 
-	if (!row)
-		return NULL;
-	return (is_in_namespace ? spanner->kernel_ids.rows : spanner->tracks.rows)[row].track;
+	if (!machine_state(spanner, record->machine)->is_in_namespace)
+		return track_of(spanner, record->machine, key.tid);
+
+	uint32_t row = table_find(&spanner->kernel_ids, &key);
+
+	return row ? track_of(spanner, record->machine, spanner->kernel_ids.rows[row].tid) : NULL;
 }
 
 /* Two events may tell of one switch, but no event tells of it twice. */
