@@ -1,5 +1,5 @@
 /* trace-cat: perf.data or streams in, one stream or one perf.data out. */
-#include "cmd/cat/merge.h"
+#include "cmd/cat/batches.h"
 #include "cmd/series/series.h"
 #include "formats/perf/write/writer.h"
 
@@ -57,6 +57,7 @@ static void write_perf_data(struct stage *stage)
 int main(int argc, char **argv)
 {
 	struct stage stage;
+	struct batches batches = {};
 	struct merge merge;
 	struct record record;
 
@@ -69,15 +70,17 @@ int main(int argc, char **argv)
 	if (series_is_wanted(&series) && format.index == TO_PERF)
 		die(error_new("--switch-output writes streams: give each to --to perf afterwards"));
 
-	unsigned int unneeded = NEED_ENDED_MACHINES |
-				(series_is_wanted(&series) ? 0 : NEED_USER_SPACES);
+	unsigned int unneeded =
+		NEED_ENDED_MACHINES | NEED_DISTINCT_STACKS |
+		(series_is_wanted(&series) ? 0 : NEED_USER_SPACES | NEED_MACHINE_DETAILS);
 
 	stage_open(&stage, format.index == TO_PERF ? WRITES_PERF_DATA : WRITES_STREAM);
 	stage_declare(&stage,
 		      (struct input_needs){ .unneeded = format.index == TO_PERF ? 0 : unneeded,
 					    .salvages = salvage });
 	series_start(&series, &stage);
-	merge_init(&merge, &stage);
+	batches_prepare(&batches, &stage);
+	merge_init(&merge, &stage, batches.files.count ? &(struct merge_clock){} : NULL);
 	if (compress)
 		sink_compress(&stage.output.sink);
 	if (format.index == TO_PERF)
@@ -85,6 +88,7 @@ int main(int argc, char **argv)
 	while (format.index == TO_STREAM && read_record(&stage, &record))
 		stage_write(&stage, &record);
 	merge_deinit(&merge);
+	batches_deinit(&batches);
 	labels_deinit(&labels);
 
 	enum exit_status status = stage_finish(&stage);

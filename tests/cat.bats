@@ -156,3 +156,20 @@ survives() {
 	run -0 trace-cat --to perf named -o back.data
 	contains "$output" 'JIT names'
 }
+
+@test "a merge in batches gives the samples, times and hosts of one that is made at once" {
+	local host
+	for host in 1 2 3 4 5 6 7 8 9; do
+		{
+			echo "attr 0 0 $BASIC 0 $ID_ALL 0 1"
+			echo "feature 3 s:host$((host % 4))"
+			echo "feature 29 w:1 w:1 $((1700000000000000000 + host * 700000001)) 0"
+			process "app$host" /bin/app
+			sample 1000000000 && sample 3000000000 && sample 5000000000
+		} | make-perf -f | trace-cat --label "n=$host" >"$host.trace"
+	done
+	trace-cat ?.trace | trace-print -q --json >expected
+	same 27 "$(wc -l <expected)"
+	TRACEPIPE_TABLE_CAP=16 trace-cat ?.trace | trace-print -q --json | diff expected -
+	TMPDIR=/nowhere TRACEPIPE_TABLE_CAP=16 one_line 2 /nowhere trace-cat -o merged ?.trace
+}

@@ -3,69 +3,23 @@
 
 #include "lib/base/heap.h"
 
-#define RESIDENT_MAX MIB(64)
+#define RESIDENT_MAX MIB(16)
 
 static bool precedes(struct merge_lane *const *a, struct merge_lane *const *b)
 {
 	return (*a)->time != (*b)->time ? (*a)->time < (*b)->time : *a < *b;
 }
 
-/* When the machine's clock was 0, by the wall clock. */
-static uint64_t clock_start(const struct machine *machine)
-{
-	return machine->wall_time - machine->clock_time;
-}
-
-static bool is_same_host(const struct machine *a, const struct machine *b)
-{
-	return bytes_equal(bytes_of_string(a->hostname), bytes_of_string(b->hostname));
-}
-
-/* Moves a machine onto the reference's clock, unless the two are one clock already. */
-static void align(const struct merge *merge, struct merge_lane *lane)
-{
-	const struct machine *reference = merge->reference;
-	struct machine *machine = lane->machine;
-
-	lane->shift = 0;
-	if (!reference || !machine->wall_time || machine == reference)
-		return;
-
-	int64_t shift = (int64_t)(clock_start(machine) - clock_start(reference));
-
-	if (is_same_host(machine, reference) && machine->clock_id == reference->clock_id &&
-	    shift > -(int64_t)NSEC_PER_SEC && shift < (int64_t)NSEC_PER_SEC)
-		return;
-	lane->shift = (uint64_t)shift;
-	machine->clock_time += lane->shift;
-}
-
-/* The clock that started first is the reference, so that no time becomes negative. */
 static void choose_clock(struct merge *merge)
 {
-	const struct merge_lane *untimed = NULL;
-	bool hosts_differ = false;
-
-	vector_for_each(lane, &merge->heap) {
-		struct machine *machine = (*lane)->machine;
-
-		hosts_differ |= !is_same_host(machine, merge->heap.items[0]->machine);
-		if (!machine->wall_time)
-			untimed = untimed ? untimed : *lane;
-		else if (!merge->reference ||
-			 (int64_t)(clock_start(machine) - clock_start(merge->reference)) < 0)
-			merge->reference = machine;
+	if (!merge->clock) {
+		vector_for_each(lane, &merge->heap)
+			merge_clock_add(&merge->own_clock, (*lane)->machine, (*lane)->input.name);
+		merge_clock_check(&merge->own_clock, &merge->stage->model.notices);
+		merge->clock = &merge->own_clock;
 	}
-	if (untimed)
-		merge->reference = NULL;
-	if (untimed && hosts_differ)
-		notices_raise(&merge->stage->model.notices, NOTICE_WARNING, untimed->input.name,
-			      "has no wall-clock time, so each host keeps its own clock and the "
-			      "order between hosts means nothing; record with -k CLOCK_MONOTONIC");
-	if (merge->reference)
-		merge->reference->holders++;
 	vector_for_each(lane, &merge->heap) {
-		align(merge, *lane);
+		(*lane)->shift = merge_clock_align(merge->clock, (*lane)->machine);
 		for (struct merge_lane *next = (*lane)->successor; next; next = next->successor)
 			next->shift = (*lane)->shift;
 	}
@@ -104,7 +58,8 @@ static bool read_lane(struct merge *merge, struct merge_lane *lane)
 		       lane->input.source.touched - min(touched, lane->input.source.touched));
 	if (record->type == RECORD_MACHINE && !record->machine->host) {
 		lane->machine = record->machine;
-		align(merge, lane);
+		if (merge->is_ordering)
+			lane->shift = merge_clock_align(merge->clock, lane->machine);
 	}
 	if (record->has_time)
 		lane->time = record->time += lane->shift;
@@ -114,8 +69,8 @@ static bool read_lane(struct merge *merge, struct merge_lane *lane)
 /* A later file of a session follows the earlier ones, since it needs their mappings. */
 static void enlist(struct merge *merge, struct merge_lane *lane)
 {
-	vector_for_each(other, &merge->heap) {
-		struct merge_lane *last = *other;
+	for (size_t i = 0; lane->machine->is_series && i < merge->heap.count; i++) {
+		struct merge_lane *last = merge->heap.items[i];
 
 		if (last->machine != lane->machine)
 			continue;
@@ -195,10 +150,10 @@ static void keep_offered(void *context)
 			model_keep(&merge->stage->model, &(*lane)->record);
 }
 
-void merge_init(struct merge *merge, struct stage *stage)
+void merge_init(struct merge *merge, struct stage *stage, const struct merge_clock *clock)
 {
-	*merge = (struct merge){ .stage = stage };
-	if (stage->line.operands.count > 1)
+	*merge = (struct merge){ .stage = stage, .clock = clock };
+	if (stage->line.operands.count > 1 || clock)
 		stage->source = (struct record_source){ read_merged, keep_offered, merge };
 }
 
@@ -208,5 +163,6 @@ void merge_deinit(struct merge *merge)
 		if (merge->lanes[i].is_open)
 			input_deinit(&merge->lanes[i].input);
 	free(merge->lanes);
+	merge_clock_deinit(&merge->own_clock);
 	vector_deinit(&merge->heap);
 }

@@ -1,6 +1,7 @@
 /* Reads all of a stage's inputs side by side, and gives their records in time order. */
 #pragma once
 
+#include "cmd/cat/clock.h"
 #include "cmd/common/stage.h"
 
 /* One input, with the record that it offers next. */
@@ -23,10 +24,14 @@ struct merge {
 	bool must_refill; /* the record at the top of the heap has been given */
 	uint64_t resident; /* bytes of mapped input that have been read since the last release */
 
-	struct machine *reference; /* whose clock the result has; NULL if times stay */
+	const struct merge_clock *clock; /* of the result */
+	struct merge_clock own_clock;
 	uint64_t time;
 };
 
-/* With several operands, it becomes the stage's source. It must not move afterwards. */
-void merge_init(struct merge *merge, struct stage *stage);
+/*
+ * With several operands, it becomes the stage's source. Unless it is given a clock, it chooses one.
+ * It must not move afterwards.
+ */
+void merge_init(struct merge *merge, struct stage *stage, const struct merge_clock *clock);
 void merge_deinit(struct merge *merge);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Slots are zeroed a few at a time, so that spare capacity costs no resident memory. */
-#define STEP 256
+#define STEP 32
 
 void memo_extend(struct memo *memo, uint32_t epoch, size_t row, size_t slot_size)
 {

@@ -16,7 +16,8 @@ void strings_deinit(struct strings *strings)
 string_id strings_append(struct strings *strings, struct bytes text)
 {
 	if (text.size >= strings->block_left) {
-		strings->block_left = max(BLOCK_SIZE, text.size + 1);
+		/* Blocks start small, since there may be thousands of tables. */
+		strings->block_left = max(min(strings->size + 512, BLOCK_SIZE), text.size + 1);
 		strings->block_at = xmalloc(strings->block_left);
 		vector_push(&strings->blocks, strings->block_at);
 	}

@@ -131,15 +131,16 @@ stack_id import_new_stack(struct importer *importer, stack_id id)
 		vector_push(&importer->pending_stacks, id);
 
 	stack_id imported = SLOT(importer, stacks, id);
-	bool is_sole_source = IS_SOLE_SOURCE(importer, stacks, newest_stack);
+	bool appends = (model->unneeded & NEED_DISTINCT_STACKS) ||
+		       IS_SOLE_SOURCE(importer, stacks, newest_stack);
 
 	while (importer->pending_stacks.count) {
 		id = vector_pop(&importer->pending_stacks);
 
 		struct stack stack = { imported, import_frame(importer, rows[id].frame) };
 
-		imported = is_sole_source ? table_append(&model->tables.stacks, &stack) :
-					    model_intern_stack(model, stack.caller, stack.frame);
+		imported = appends ? table_append(&model->tables.stacks, &stack) :
+				     model_intern_stack(model, stack.caller, stack.frame);
 		SLOT(importer, stacks, id) = imported;
 		importer->newest_stack = id;
 	}

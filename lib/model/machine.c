@@ -6,7 +6,6 @@
 #include "lib/base/cursor.h"
 #include "lib/model/clock.h"
 
-#define FEATURE_COMMAND_LINE 11
 #define SERIES_OPTION "--switch-output"
 #define OUR_RECORDER "trace-record" /* whose files each stand alone */
 

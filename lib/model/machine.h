@@ -6,6 +6,8 @@
 #include "lib/model/labels.h"
 #include "lib/model/space.h"
 
+#define FEATURE_COMMAND_LINE 11
+
 /* A header feature of perf.data, as it was written, in the machine's byte order. */
 struct feature {
 	uint64_t kind; /* perf's HEADER_* number */

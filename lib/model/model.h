@@ -24,6 +24,10 @@ enum model_need {
 	NEED_EVERY_STACK = 1 << 1,
 	/* Machines that have ended, and their events. Without it, a reset frees them. */
 	NEED_ENDED_MACHINES = 1 << 2,
+	/* The header features and the kernel's address space, of machines that come in a stream. */
+	NEED_MACHINE_DETAILS = 1 << 3,
+	/* One number for each stack. Without it, a stack that streams define twice may have two. */
+	NEED_DISTINCT_STACKS = 1 << 4,
 };
 
 struct model {

@@ -6,6 +6,11 @@
 
 #define PERF_RECORD_TIME_CONV 79
 
+static bool is_needed(const struct model *model, const struct record *record, enum model_need need)
+{
+	return !(model->unneeded & need) || machine_host(record->machine)->has_raw_addresses;
+}
+
 static void restamp(struct model *model, struct space *space)
 {
 	space->stamp = ++model->space_stamps;
@@ -83,8 +88,9 @@ static void apply_mmap(struct model *model, const struct record *record)
 	if (!mode_is_kernel(record_mode(record)) &&
 	    object_path_is_anonymous(mmap->object->identity.path))
 		see_through_copy(mmap->owner->leader, mmap, &mapping);
-	if (!(model->unneeded & NEED_USER_SPACES) || mode_is_kernel(record_mode(record)) ||
-	    machine_host(record->machine)->has_raw_addresses)
+	if (is_needed(model, record,
+		      mode_is_kernel(record_mode(record)) ? NEED_MACHINE_DETAILS :
+							    NEED_USER_SPACES))
 		space_map(space, &mapping);
 	if (mapping.executable && mmap->object->identity.kind == OBJECT_FILE)
 		note_code_file(mmap->owner->leader, mmap);
@@ -203,7 +209,11 @@ void model_apply(struct model *model, const struct record *record)
 	case RECORD_EXIT: threads_exit(&model->threads, record->task.child); break;
 	case RECORD_MACHINE_END: apply_machine_end(model, record->machine); break;
 	case RECORD_PERF: apply_perf(record); break;
-	case RECORD_FEATURE: machine_set_feature(record->machine, &record->feature); break;
+	case RECORD_FEATURE:
+		if (is_needed(model, record, NEED_MACHINE_DETAILS) ||
+		    record->feature.kind == FEATURE_COMMAND_LINE)
+			machine_set_feature(record->machine, &record->feature);
+		break;
 	default: break;
 	}
 }
