@@ -34,6 +34,7 @@ check: test-programs
 
 # ROWS='fold print' runs only those files of tests/bench/rows/.
 bench: test-programs
+	@contrib/install-tools $(TEST_TOOLS) samply duckdb py-spy
 	@BUILD=$(abspath $(BUILD)) tests/bench/run $(ROWS)
 
 # ---- Linters. Each file has a stamp, so a second run looks only at what changed. ----

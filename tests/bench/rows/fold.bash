@@ -9,17 +9,24 @@ fold_lines() {
 	echo "trace-unwind $1.data | trace-symbolize | trace-fold"
 }
 
-for row in dwarf:15 fp:20 build:8; do
+for row in dwarf:15 fp:30 build:10; do
 	name=${row%:*}
 	recording "$name" || continue
 	race "$name: fold / perf script" "${row#*:}" "$(fold_names "$name")" \
 		"perf script --no-inline -i $name.data"
-	race "$name: fold / samply" 3 "$(fold_names "$name")" \
+	race "$name: fold / samply" 7 "$(fold_names "$name")" \
 		"samply import --save-only -o /dev/null $name.data"
+	echo "$name: fold with no cache takes $(typical_seconds "export TRACEPIPE_CACHE=; $(fold_names "$name")") s"
 done
 
+if recording dwarf; then
+	evict='dd if=dwarf.data iflag=nocache count=0 status=none'
+	echo "dwarf: from a cold page cache, fold takes $(typical_seconds "$evict; $(fold_names dwarf)") s," \
+		"and reading the file $(typical_seconds "$evict; cat dwarf.data") s"
+fi
+
 if recording inline; then
-	race "inline: fold with lines / perf script" 20 "$(fold_lines inline)" \
+	race "inline: fold with lines / perf script" 25 "$(fold_lines inline)" \
 		"perf script --inline -i inline.data"
 fi
 

@@ -36,3 +36,26 @@ for row in processes:10000 mappings:10000 stacks:100000; do
 		"trace-unwind large.load | trace-symbolize | trace-fold" 25
 done
 rm small.load large.load
+
+# fits LABEL COMMAND: its time, and whether it stays within 256 MB.
+fits() {
+	local memory
+	memory=$(peak_megabytes "$2")
+	verdict "$(printf '%-44s %6.3f s %4d MB' "$1" "$(seconds "$2")" "$memory")" "$memory" '<=' 256
+}
+
+# named_load KIND COUNT: the command that names an input of generate's.
+named_load() {
+	# shellcheck disable=SC2154 # run sets it
+	"$here/generate" "$1" "$2" load.data load.root
+	echo 'trace-symbolize --symfs load.root load.data'
+}
+
+$(named_load stacks 100000) >large.load
+RUNS=1 grows 'merging 100 large streams / 10' "trace-cat \$(yes large.load | head -n 10)" \
+	"trace-cat \$(yes large.load | head -n 100)" 15
+$(named_load stacks 50) >small.load
+fits "merging 10,000 streams of $(($(stat -c %s small.load) / 1000)) KB" "trace-cat \$(yes small.load | head -n 10000)"
+fits 'a perf map of 3 million lines' "$(named_load perf-map 3000000)"
+fits '30,000 tiny libraries' "$(named_load libraries 30000)"
+rm -r small.load large.load load.data load.root
