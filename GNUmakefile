@@ -26,12 +26,12 @@ else
 
 VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"/\1/p' cmd/common/command.c)
 PREFIX ?= /usr/local
-BUILD ?= build$(if $(SANITIZE),/sanitize$(if $(filter thread,$(SANITIZE)),-threads))
+BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 comma := ,
-SANITIZERS := -O1 -fsanitize=$(if $(filter thread,$(SANITIZE)),thread,address$(comma)undefined) \
+SANITIZERS := $(if $(filter thread,$(SANITIZE)),-O0 -fsanitize=thread,-O1 -fsanitize=address$(comma)undefined) \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer
 PROJECT_CPPFLAGS = -iquote . -iquote $(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(if $(LIBDW_DIR),-isystem $(LIBDW_DIR)/include) $(CPPFLAGS)

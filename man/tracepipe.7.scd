@@ -12,10 +12,13 @@ trace-unwind perf.data | trace-symbolize | trace-fold
 
 # DESCRIPTION
 
-Each command does one job, and they pass one binary stream over pipes. Whatever
-reads a stream also reads perf.data, and either one compressed with zstd. After
-*trace-symbolize*, a stream needs no binary to be printed, filtered by expression
-or reported on, so that is the form to store.
+Each command does one job, and they pass one binary stream over pipes.
+*tracepipe*(1) starts the right ones for you. This page has what they all do alike.
+
+Whatever reads a stream also reads perf.data, the text of *perf script*, and folded
+stacks. Each may be compressed with zstd. After *trace-symbolize*, a stream needs no
+binary to be printed, filtered by expression or reported on, so that is the form to
+store.
 
 Sources
 	*trace-cat*(1), *trace-record*(1), *trace-probe*(1)
@@ -49,13 +52,19 @@ _FILE_..., *-i*, *--input* _FILE_
 	has no permissions to pass on, so set *umask* for a pipeline. Without *-o*,
 	output goes to standard output, but binary output never to a terminal.
 
+	A file that you may not write is not replaced. Nor is an input, of this
+	stage or an earlier one, unless the output is a recording too: so
+	*trace-cat -z a.trace -o a.trace* works, and *trace-flame* refuses that.
+
 *-q*, *--quiet*
 	Print no warnings and no progress bar. Errors are still printed.
 
 *--strict*
 	Exit 1 if the stream tells of a missing, wrong or damaged binary, lost
-	events, a missed CPU, decode errors, salvage or a failed traced command. A
-	filter then leaves out its end record, so that later stages fail.
+	events, a missed CPU or process, decode errors, salvage or a failed traced
+	command, or if only some of its addresses have been through
+	*trace-symbolize*. A filter then leaves out its end record, so that later
+	stages fail.
 
 *--stats*
 	Print counts, time and memory on standard error.
@@ -123,6 +132,10 @@ Warnings come at the end, one for each cause and binary, from the stage that met
 the problem or read it from a file. They also travel in the stream. The last stage
 adds one line that counts them, and *trace-info* lists them.
 
+If more than 3% of a result's weight is in functions with no name, or in stacks that
+are cut, the command that sums it up says so once, with the share, the main cause
+and what to do about it. *trace-info* gives all causes, by binary.
+
 A progress bar appears only on a terminal, after a second.
 
 # SIGNALS
@@ -140,7 +153,8 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 
 *TMPDIR*
 	Where input waits that cannot be used as it comes: a file-mode perf.data
-	on a pipe, or more than 80 MB of records that are not in time order yet.
+	on a pipe, more than 80 MB of records that are not in time order yet,
+	samples that wait for JIT names, or the batches of a large merge.
 
 *HOME*
 	Holds _.debug_, perf's own build-ID cache.
@@ -166,8 +180,9 @@ Records
 	is exit 3. Memory is taken as the bytes come, never for a stated length.
 
 Tables of a stream
-	65,536 machines and as many events. Between two resets, 8,388,608
-	definitions of one type and 256 MiB of strings. More is exit 3.
+	8,388,608 recordings joined in one, and as many events. Between two resets,
+	8,388,608 definitions of one type and 256 MiB of strings. More is exit 3,
+	and a command that would write more stops with exit 2.
 
 Stack depth
 	*trace-unwind* stops at 16,384 frames, or at *--max-stack*, and marks the
@@ -176,9 +191,9 @@ Stack depth
 Expressions
 	200 levels of nesting, and 64 in a rule of *trace-probe*. More is exit 2.
 
-Folded text
-	64 MiB in a line. A longer one is reported as a bad line: exit 3, or exit 2
-	if no stack came before it.
+Text
+	64 MiB in a line. A longer one is exit 3, or exit 2 if no stack came before
+	it. *tracepipe-text*(7) has the other limits.
 
 Decompressed size
 	None for recordings and streams, which are decompressed piece by piece; a
@@ -191,4 +206,6 @@ default) on each of its retries, is not asked again in that run.
 
 # SEE ALSO
 
-*tracepipe-stream*(5), *tracepipe-dlfilter*(7), *perf-record*(1)
+*tracepipe*(1), *tracepipe-recipes*(7), *tracepipe-runtimes*(7), *tracepipe-fields*(7),
+*tracepipe-bpf*(7), *tracepipe-optimize*(7), *tracepipe-text*(7),
+*tracepipe-dlfilter*(7), *tracepipe-stream*(5), *perf-record*(1)

@@ -49,7 +49,7 @@ works_from() {
 	make -C "$TOP" dist BUILD="$PWD"
 	tar -xf tracepipe-*.tar.gz
 	make -C tracepipe-*/ install BUILD=build PREFIX="$PWD/root" CC=clang CFLAGS='-O0 -Werror' \
-		NO_LIB{IBERTY,TRACEEVENT,DEBUGINFOD,LZMA,UNWIND,DW_DWARF_UNWIND,IPT,OPENCSD,ZYDIS,BPF,DEFLATE}=1 >log
+		NO_LIB{IBERTY,DEBUGINFOD,LZMA,UNWIND,DW_DWARF_UNWIND,IPT,OPENCSD,ZYDIS,BPF,DEFLATE}=1 >log
 	grep -x 'Libraries: libelf libdw libzstd zlib' log
 	grep -x 'Unwinders: cached' log
 	one_line 2 NO_LIBDW root/bin/trace-unwind --unwinder=libdw demo/perf.data.zst

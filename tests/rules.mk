@@ -19,7 +19,7 @@ $(BUILD)/$1: $(call objects_of,$(call chosen,$(wildcard $1/*.c))) $(TEST_SUPPORT
 endef
 $(foreach tool,$(FOLDER_TOOLS),$(eval $(call folder_tool,$(tool))))
 
-.PHONY: check test-programs tools bench lint format
+.PHONY: check check-threads test-programs tools bench lint format
 
 # TOOLS='spark samply' installs those, which are not among the usual ones.
 export TEST_TOOLS ?= $(abspath build/tools)
@@ -31,6 +31,12 @@ test-programs: all $(UNIT_TESTS) $(FILE_TOOLS) $(FOLDER_TOOLS:%=$(BUILD)/%)
 # TESTS='fold space' runs only tests/fold.bats and tests/unit/space.c.
 check: test-programs
 	@BUILD=$(abspath $(BUILD)) UNIT_TESTS='$(abspath $(UNIT_TESTS))' tests/run $(TESTS)
+
+# Only what tests/threads.bats runs is built, and without optimization, which is quicker here.
+THREADED := $(addprefix bin/trace-,decode-aux symbolize record unwind fold) tests/tools/make-trace
+check-threads:
+	@$(MAKE) SANITIZE=thread BUILD=$(BUILD)/threads $(THREADED:%=$(BUILD)/threads/%)
+	@BUILD=$(abspath $(BUILD)/threads) UNIT_TESTS= tests/run threads
 
 # ROWS='fold print' runs only those files of tests/bench/rows/.
 bench: test-programs
