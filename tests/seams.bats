@@ -41,6 +41,15 @@ doubled() {
 	trace-cat a.data b.trace | trace-filter --pid 7 | trace-fold -q --weight samples | lines_are 'app;[app] 2'
 }
 
+@test "anonymous memory after an exec is no copy of the program before it" {
+	printf '%s\n' "attr 0 0 $BASIC 0 $ID_ALL 0 1" \
+		"record $MMAP $USER w:7 w:7 0x1000 0x9000 0 t:/bin/old w:7 w:7 1 1" \
+		"record $COMM $((1 << 13)) w:7 w:7 t:new w:7 w:7 2 1" \
+		"record $MMAP $USER w:7 w:7 0x1000 0x1000 0 t:/bin/new w:7 w:7 3 1" \
+		"record $MMAP $((USER | 1 << 13)) w:7 w:7 0x3000 0x1000 0 t://anon w:7 w:7 4 1" \
+		"$(sample 5)" | make-perf | trace-fold -q --weight samples | lines_are 'new;[new] 1'
+}
+
 @test "131,072 joined streams become one that can be read, in flat memory" {
 	skip_if_sanitized
 	story >one.trace

@@ -39,6 +39,14 @@ static void note_code_file(struct thread *process, const struct record_mmap *mma
 	process->exe_build_id = mmap->object->identity.build_id;
 }
 
+/* Unlike space_find(), this never answers from the image before an exec. */
+static const struct mapping *find_current(const struct space *space, uint64_t address)
+{
+	const struct mapping *mapping = space_next(space, address);
+
+	return mapping && mapping->start <= address ? mapping : NULL;
+}
+
 /*
  * Programs move their code to huge pages by putting a copy in its place. Where anonymous memory is
  * such a copy, this makes the mapping the file's. A program is never unloaded, so for that it is
@@ -47,14 +55,14 @@ static void note_code_file(struct thread *process, const struct record_mmap *mma
 static void see_through_copy(const struct thread *process, const struct record_mmap *mmap,
 			     struct mapping *mapping)
 {
-	const struct mapping *program = space_find(&process->space, process->exe_address);
-	const struct mapping *under = space_find(&process->space, mapping->start);
+	const struct mapping *program = find_current(&process->space, process->exe_address);
+	const struct mapping *under = find_current(&process->space, mapping->start);
 	bool is_inside = under && mapping->end <= under->end;
 	bool is_huge = (mapping->start | mapping->end) % MIB(2) == 0;
 
 	/* /proc lists only what is left of the file, which ends where the copy starts. */
 	if (!under && is_huge && mapping->executable)
-		under = space_find(&process->space, mapping->start - 1);
+		under = find_current(&process->space, mapping->start - 1);
 	else if (!is_inside)
 		return;
 	if (!under || !under->executable || under->object->identity.kind != OBJECT_FILE)
@@ -62,7 +70,7 @@ static void see_through_copy(const struct thread *process, const struct record_m
 	if (!program || program->object != under->object) {
 		if (!is_inside || (!is_huge && mapping->executable && (mmap->prot & PROT_WRITE)))
 			return;
-		under->object->is_covered = true;
+		under->object->is_covered |= mapping->executable;
 	}
 	*mapping = (struct mapping){ under->start, max(under->end, mapping->end), under->offset,
 				     under->object, true };
