@@ -288,6 +288,25 @@ static bool encode_edge(struct synth *synth, const struct position *position,
 	return output->encode(output->context, begin_branch(synth, position, step), code);
 }
 
+static __attribute__((noinline)) uint32_t intern_edge(struct synth *synth, struct edge_key key)
+{
+	return table_intern(&synth->edges, &key);
+}
+
+/* A guess from the two addresses is nearly always right, and is far cheaper than a full hash. */
+static ALWAYS_INLINE struct sample_code *find_edge(struct synth *synth, struct edge_key key)
+{
+	uint32_t *row =
+		&synth->edge_guesses[(key.from + 31 * key.to) % ARRAY_SIZE(synth->edge_guesses)];
+	const struct edge_key *known =
+		&synth->edges.rows[*row <= synth->edges.count ? *row : 0].key;
+
+	if (unlikely((known->from ^ key.from) | (known->to ^ key.to) | (known->flags ^ key.flags) |
+		     (known->from_stamp ^ key.from_stamp) | (known->to_stamp ^ key.to_stamp)))
+		*row = intern_edge(synth, key);
+	return &synth->edges.rows[*row].code;
+}
+
 /* Takes branches for as long as their samples differ in nothing but their ends and flags. */
 static const struct step *take_plain_branches(struct synth *synth, struct position *position,
 					      const struct step *first, const struct step *end)
@@ -302,6 +321,8 @@ static const struct step *take_plain_branches(struct synth *synth, struct positi
 	if (epoch_has_changed(&synth->edge_epoch, output->model->epoch) ||
 	    synth->edges.count > EDGES_MAX)
 		table_deinit(&synth->edges);
+	if (!synth->edges.rows)
+		table_init(&synth->edges);
 	for (end = min(end, first + RUN_MAX); step < end; step++) {
 		if (step->kind != STEP_BRANCH || step->time > position->time || step->cycles ||
 		    !step->from || (step->from >= context->kernel_start) != in_kernel)
@@ -309,8 +330,7 @@ static const struct step *take_plain_branches(struct synth *synth, struct positi
 		if (step->flags & synth->wanted_flags) {
 			struct edge_key key = { step->from, step->to, context->stamps[in_kernel],
 						context_stamp(context, step->to), step->flags };
-			uint32_t row = table_intern(&synth->edges, &key);
-			struct sample_code *code = &synth->edges.rows[row].code;
+			struct sample_code *code = find_edge(synth, key);
 
 			if (unlikely(!code->size) && !encode_edge(synth, position, step, code))
 				break;

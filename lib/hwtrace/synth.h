@@ -59,6 +59,7 @@ struct synth {
 	TABLE(struct thread_calls) threads;
 	TABLE(object_id) missing_objects; /* of the first pass's model; each has had its error */
 	TABLE(struct edge) edges;
+	uint32_t edge_guesses[1 << 16]; /* rows */
 	uint32_t edge_epoch;
 	struct record record;
 	struct branch branches[ITRACE_DEPTH_MAX];
