@@ -7,8 +7,3 @@
 /* `path` is that of the first input, or NULL. With `all`, it adds topology and the other features.
  */
 void text_put_header_of(const struct model *model, const char *path, bool all, struct buffer *out);
-
-static inline void text_put_header(const struct model *model, bool all, struct buffer *out)
-{
-	text_put_header_of(model, NULL, all, out);
-}

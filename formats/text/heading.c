@@ -6,6 +6,7 @@
 
 #define COMM_WIDTH 16
 #define MISC_WIDTH 6
+#define WHO_FIELDS (BIT(PRINT_COMM) | BIT(PRINT_PID) | BIT(PRINT_TID) | BIT(PRINT_CPU))
 
 static void put_right_aligned(struct buffer *out, const char *text, size_t width)
 {
@@ -35,7 +36,7 @@ void text_put_vcpu(const struct text_line *line, struct buffer *out)
 		buffer_printf(out, "VCPU:%03d ", (int)line->record->sample.vcpu);
 }
 
-void text_put_comm(const struct text_line *line, struct buffer *out)
+static void put_comm(const struct text_line *line, struct buffer *out)
 {
 	const struct thread *thread = line->thread;
 	bool is_idle = thread ? !thread->tid && !thread->has_comm :
@@ -49,7 +50,7 @@ void text_put_comm(const struct text_line *line, struct buffer *out)
 	buffer_put_byte(out, ' ');
 }
 
-void text_put_ids(const struct text_line *line, struct buffer *out)
+static void put_ids(const struct text_line *line, struct buffer *out)
 {
 	const struct thread *thread = line->record->thread;
 	int32_t none = line->record->type == RECORD_SAMPLE ? -1 : 0;
@@ -66,7 +67,7 @@ void text_put_ids(const struct text_line *line, struct buffer *out)
 	buffer_put_byte(out, ' ');
 }
 
-void text_put_cpu(const struct text_line *line, struct buffer *out)
+static void put_cpu(const struct text_line *line, struct buffer *out)
 {
 	buffer_put_byte(out, '[');
 	if (line->record->cpu == UINT32_MAX)
@@ -74,6 +75,39 @@ void text_put_cpu(const struct text_line *line, struct buffer *out)
 	else
 		buffer_put_zero_padded(out, line->record->cpu, 3);
 	buffer_put_string(out, "] ");
+}
+
+static void put_who(const struct text_line *line, struct buffer *out)
+{
+	if (line_shows(line, PRINT_COMM))
+		put_comm(line, out);
+	if (line_shows(line, PRINT_PID) || line_shows(line, PRINT_TID))
+		put_ids(line, out);
+	if (line_shows(line, PRINT_CPU))
+		put_cpu(line, out);
+}
+
+void text_put_who(const struct text_line *line, struct buffer *out)
+{
+	const struct record *record = line->record;
+	const struct thread *thread = record->thread;
+
+	if (record->type != RECORD_SAMPLE || !thread) {
+		put_who(line, out);
+		return;
+	}
+
+	struct who_key key = { thread->comm_stamp, thread->pid, thread->tid, record->cpu,
+			       (uint32_t)(line->fields & WHO_FIELDS) << 1 | line->has_stack };
+	struct who_text *known =
+		&line->printer->who[((uint32_t)key.tid + 7 * key.cpu) % WHO_CACHE_SIZE];
+
+	if (unlikely(memcmp(&known->key, &key, sizeof(key)) != 0)) {
+		known->key = key;
+		known->text.size = 0;
+		put_who(line, &known->text);
+	}
+	buffer_put_bytes(out, buffer_view(&known->text));
 }
 
 void text_put_misc(const struct text_line *line, struct buffer *out)
@@ -131,6 +165,14 @@ void text_put_event(const struct text_line *line, struct buffer *out)
 
 		printer->event_width = max(printer->event_width, width);
 	}
-	put_right_aligned(out, line->record->event->name, printer->event_width);
-	buffer_put_string(out, ": ");
+
+	struct buffer *name = memo_at(&printer->event_names, 0, line->record->event->id);
+
+	/* It is made again when the column has grown. */
+	if (unlikely(name->size < printer->event_width + strlen(": "))) {
+		name->size = 0;
+		put_right_aligned(name, line->record->event->name, printer->event_width);
+		buffer_put_string(name, ": ");
+	}
+	buffer_put_bytes(out, buffer_view(name));
 }

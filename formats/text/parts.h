@@ -4,6 +4,18 @@
 #include "formats/frame_texts.h"
 #include "formats/payload_texts.h"
 
+#define WHO_CACHE_SIZE 64
+
+/* The name, IDs and CPU at the start of a line, which many lines share. */
+struct who_text {
+	struct who_key {
+		uint64_t comm_stamp;
+		int32_t pid, tid;
+		uint32_t cpu, style;
+	} key;
+	struct buffer text;
+};
+
 struct text_printer {
 	struct printer printer;
 	struct model *model;
@@ -13,6 +25,9 @@ struct text_printer {
 	print_fields frame_fields;
 	struct payload_texts payloads;
 	struct cgroup_names cgroups;
+
+	struct who_text who[WHO_CACHE_SIZE];
+	MEMO(struct buffer) event_names; /* escaped */
 
 	/* Columns that grow. */
 	size_t events_measured, event_width;
@@ -36,9 +51,8 @@ static inline bool line_shows(const struct text_line *line, enum print_field fie
 }
 
 /* heading.c: what any record starts with. */
-text_part text_put_host, text_put_machine_pid, text_put_vcpu, text_put_comm, text_put_ids,
-	text_put_cpu, text_put_misc, text_put_wall_time, text_put_time, text_put_period,
-	text_put_event;
+text_part text_put_host, text_put_machine_pid, text_put_vcpu, text_put_who, text_put_misc,
+	text_put_wall_time, text_put_time, text_put_period, text_put_event;
 
 /* places.c: addresses and their names. */
 text_part text_put_ip, text_put_addr, text_put_branch_target, text_put_branch_stack, text_put_call;

@@ -45,9 +45,7 @@ static const struct {
 	{ F(HOST), ON_ALL, text_put_host },
 	{ F(MACHINE_PID), ON_ALL, text_put_machine_pid },
 	{ F(VCPU), ON_SAMPLE, text_put_vcpu },
-	{ F(COMM), ON_ALL, text_put_comm },
-	{ F(PID) | F(TID), ON_ALL, text_put_ids },
-	{ F(CPU), ON_ALL, text_put_cpu },
+	{ F(COMM) | F(PID) | F(TID) | F(CPU), ON_ALL, text_put_who },
 	{ F(MISC), ON_ALL, text_put_misc },
 	{ F(TOD), ON_ALL, text_put_wall_time },
 	{ F(TIME), ON_ALL, text_put_time },
@@ -231,6 +229,11 @@ static void text_destroy(struct printer *base)
 	for (size_t id = 0; id < printer->layouts.memo.count; id++)
 		free(printer->layouts.slots[id]);
 	memo_deinit(&printer->layouts);
+	for (size_t i = 0; i < WHO_CACHE_SIZE; i++)
+		buffer_deinit(&printer->who[i].text);
+	for (size_t id = 0; id < printer->event_names.memo.count; id++)
+		buffer_deinit(&printer->event_names.slots[id]);
+	memo_deinit(&printer->event_names);
 	frame_texts_deinit(&printer->frames);
 	payload_texts_deinit(&printer->payloads);
 	cgroup_names_deinit(&printer->cgroups);

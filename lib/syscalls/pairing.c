@@ -43,6 +43,7 @@ struct syscall_pairing {
 	MEMO(struct layout) layouts; /* by event */
 	VECTOR(struct syscall_table *) tables;
 	TABLE(struct caller_row) callers;
+	uint32_t latest_row;
 	size_t gone;
 };
 
@@ -130,7 +131,8 @@ bool syscall_pairing_has_events(struct syscall_pairing *pairing)
 }
 
 /* Zeroes if the event lacks the field. */
-static struct field_value read_field(const struct record *record, const struct event_field *field)
+static ALWAYS_INLINE struct field_value read_field(const struct record *record,
+						   const struct event_field *field)
 {
 	struct field_value value;
 
@@ -139,13 +141,28 @@ static struct field_value read_field(const struct record *record, const struct e
 	return value;
 }
 
+/* The same for a number. Nearly all are words in the payload's fixed part. */
+static ALWAYS_INLINE uint64_t read_number(const struct record *record,
+					  const struct event_field *field)
+{
+	if (!field)
+		return 0;
+	if (field->place == FIELD_IN_RAW && field->size == 8 && field_is_number(field) &&
+	    field->offset + 8ULL <= record->sample.raw.size && !record->event->machine->big_endian)
+		return load_le64(record->sample.raw.data + field->offset);
+	return read_field(record, field).number;
+}
+
 /* ---- Threads ---- */
 
 static struct caller **slot_of(struct syscall_pairing *pairing, const struct thread *thread)
 {
 	struct caller_key key = { thread->machine->id, thread->tid };
-	uint32_t row = table_intern(&pairing->callers, &key);
+	uint32_t row = pairing->latest_row;
 
+	if (!row || row > pairing->callers.count ||
+	    memcmp(&pairing->callers.rows[row].key, &key, sizeof(key)) != 0)
+		row = pairing->latest_row = table_intern(&pairing->callers, &key);
 	return &pairing->callers.rows[row].caller;
 }
 
@@ -283,23 +300,41 @@ static bool looks_compat(struct caller *caller, const struct thread *thread)
 	return caller->looks_compat;
 }
 
-static struct syscall_call identify(struct caller *caller, const struct layout *layout,
-				    const struct record *record, uint64_t flags)
+/* Which call a sample is of. */
+struct call_identity {
+	const struct syscall_table *table;
+	const struct syscall *syscall;
+	int64_t number;
+};
+
+static struct call_identity identify(struct caller *caller, const struct layout *layout,
+				     const struct record *record, uint64_t flags)
 {
 	bool is_compat = layout->tables[1] &&
 			 (layout->flags ? flags & PAYLOAD_COMPAT :
 					  looks_compat(caller, record->thread));
-	struct syscall_call call = {
-		.table = layout->tables[is_compat],
-		.number = (int64_t)read_field(record, layout->id).number,
-		.pid = record->thread->pid,
-		.tid = record->thread->tid,
-		.time = record->time,
-		.big_endian = record->event->machine->big_endian,
-	};
+	const struct syscall_table *table = layout->tables[is_compat];
+	int64_t number = (int64_t)read_number(record, layout->id);
 
-	call.syscall = syscall_by_number(call.table, call.number);
-	return call;
+	return (struct call_identity){ table, syscall_by_number(table, number), number };
+}
+
+/* It sets each member in place, since zeroing and copying the whole costs more than the rest. */
+static void begin_call(struct syscall_call *call, struct call_identity identity,
+		       const struct record *record)
+{
+	call->table = identity.table;
+	call->syscall = identity.syscall;
+	call->number = identity.number;
+	call->pid = record->thread->pid;
+	call->tid = record->thread->tid;
+	call->has_entry = call->has_exit = false;
+	call->time = record->time;
+	call->duration = 0;
+	memset(call->values, 0, sizeof(call->values));
+	call->result = 0;
+	call->entry_copies = call->exit_copies = (struct bytes){};
+	call->big_endian = record->event->machine->big_endian;
 }
 
 static void put_string_copy(struct caller *caller, size_t argument, struct bytes text)
@@ -316,22 +351,21 @@ static void read_arguments(struct caller *caller, const struct layout *layout,
 {
 	const struct syscall_signature *signature = caller->call.syscall->signature;
 	struct field_value args = read_field(record, layout->args);
+	size_t item_size = layout->args ? layout->args->item_size : 0;
 	uint64_t registers[SYSCALL_ARGUMENTS] = {};
 
 	caller->copies.size = 0;
 	buffer_put_bytes(&caller->copies, read_field(record, layout->copies).bytes);
-	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
-		if (layout->args) {
-			if (layout->args->item_size &&
-			    (i + 1) * layout->args->item_size <= args.bytes.size)
-				registers[i] = field_item(layout->args, &args, i);
-			continue;
-		}
-
+	for (size_t i = 0;
+	     item_size && i < SYSCALL_ARGUMENTS && (i + 1) * item_size <= args.bytes.size; i++)
+		registers[i] = item_size == 8 && !args.big_endian ?
+				       load_le64(args.bytes.data + 8 * i) :
+				       field_item(layout->args, &args, i);
+	for (size_t i = 0; !layout->args && i < SYSCALL_ARGUMENTS; i++) {
 		struct bytes text = read_field(record, layout->strings[i]).bytes;
 		enum syscall_kind kind = signature->parameters[i].kind;
 
-		registers[i] = read_field(record, layout->parameters[i]).number;
+		registers[i] = read_number(record, layout->parameters[i]);
 		if (text.size && (kind == KIND_PATH || kind == KIND_STRING))
 			put_string_copy(caller, i, text);
 	}
@@ -340,9 +374,9 @@ static void read_arguments(struct caller *caller, const struct layout *layout,
 }
 
 /* The number is -1 after sigreturn, and that of the new program's ABI after exec. */
-static bool ends_call(const struct caller *caller, const struct syscall_call *exit)
+static bool ends_call(const struct caller *caller, const struct call_identity *exit, uint64_t time)
 {
-	return caller->call.has_entry && exit->time >= caller->call.time &&
+	return caller->call.has_entry && time >= caller->call.time &&
 	       (exit->number == caller->call.number || exit->number == -1 ||
 		(is_in_exec(caller) && exit->syscall->effect == EFFECT_EXEC));
 }
@@ -351,7 +385,7 @@ static void finish_call(struct syscall_pairing *pairing, struct caller *caller,
 			const struct layout *layout, const struct record *record, uint64_t flags)
 {
 	struct syscall_call *call = &caller->call;
-	uint64_t result = read_field(record, layout->ret).number;
+	uint64_t result = read_number(record, layout->ret);
 	bool is_narrow = call->table->arch && call->table->arch->word_size == 4;
 
 	call->has_exit = true;
@@ -374,12 +408,12 @@ static void add_sample(struct syscall_pairing *pairing, const struct record *rec
 		return;
 
 	struct caller *caller = caller_of(pairing, record->thread);
-	uint64_t flags = read_field(record, layout->flags).number;
-	struct syscall_call seen = identify(caller, layout, record, flags);
+	uint64_t flags = read_number(record, layout->flags);
+	struct call_identity seen = identify(caller, layout, record, flags);
 
-	if (layout->role == IS_ENTRY || !ends_call(caller, &seen)) {
+	if (layout->role == IS_ENTRY || !ends_call(caller, &seen, record->time)) {
 		abandon_call(pairing, caller);
-		caller->call = seen;
+		begin_call(&caller->call, seen, record);
 	}
 	if (unlikely(caller->comm_stamp != record->thread->comm_stamp)) {
 		caller->comm_stamp = record->thread->comm_stamp;

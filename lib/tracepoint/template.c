@@ -4,10 +4,13 @@
 #include <ctype.h>
 
 #include "lib/base/text.h"
+#include "lib/model/machine.h"
+#include "lib/model/sample.h"
 #include "lib/tracepoint/pointer.h"
 
 #define WIDTH_MAX 1024
 #define TEXT_SIZE_MAX MIB(1) /* a format could repeat a large payload many times */
+#define SHORT_TEXT_SIZE 16
 #define FLAGS "-0#+ "
 
 /* In the order of FLAGS. */
@@ -29,6 +32,10 @@ struct step {
 	struct integer_type type;
 	struct measure width, precision;
 	uint32_t term;
+
+	/* Most conversions show a whole word of the payload, with no padding. */
+	bool is_word;
+	uint32_t word_offset;
 };
 
 struct print_template {
@@ -113,6 +120,11 @@ static bool take_arguments(struct print_template *template, const char **at, str
 
 	/* Where a long has 32 bits, so has its argument. */
 	step->type.size = min(step->type.size, max(term->type.size, arguments->kernel.word_size));
+	step->is_word = term->kind == TERM_FIELD && term->type.size == 8 && step->type.size == 8 &&
+			!step->flags && step->width.value < 0 && !step->width.is_argument &&
+			step->precision.value < 0 && strchr("dux", step->conversion) &&
+			!arguments->event->machine->big_endian;
+	step->word_offset = term->field.offset;
 	if (step->conversion == 's' && term->kind < TERM_STRING)
 		arguments_read_kernel_strings(arguments);
 	return true;
@@ -134,13 +146,13 @@ struct print_template *print_template_compile(const struct event *event,
 	const char *at = source;
 
 	arguments_init(&template->arguments, event, kernel);
-	buffer_reserve(&template->texts, 1);
 
 	bool is_good = argument_parse_string(&at, &text) &&
 		       parse_text(template, buffer_string(&text));
 
 	vector_for_each(step, &template->steps)
 		is_good = is_good && (!step->conversion || take_arguments(template, &at, step));
+	buffer_fill(&template->texts, 0, SHORT_TEXT_SIZE);
 	if (is_good && !*at)
 		return template;
 	print_template_destroy(template);
@@ -250,6 +262,27 @@ static void put_conversion(struct print_template *template, struct evaluation *e
 		       min(width, WIDTH_MAX) - (int64_t)(out->size - start));
 }
 
+static void put_word(char conversion, uint64_t word, struct buffer *out)
+{
+	if (conversion == 'x')
+		buffer_put_hex(out, word, 0);
+	else if (conversion == 'd')
+		buffer_put_signed(out, (int64_t)word, 0);
+	else
+		buffer_put_decimal(out, word, 0);
+}
+
+/* Most texts are a few bytes, and a copy of constant size is one instruction. */
+static void put_literal(const uint8_t *text, size_t size, struct buffer *out)
+{
+	if (size > SHORT_TEXT_SIZE) {
+		buffer_put(out, text, size);
+		return;
+	}
+	memcpy(buffer_reserve(out, SHORT_TEXT_SIZE), text, SHORT_TEXT_SIZE);
+	out->size += size;
+}
+
 bool print_template_put(struct print_template *template, const struct sample *sample,
 			struct buffer *out)
 {
@@ -257,10 +290,15 @@ bool print_template_put(struct print_template *template, const struct sample *sa
 	size_t start = out->size, text_start = 0;
 
 	for (const struct step *step = template->steps.items; !evaluation.failed; step++) {
-		buffer_put(out, template->texts.data + text_start, step->text_end - text_start);
+		put_literal(template->texts.data + text_start, step->text_end - text_start, out);
 		text_start = step->text_end;
 		if (!step->conversion)
 			return true;
+		if (step->is_word && step->word_offset + 8ULL <= sample->raw.size) {
+			put_word(step->conversion, load_le64(sample->raw.data + step->word_offset),
+				 out);
+			continue;
+		}
 		put_conversion(template, &evaluation, step, out);
 		evaluation.failed |= out->size - start > TEXT_SIZE_MAX;
 	}

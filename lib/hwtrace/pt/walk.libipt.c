@@ -55,7 +55,7 @@ void walk_add_step(struct walk *walk, struct step step)
 	*added = step;
 }
 
-void walk_catch_up(struct walk *walk)
+static ALWAYS_INLINE void catch_up(struct walk *walk)
 {
 	if (unlikely(walk->times_instructions) && walk->instructions &&
 	    walk->time != walk->packet_time)
@@ -67,6 +67,11 @@ void walk_catch_up(struct walk *walk)
 		return;
 	walk->cycles += walk->packet_cycles + walk->stale_cycles;
 	walk->packet_cycles = walk->stale_cycles = 0;
+}
+
+void walk_catch_up(struct walk *walk)
+{
+	catch_up(walk);
 }
 
 void walk_fail(struct walk *walk, enum trouble trouble)
@@ -215,7 +220,7 @@ static ALWAYS_INLINE const struct block *decide(struct walk *walk, const struct 
 		walk->rest.count = 1;
 		block = &walk->rest;
 	}
-	walk_catch_up(walk);
+	catch_up(walk);
 	return block;
 }
 

@@ -11,7 +11,7 @@ bare() {
 
 if [[ -s pt.data ]] || make-trace pt megabytes=$((20 * SCALE)) true >pt.data; then
 	# perf takes half a minute.
-	RUNS=1 race 'PT: branches / perf script' 12 'trace-decode-aux --itrace=b pt.data' \
+	RUNS=1 race 'PT: branches / perf script' 35 'trace-decode-aux --itrace=b pt.data' \
 		'perf script --itrace=b -F ip,addr -i pt.data'
 	bare 'PT: beside libipt' pt.data bare-pt.libipt
 
@@ -23,7 +23,7 @@ fi
 if [[ -s etm.data ]] || { clang --target=aarch64-linux-gnu -fuse-ld=lld -O1 -static -nostdlib \
 	"$here/../programs/branchy.c" -o branchy-arm64 &&
 	make-trace etm megabytes=$((8 * SCALE)) timeless=1 ./branchy-arm64 >etm.data; }; then
-	race 'ETMv4: branches / perf script' 1 'trace-decode-aux --itrace=b etm.data' \
+	race 'ETMv4: branches / perf script' 6 'trace-decode-aux --itrace=b etm.data' \
 		'perf script --itrace=b -F ip,addr -i etm.data'
 	bare 'ETMv4: beside OpenCSD' etm.data bare-etm.libopencsd
 fi

@@ -7,5 +7,5 @@ if recording fp; then
 fi
 
 if recording syscalls; then
-	race "syscalls: print / perf script" 5 "trace-print syscalls.data" "perf script -i syscalls.data"
+	race "syscalls: print / perf script" 8 "trace-print syscalls.data" "perf script -i syscalls.data"
 fi

@@ -2,8 +2,8 @@
 # Reading system calls, and what tracing them costs the program.
 
 if recording syscalls; then
-	race "syscalls: trace-syscalls / perf trace" 4 "trace-syscalls syscalls.data" \
-		"perf trace -i syscalls.data"
+	race "syscalls: trace-syscalls / perf trace" 5 "trace-syscalls syscalls.data" \
+		"perf trace -i syscalls.data -o /dev/null"
 fi
 
 tracing_cost() {
