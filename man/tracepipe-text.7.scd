@@ -23,7 +23,8 @@ lines, comments that start with _#_ and a UTF-8 byte-order mark are accepted.
 
 Samples may come with or without call chains, and with any choice of the fields
 _comm_, _pid_, _tid_, _cpu_, _time_, _period_, _event_, _ip_, _sym_, _symoff_, _dso_
-and _srcline_. Names may hold blanks and brackets, and tabs may have become spaces.
+and _srcline_. Names may hold blanks and brackets, and tabs may have become spaces or
+been dropped.
 
 [[ *In the text*
 :[ *Becomes*

@@ -184,9 +184,9 @@ profile_counts() {
 	./app.bolt 1000
 }
 
-# decisions PROFILE: what Go does only because of it.
+# decisions PROFILE: what Go does only because of it. -pgo would build the whole runtime again.
 decisions() {
-	go build -pgo="$1" -gcflags=-m -o faster guided.go 2>&1 | grep -E 'devirtualizing|inlining call' | sort -u |
+	go build -gcflags="-m -pgoprofile=$PWD/$1" -o faster guided.go 2>&1 | grep -E 'devirtualizing|inlining call' | sort -u |
 		comm -23 - without
 }
 
@@ -216,5 +216,7 @@ decisions() {
 	export GOCACHE=${GOCACHE:-$PWD/cache} CGO_ENABLED=0
 	cp "$PROGRAMS/guided.go" .
 	go mod init app
-	GOFLAGS=-gcflags=-m recipe GO 2>&1 | grep -F 'PGO devirtualizing interface call'
+	GOFLAGS=-gcflags=-m recipe GO 2>remarks
+	grep -F 'PGO devirtualizing interface call' remarks
+	grep 'inlining call to stir' remarks
 }

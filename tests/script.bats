@@ -60,6 +60,25 @@ own_functions() {
 		trace-fold --weight samples | grep -x '.*;do_syscall_64 1'
 }
 
+@test "a stack that ends like the one before keeps its own start, and lines are still counted" {
+	local f=$'\t            1000 f+0x1 (/app)' g=$'\t            2000 g+0x1 (/app)' main=$'\t            3000 main+0x1 (/app)'
+	local in_f=$'\t            1000 i+0x1 (inlined)' g2=$'\t           12000 g+0x1 (/app)'
+	stack() { printf '%s\n' 'app 1 1.0: 1 e:' "$@" ''; }
+	{
+		stack "$f" "$g" "$main"
+		stack "$in_f" "$f" "$g" "$main"
+		stack "$f" "$g" "$main"
+		stack "$g" "$f" "$g" "$main"
+		stack "$g2" "$main"
+		stack "$main"
+		stack "$main" "$main"
+	} >text
+	trace-fold text | lines_are 'app;main 1' 'app;main;g 1' 'app;main;g;f 2' 'app;main;g;f;g 1' \
+		'app;main;g;f;i 1' 'app;main;main 1'
+	trace-filter -e 'sym == "f"' text | trace-fold | lines_are 'app;main;g;f 2' 'app;main;g;f;i 1'
+	one_line 3 "line $(($(wc -l <text) + 1)) is neither" trace-fold <(cat text - <<<'the end')
+}
+
 @test "source lines are kept" {
 	trace-print --json "$SEEDS/lines" | jq -r '.stack[] | "\(.sym) \(.file) \(.line) \(.inlined // false)"' |
 		lines_are 'inner p.h 2 true' 'leaf p.c 3 false' 'main null null false'
@@ -86,10 +105,11 @@ own_functions() {
 	trace-fold "$SEEDS/stacks" >expected
 	sed 's/$/\r/' "$SEEDS/stacks" >crlf
 	expand "$SEEDS/stacks" >spaces
+	sed 's/^[\t ]*//' "$SEEDS/stacks" >flush
 	sed 's/ *$//' "$SEEDS/stacks" | grep . >tight
 	printf '\xef\xbb\xbf%s' "$(cat "$SEEDS/stacks")" >no-last-lf
 	zstd -qc "$SEEDS/stacks" >packed
-	for form in crlf spaces tight no-last-lf packed; do
+	for form in crlf spaces flush tight no-last-lf packed; do
 		trace-fold "$form" 2>&1 | diff expected -
 	done
 	tr '\n' '\r' <"$SEEDS/flat" >old-mac

@@ -16,22 +16,26 @@ static void forget(struct script_frames *frames)
 	free(TAKE(frames->recent));
 	strings_deinit(&frames->lists);
 	memo_deinit(&frames->list_frames);
+	stack_tails_deinit(&frames->tails);
 }
 
 void script_frames_deinit(struct script_frames *frames)
 {
 	forget(frames);
 	vector_deinit(&frames->inlined);
-	stack_builder_deinit(&frames->stack);
+	vector_deinit(&frames->found);
 }
 
-void script_frames_begin(struct script_frames *frames)
+void script_frames_begin(struct script_frames *frames, struct bytes window)
 {
 	if (epoch_has_changed(&frames->epoch, frames->model->epoch) ||
 	    frames->texts.size + frames->lists.size > TEXTS_SIZE_MAX)
 		forget(frames);
 	if (!frames->recent)
 		frames->recent = xcalloc(RECENT_ENTRIES, sizeof(*frames->recent));
+	stack_tails_move_on(&frames->tails, window);
+	frames->position = (struct text_position){};
+	frames->ends_in_tail = false;
 }
 
 /* The text does not say, but all of our architectures keep the kernel in the upper half. */
@@ -131,7 +135,7 @@ static void end_inlined(struct script_frames *frames)
 		*frame = intern_in_scope(frames, &entry_of(frames, numbers[count - 1])->parts,
 					 scope);
 	}
-	stack_builder_add(&frames->stack, *frame);
+	vector_push(&frames->found, (struct found_frame){ *frame, frames->inlined_start });
 	frames->inlined.count = 0;
 }
 
@@ -165,11 +169,16 @@ bool script_frames_add(struct script_frames *frames, struct bytes text)
 		return false;
 
 	struct script_entry *entry = entry_of(frames, number);
+	struct text_position start = frames->position;
 
+	frames->position.size += text.size;
+	frames->position.lines++;
 	if (frames->inlined.count &&
 	    entry_of(frames, frames->inlined.items[0])->parts.address != entry->parts.address)
 		end_inlined(frames);
 	if (entry->parts.inlined || frames->inlined.count) {
+		if (!frames->inlined.count)
+			frames->inlined_start = start;
 		vector_push(&frames->inlined, number);
 		if (!entry->parts.inlined)
 			end_inlined(frames);
@@ -177,7 +186,7 @@ bool script_frames_add(struct script_frames *frames, struct bytes text)
 	}
 	if (!entry->frame)
 		entry->frame = script_frames_intern(frames, &entry->parts);
-	stack_builder_add(&frames->stack, entry->frame);
+	vector_push(&frames->found, (struct found_frame){ entry->frame, start });
 	if (text.size >= ENTRY_KEY_SIZE &&
 	    memchr(text.data, '\n', text.size) == text.data + text.size - 1)
 		*recent_entry_for(frames, text.data) = (struct recent_entry){
@@ -188,26 +197,56 @@ bool script_frames_add(struct script_frames *frames, struct bytes text)
 
 size_t script_frames_add_recent(struct script_frames *frames, struct bytes text, uint64_t *lines)
 {
-	const uint8_t *at = text.data, *end = at + text.size;
+	struct text_position *position = &frames->position, start = *position;
 
-	if (frames->inlined.count)
-		return 0;
-	while (end - at > ENTRY_KEY_SIZE && *at == '\t') {
+	while (!frames->inlined.count) {
+		const struct stack_tail *tail = stack_tails_at(&frames->tails, position->size);
+		const uint8_t *at = text.data + (position->size - start.size);
+		size_t left = text.size - (position->size - start.size);
+
+		if (tail) {
+			position->size += tail->size;
+			position->lines += tail->lines;
+			frames->ends_in_tail = true;
+			break;
+		}
+		if (left <= ENTRY_KEY_SIZE || *at != '\t')
+			break;
+
 		const struct recent_entry *entry = recent_entry_for(frames, at);
 
 		/* A space after it may start its source line. */
-		if (!entry->size || entry->size >= (size_t)(end - at) ||
+		if (!entry->size || entry->size >= left ||
 		    memcmp(at, entry->text, entry->size) != 0 || at[entry->size] == ' ')
 			break;
-		stack_builder_add(&frames->stack, entry->frame);
-		at += entry->size;
-		++*lines;
+		vector_push(&frames->found, (struct found_frame){ entry->frame, *position });
+		position->size += entry->size;
+		position->lines++;
 	}
-	return (size_t)(at - text.data);
+	*lines += position->lines - start.lines;
+	return position->size - start.size;
 }
 
 stack_id script_frames_finish(struct script_frames *frames)
 {
+	struct stack_tails *tails = &frames->tails;
+	struct text_position end = frames->position;
+
 	end_inlined(frames);
-	return stack_builder_finish(&frames->stack, frames->model);
+	if (!frames->ends_in_tail)
+		tails->all.count = 0;
+
+	stack_id stack = tails->all.count ? vector_last(&tails->all).stack : 0;
+
+	while (frames->found.count) {
+		struct found_frame found = vector_pop(&frames->found);
+
+		stack = model_intern_stack(frames->model, stack, found.frame);
+		vector_push(&tails->all,
+			    (struct stack_tail){ end.size - found.start.size,
+						 end.lines - found.start.lines, stack });
+	}
+	if (end.size != tails->text.size)
+		tails->all.count = 0;
+	return stack;
 }

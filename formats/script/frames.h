@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/script/lines.h"
+#include "formats/script/tails.h"
 #include "lib/model/stack.h"
 
 #define RECENT_ENTRIES_BITS 14
@@ -22,6 +23,17 @@ struct recent_entry {
 	frame_id frame;
 };
 
+/* How far into the text of a stack. */
+struct text_position {
+	size_t size;
+	uint64_t lines;
+};
+
+struct found_frame {
+	frame_id frame;
+	struct text_position start;
+};
+
 /* Set `model` and `machine`, and zero the rest. */
 struct script_frames {
 	struct model *model;
@@ -36,13 +48,19 @@ struct script_frames {
 	VECTOR(string_id) inlined;
 	struct strings lists;
 	MEMO(frame_id) list_frames;
-	struct stack_builder stack;
+	struct text_position inlined_start;
+
+	/* The stack so far: frames from the leaf up, and then perhaps a tail of the one before. */
+	struct text_position position;
+	VECTOR(struct found_frame) found;
+	struct stack_tails tails;
+	bool ends_in_tail;
 };
 
 void script_frames_deinit(struct script_frames *frames);
 
-/* Call it before each stack. */
-void script_frames_begin(struct script_frames *frames);
+/* Call it before each stack, with as much of the text from there on as is at hand. */
+void script_frames_begin(struct script_frames *frames, struct bytes window);
 
 static inline struct recent_entry *recent_entry_for(const struct script_frames *frames,
 						    const uint8_t *text)
@@ -64,7 +82,7 @@ bool script_frames_add(struct script_frames *frames, struct bytes text);
 /* How many entries the stack has so far. */
 static inline size_t script_frames_depth(const struct script_frames *frames)
 {
-	return frames->stack.frames.count + frames->inlined.count;
+	return frames->found.count + frames->inlined.count;
 }
 
 stack_id script_frames_finish(struct script_frames *frames);

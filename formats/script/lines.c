@@ -13,6 +13,9 @@
 #define PERIOD_WIDTH 11
 #define ADDRESS_WIDTH 17
 
+/* So many always fit in 64 bits. */
+#define DECIMAL_DIGITS_MAX 19
+
 #define UNKNOWN "[unknown]"
 #define OTHER_RECORD "PERF_RECORD_"
 #define INLINED " (inlined)"
@@ -77,14 +80,19 @@ static ALWAYS_INLINE struct word take_last_word(struct bytes *text)
 	return (struct word){ between(start, end), (size_t)(end - at) };
 }
 
-static bool parse_decimal(struct bytes text, uint64_t *number)
+static ALWAYS_INLINE bool parse_decimal(struct bytes text, uint64_t *number)
 {
-	*number = 0;
-	for (size_t i = 0; i < text.size; i++)
-		if (!is_digit(text.data[i]) || __builtin_mul_overflow(*number, 10, number) ||
-		    __builtin_add_overflow(*number, text.data[i] - '0', number))
+	uint64_t value = 0;
+
+	if (!text.size || text.size > DECIMAL_DIGITS_MAX)
+		return false;
+	for (size_t i = 0; i < text.size; i++) {
+		if (!is_digit(text.data[i]))
 			return false;
-	return text.size;
+		value = 10 * value + text.data[i] - '0';
+	}
+	*number = value;
+	return true;
 }
 
 static bool parse_hex(struct bytes text, uint64_t *number)
@@ -260,7 +268,7 @@ static bool is_extra(struct bytes text)
 	if (is_date || is_time)
 		return is_digit(text.data[0]) && is_digit(text.data[text.size - 1]);
 	for (size_t i = 0; i < text.size; i++)
-		if (!strchr("KUHGgMESp", text.data[i]))
+		if (text.data[i] < 'A' || !strchr("KUHGgMESp", text.data[i]))
 			return false;
 	return text.size && text.size <= 3;
 }

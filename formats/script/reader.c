@@ -17,6 +17,7 @@
 #define PREAMBLE_SIZE_MAX MIB(16)
 #define STACK_LINES_MAX 1000000
 #define EVENTS_MAX 4096
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct script_reader {
 	struct reader reader;
@@ -25,6 +26,7 @@ struct script_reader {
 	const char *name;
 	struct machine *machine;
 	struct strings event_names;
+	string_id last_event;
 	VECTOR(struct event *) events; /* by the number of the name - 1 */
 	struct script_frames frames;
 	struct buffer payload;
@@ -35,7 +37,7 @@ struct script_reader {
 
 static bool is_blank(struct bytes line)
 {
-	return !text_trim(line).size;
+	return !line.size || (line.data[0] <= ' ' && !text_trim(line).size);
 }
 
 /* With -F +srccode, source code follows a bar. */
@@ -45,19 +47,21 @@ static bool is_comment(struct bytes line)
 	       (line.size > 1 && line.data[0] == '|' && isdigit(line.data[1]));
 }
 
-/* Mail and editors turn the tab into spaces, and then the name of a thread such as dd looks alike.
+/*
+ * Mail and editors turn the tab into spaces or drop it. The heading of a thread such as dd then
+ * starts with what looks like an address too.
  */
 static bool is_stack_line(struct bytes line)
 {
 	struct script_heading heading;
 	struct script_frame frame;
 
-	if (!line.size || !isblank(line.data[0]) || !script_parse_frame(line, &frame))
+	if (!line.size || !script_parse_frame(line, &frame))
 		return false;
 	if (line.data[0] == '\t')
 		return true;
 	script_parse_heading(line, &heading);
-	return !script_heading_is_certain(&heading);
+	return (line.data[0] == ' ' || frame.has_object) && !script_heading_is_certain(&heading);
 }
 
 /* A line of folded text ends with a number, and one of perf script seldom does. */
@@ -176,8 +180,8 @@ static struct error *find_line(struct script_reader *script, struct bytes *line)
 {
 	for (;; skip_lines(script, line->size, 1)) {
 		TRY(peek(script, 0, line));
-		if (unlikely(text_skip_bom(*line).size < line->size)) {
-			source_skip(script->source, line->size - text_skip_bom(*line).size);
+		if (unlikely(bytes_start_with(*line, BYTE_ORDER_MARK))) {
+			source_skip(script->source, strlen(BYTE_ORDER_MARK));
 			*line = text_skip_bom(*line);
 		}
 		if (!line->size || !(is_blank(*line) || is_comment(*line)))
@@ -239,6 +243,7 @@ static struct error *read_stack(struct script_reader *script, struct sample *sam
 	struct source *source = script->source;
 	struct script_frames *frames = &script->frames;
 
+	script_frames_begin(frames, source_window(source));
 	for (bool found = true; found;) {
 		source_skip(source, script_frames_add_recent(frames, source_window(source),
 							     &script->line_number));
@@ -246,7 +251,7 @@ static struct error *read_stack(struct script_reader *script, struct sample *sam
 			return bad_line(script,
 					"is in a stack of more than a million frames, which "
 					"is the limit");
-		if (source_window(source).size && *source->at == '\n')
+		if (frames->ends_in_tail || (source_window(source).size && *source->at == '\n'))
 			break;
 		TRY(read_entry(script, &found));
 	}
@@ -259,9 +264,10 @@ static struct error *read_stack(struct script_reader *script, struct sample *sam
 /* Registers and branches take the place of the blank line, after a space. */
 static struct error *skip_end_of_stack(struct script_reader *script)
 {
-	struct bytes line;
+	struct bytes line = bytes_of("\n", 1);
 
-	TRY(peek(script, 0, &line));
+	if (unlikely(!bytes_start_with(source_window(script->source), "\n")))
+		TRY(peek(script, 0, &line));
 	if (bytes_start_with(line, "\n") || bytes_start_with(line, " ABI:") ||
 	    bytes_start_with(line, " 0x") || bytes_start_with(line, " ilen:") ||
 	    bytes_start_with(line, " insn:"))
@@ -302,7 +308,6 @@ static struct error *read_sample(struct script_reader *script, const struct scri
 		buffer_put_byte(&script->payload, '\0');
 		sample_set_bytes(sample, SAMPLE_RAW, buffer_view(&script->payload));
 	}
-	script_frames_begin(&script->frames);
 	if (heading->has_frame) {
 		TRY(read_lone_frame(script, size, sample));
 	} else {
@@ -382,8 +387,10 @@ static struct error *read_heading(struct script_reader *script, struct script_he
 						  bytes_of_string(SCRIPT_UNNAMED_EVENT);
 	struct bytes comm = bytes_until_nul(
 		bytes_of(heading->comm.data, min(heading->comm.size, COMM_SIZE - 1)));
-	string_id number = strings_intern(&script->event_names, name);
+	string_id number = script->last_event;
 
+	if (unlikely(!bytes_equal(name, strings_get(&script->event_names, number))))
+		number = script->last_event = strings_intern(&script->event_names, name);
 	if (unlikely(number > script->events.count))
 		return announce_event(script, heading, size, record);
 	record->event = script->events.items[number - 1];
