@@ -49,7 +49,7 @@ That needs no option, restart or debug package. It works for a stripped program,
 an embedded libpython, and each thread whether or not it holds the GIL. A
 generator or a coroutine is under the function that resumed it, and a task of
 asyncio under the event loop. For another version there is a warning, and only
-native frames.
+native frames. In the free-threaded 3.14, only the main thread has lines.
 
 Names are read while the sample is taken, so they outlast the process and are in
 the stream from the start. A sample that goes by its dump keeps them. If its

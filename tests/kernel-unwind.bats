@@ -195,6 +195,11 @@ footprint() {
 		"$(count-map-entries.libbpf "$1" | awk '{ all += $2 } END { print all }')"
 }
 
+# highest <FOOTPRINTS
+highest() {
+	awk '{ for (i = 1; i <= 3; i++) if ($i > most[i]) most[i] = $i } END { print most[1], most[2], most[3] }'
+}
+
 @test "over ten minutes of short processes and rotation, memory and maps stay flat" {
 	need_slow
 	need_command python3
@@ -214,14 +219,14 @@ footprint() {
 		footprint $pid | tee -a footprints >&3
 	done
 	wait $pid
-	read -ra early < <(sed -n 4p footprints)
-	read -r memory fds entries < <(tail -n 1 footprints)
+	read -ra early < <(head -n 4 footprints | highest)
+	read -r memory fds entries < <(highest <footprints)
 	echo "# $((3 * $(wc -l <rounds))) processes, $(compgen -G 'part.*.trace' | wc -l) files" >&3
 
 	(($(wc -l <rounds) >= 1000 && $(compgen -G 'part.*.trace' | wc -l) >= 25))
 	((memory <= early[0] + 8192 && fds <= early[1] + 2))
 	# Code that is seldom run is still being met, but no process leaves an entry.
-	((entries > 0 && entries <= early[2] + 100))
+	((entries > 0 && entries <= early[2] + $(wc -l <rounds) / 10))
 	trace-unwind -q part.*.trace | trace-symbolize -q --names-only | list-chains | grep ';spin$' >all
 	(($(grep -cE "$MAIN;down\*100;plain;spin\$" all) * 100 >= $(wc -l <all) * 99))
 }

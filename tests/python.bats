@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Python's frames under trace-record --call-graph bpf: see tests/programs/calls.py.
+# shellcheck disable=SC2016
 load common
 load live
 load kernel-unwind
@@ -40,8 +41,8 @@ known_chains() {
 		'<module>;through_c;<lambda>;spin' \
 		'first;named;first;spin' \
 		'second;named;second;spin'
-	chains lines | sed "s|[^;]*@$CALLS:||g" >lines
-	grep -q ";$(line module);$(line plain);$(line init);$(line method);$(line spin)\$" lines
+	chains lines | sed "s|[^;]*@$CALLS:||g" >numbers
+	grep -q ";$(line module);$(line plain);$(line init);$(line method);$(line spin)\$" numbers
 
 	# sorted() is C, so the calls before it and after it are in two turns of the loop.
 	chains | grep ';through_c;.*;spin' |

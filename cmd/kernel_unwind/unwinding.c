@@ -10,6 +10,9 @@
 /* One miss leads to the next, and each waits for two rounds. So rounds are short for this long. */
 #define HURRY_TIME (NSEC_PER_SEC / 10)
 
+/* Each process has its stacks at other addresses, so deep ones soon fill tables of any size. */
+#define TABLE_CAP (1U << 18)
+
 /* ---- Setting up ---- */
 
 static struct error *load(struct program **program, struct program_options options,
@@ -125,7 +128,7 @@ static void complete(struct kernel_unwinding *unwinding, struct record *record)
 	if (!report)
 		return;
 	if (report->flags & REPORT_LACKS_RULES &&
-	    supplier_ask(unwinding->supplier, record->thread, &report->miss))
+	    supplier_ask(unwinding->supplier, record, &report->miss))
 		hurry(unwinding->live);
 	if (report->flags & REPORT_MET_JIT && record->thread->leader->jitdump)
 		program_memory(unwinding->program)->has_jitdump[report->process % JITDUMP_SLOTS] =
@@ -176,6 +179,7 @@ struct error *kernel_unwinding_start(struct kernel_unwinding *unwinding, struct 
 	if (!unwinding->events.count)
 		return NULL;
 	unwinding->live = live;
+	stage->model.table_cap = min(stage->model.table_cap, TABLE_CAP);
 	TRY(attach(unwinding, sampling));
 	TRY(add_output(unwinding, sampling, false));
 	TRY(add_output(unwinding, sampling, true));

@@ -62,17 +62,18 @@ static __always_inline bool find_row_rule(struct walk *walk, __u64 address)
 	return true;
 }
 
-static __always_inline bool find_place_rule(struct walk *walk, __u64 address)
+/* NULL, and a miss, if the recorder has yet to give it. */
+static __always_inline const struct packed_rule *find_place(struct walk *walk, __u64 address,
+							    bool is_return)
 {
 	struct place_key key = { address - walk->area.base, walk->area.binary,
-				 walk->native.pc_is_return ? LOOKUP_RETURN_PLACE : LOOKUP_PLACE };
-	const struct packed_rule *rule = bpf_map_lookup_elem(&places, &key);
+				 is_return ? LOOKUP_RETURN_PLACE : LOOKUP_PLACE };
+	const struct packed_rule *rule = walk->area.is_known ? bpf_map_lookup_elem(&places, &key) :
+							       NULL;
 
 	if (!rule)
-		return report_miss(walk, address, key.lookup);
-	walk->native.rule = *rule;
-	walk->native.row_address = 0;
-	return true;
+		report_miss(walk, address, key.lookup);
+	return rule;
 }
 
 /* Sets walk->native.rule, for an address in walk->area. False if the recorder has yet to give it.
@@ -89,18 +90,22 @@ __noinline int find_rule(struct walk *walk, __u64 address)
 	if (walk->area.binary == BINARY_OF_JIT) {
 		walk->report.flags |= REPORT_MET_JIT;
 		native->rule = (struct packed_rule){ .method = PACKED_FRAME_POINTER,
-						     .flags = PACKED_IS_AFTER_CALL,
 						     .end = settings.values.no_cfi };
 		native->row_address = 0;
 		return true;
 	}
-	if (!native->must_be_after_call) {
-		if (address != native->row_address && !find_row_rule(walk, address))
-			return false;
-		if (native->rule.method != PACKED_BY_PLACE)
-			return true;
-	}
-	return find_place_rule(walk, address);
+	if (address != native->row_address && !find_row_rule(walk, address))
+		return false;
+	if (native->rule.method != PACKED_BY_PLACE)
+		return true;
+
+	const struct packed_rule *rule = find_place(walk, address, native->pc_is_return);
+
+	if (!rule)
+		return false;
+	native->rule = *rule;
+	native->row_address = 0;
+	return true;
 }
 
 /* ---- The ways to a caller. Each is false if it does not lead there. ---- */
@@ -226,7 +231,7 @@ __noinline int step_signal_frame(struct native_walk *native)
 	if (sp <= frame)
 		native->floor = sp;
 	native->sp = sp;
-	native->sp_is_least = native->pc_is_return = native->must_be_after_call = false;
+	native->sp_is_least = native->pc_is_return = false;
 	native->origin = settings.values.by_rule;
 	return true;
 }
@@ -262,31 +267,42 @@ static __always_inline int give_up(struct walk *walk)
 	return end_walk(walk, settings.values.too_short, false);
 }
 
-/* A derived rule that fails says why, unless trace-unwind has more to try. */
-__noinline int follow_plain_rule(struct walk *walk, int is_guess)
+/* It holds only if it leads to just after a call. See step_by_derived(). */
+__noinline int follow_derived_rule(struct walk *walk)
 {
 	if (!walk)
 		return LOOP_DONE;
 
 	struct native_walk *native = &walk->native;
 	const struct packed_rule *rule = &native->rule;
-	bool is_derived = rule->flags & PACKED_IS_DERIVED;
 	__u64 sp = native->sp;
 
-	if (!step_plain(native) || (is_derived && native->sp - sp > FRAME_SIZE_MAX) ||
-	    ((is_guess || is_derived) &&
-	     !enter_area(walk, (native->pc & settings.code_mask) - 1))) {
-		native->sp = sp;
-		return is_derived && rule->end != settings.values.no_cfi ?
-			       end_walk(walk, rule->end, true) :
-			       give_up(walk);
+	__builtin_memcpy(native->before, native->tracked, sizeof(native->before));
+
+	bool holds = step_plain(native) && native->sp - sp <= FRAME_SIZE_MAX;
+	__u64 call = (native->pc & settings.code_mask) - 1;
+
+	holds = holds && enter_area(walk, call);
+	if (holds && (!walk->area.is_known || walk->area.binary != BINARY_OF_JIT)) {
+		const struct packed_rule *there = find_place(walk, call, true);
+
+		if (!there) {
+			native->sp = sp;
+			return give_up(walk);
+		}
+		holds = there->flags & PACKED_IS_AFTER_CALL;
 	}
-	if (is_guess && !is_derived)
-		native->origin = settings.values.by_frame_pointer;
-	for (int i = 0; i < TRACKED_COUNT; i++)
-		if (rule->lost & 1 << i)
-			native->tracked[i].state = REGISTER_LOST;
-	return LOOP_ON;
+	if (holds) {
+		for (int i = 0; i < TRACKED_COUNT; i++)
+			if (rule->lost & 1 << i)
+				native->tracked[i].state = REGISTER_LOST;
+		return LOOP_ON;
+	}
+	__builtin_memcpy(native->tracked, native->before, sizeof(native->before));
+	native->sp = sp;
+	if (rule->end != settings.values.no_cfi)
+		return end_walk(walk, rule->end, true);
+	return step_frame_pointer(walk) ? LOOP_ON : end_walk(walk, rule->end, false);
 }
 
 __noinline int follow_rule(struct walk *walk)
@@ -308,8 +324,14 @@ __noinline int follow_rule(struct walk *walk)
 	case PACKED_FROM_SP:
 	case PACKED_FROM_FP:
 	case PACKED_FROM_BASE:
-		if (follow_plain_rule(walk, is_guess))
-			return LOOP_DONE;
+		if (rule->flags & PACKED_IS_DERIVED) {
+			if (follow_derived_rule(walk))
+				return LOOP_DONE;
+		} else if (!step_plain(native) ||
+			   (is_guess && !arrive(walk, native->pc, native->sp))) {
+			native->sp = sp;
+			return give_up(walk);
+		}
 		break;
 	case PACKED_FRAMELESS:
 	case PACKED_FRAME_POINTER:
@@ -325,7 +347,6 @@ __noinline int follow_rule(struct walk *walk)
 	if (native->sp == sp && native->pc_is_return)
 		return give_up(walk);
 	native->pc_is_return = true;
-	native->must_be_after_call = rule->flags & PACKED_IS_DERIVED;
 	native->tracked[TRACKED_RETURN].state = REGISTER_LOST;
 	if (rule->flags & PACKED_IS_GO_INTERRUPT)
 		leave_go_interrupt(native);
@@ -365,12 +386,9 @@ __noinline int native_step(struct walk *walk)
 	native->was_in_vdso = walk->area.is_vdso;
 	if (!is_trampoline) {
 		if (!find_rule(walk, address)) {
-			if (!native->must_be_after_call)
-				add_frame(walk, native->pc_is_return);
+			add_frame(walk, native->pc_is_return);
 			return give_up(walk);
 		}
-		if (native->must_be_after_call && !(rule->flags & PACKED_IS_AFTER_CALL))
-			return end_walk(walk, settings.values.no_cfi, false);
 		if (rule->method != PACKED_SIGNAL_FRAME) {
 			add_frame(walk, native->pc_is_return && !(rule->flags & PACKED_IS_PLANTED));
 			return follow_rule(walk);

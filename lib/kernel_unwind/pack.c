@@ -170,6 +170,14 @@ static bool suits_row(const struct rule *rule)
 	       (rule->method == RULE_NONE && rule->end == STACK_END_ROOT);
 }
 
+bool pack_is_by_place(struct binary *binary, uint64_t offset)
+{
+	uint64_t end;
+	struct rule rule = rule_find(binary, offset, true, &end);
+
+	return !suits_row(&rule);
+}
+
 void pack_chunk(struct binary *binary, uint32_t index, packed_rows *rows)
 {
 	const struct packed_rule by_place = { .method = PACKED_BY_PLACE };

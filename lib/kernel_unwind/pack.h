@@ -16,5 +16,8 @@ typedef VECTOR(struct packed_row) packed_rows;
 /* The binary is one that was found, for x86-64 or arm64. This replaces the rows. */
 void pack_chunk(struct binary *binary, uint32_t index, packed_rows *rows);
 
-/* For an offset whose row has PACKED_BY_PLACE, or to which a derived rule has led. */
+/* Whether the row at an offset has PACKED_BY_PLACE. */
+bool pack_is_by_place(struct binary *binary, uint64_t offset);
+
+/* For such an offset, or one to which a derived rule has led. */
 struct packed_rule pack_place(struct binary *binary, uint64_t offset, bool is_return);

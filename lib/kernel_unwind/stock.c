@@ -2,6 +2,7 @@
 #include "lib/kernel_unwind/stock.h"
 
 #include "lib/interpreter/interpreter.h"
+#include "lib/unwind/find.h"
 
 static void forget(struct stock *stock)
 {
@@ -121,4 +122,27 @@ char *stock_supply(struct stock *stock, const struct report_miss *miss, struct b
 		add_place(stock, binary,
 			  (struct place_key){ miss->offset, number, (uint32_t)miss->lookup });
 	return warning;
+}
+
+void stock_foresee(struct stock *stock, const struct file_key *file, struct binary *binary,
+		   const uint64_t *offsets, size_t count)
+{
+	uint32_t number = stock->files.rows[table_find(&stock->files, file)].binary;
+	bool callee_is_by_place = true;
+
+	for (size_t i = 0; number != BINARY_OF_JIT && i < count && !is_full(stock); i++) {
+		uint64_t call = offsets[i] - 1;
+
+		if (!binary_expects_return(binary, call))
+			continue;
+		add_chunk(stock, binary,
+			  (struct chunk_key){ number, (uint32_t)(call >> CHUNK_BITS) });
+
+		bool is_by_place = pack_is_by_place(binary, call);
+
+		if (is_by_place || callee_is_by_place)
+			add_place(stock, binary,
+				  (struct place_key){ call, number, LOOKUP_RETURN_PLACE });
+		callee_is_by_place = is_by_place;
+	}
 }

@@ -33,3 +33,10 @@ void stock_deinit(struct stock *stock);
  * `binary` is NULL for a JIT's file. The caller frees the result, a warning or NULL.
  */
 char *stock_supply(struct stock *stock, const struct report_miss *miss, struct binary *binary);
+
+/*
+ * The same for what the next misses in that file will be, if these offsets are those of the return
+ * addresses on a stack, from the leaf up. Offsets that cannot be are left out.
+ */
+void stock_foresee(struct stock *stock, const struct file_key *file, struct binary *binary,
+		   const uint64_t *offsets, size_t count);

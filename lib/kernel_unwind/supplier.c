@@ -8,6 +8,7 @@
 #include "lib/object/binaries.h"
 
 #define QUEUE_MAX 256
+#define FORESEEN_MAX 128
 #define OPEN_BINARIES 8
 
 /* After this long, what is still missed is asked for again. */
@@ -19,6 +20,8 @@ struct request {
 	char *name;
 	struct binary_identity identity;
 	struct mapped_code code;
+	uint64_t foreseen[FORESEEN_MAX]; /* offsets in the file that the dump points to */
+	size_t foreseen_count;
 };
 
 struct open_binary {
@@ -101,7 +104,13 @@ static char *serve(struct supplier *supplier, struct request *request)
 
 	if (!binary && !request->is_jit)
 		return NULL;
-	return stock_supply(&supplier->stock, &request->miss, binary);
+
+	char *warning = stock_supply(&supplier->stock, &request->miss, binary);
+
+	if (binary)
+		stock_foresee(&supplier->stock, &request->miss.file, binary, request->foreseen,
+			      request->foreseen_count);
+	return warning;
 }
 
 static void *work(void *context)
@@ -205,9 +214,25 @@ static bool is_news(struct supplier *supplier, const struct report_miss *miss)
 	return table_intern(&supplier->asked, &key) > known;
 }
 
-bool supplier_ask(struct supplier *supplier, const struct thread *thread,
+static void foresee(struct request *request, const struct mapping *mapping, struct bytes dump)
+{
+	uint64_t previous = 0;
+
+	for (size_t at = 0; at + 8 <= dump.size && request->foreseen_count < FORESEEN_MAX;
+	     at += 8) {
+		uint64_t word = load_le64(dump.data + at);
+
+		if (word <= mapping->start || word >= mapping->end || word == previous)
+			continue;
+		request->foreseen[request->foreseen_count++] = mapping_offset(mapping, word);
+		previous = word;
+	}
+}
+
+bool supplier_ask(struct supplier *supplier, const struct record *record,
 		  const struct report_miss *miss)
 {
+	const struct thread *thread = record->thread;
 	const struct mapping *mapping = space_find(thread_space(thread), miss->address);
 
 	if (!mapping)
@@ -219,6 +244,7 @@ bool supplier_ask(struct supplier *supplier, const struct thread *thread,
 	if ((!request.is_jit && mapping_offset(mapping, miss->address) != miss->offset) ||
 	    !is_news(supplier, miss))
 		return false;
+	foresee(&request, mapping, record->sample.dump);
 	request.identity = object_binary_identity(object);
 	request.code = (struct mapped_code){ thread->pid, mapping->start, mapping->end,
 					     mapping_offset(mapping, mapping->end) };

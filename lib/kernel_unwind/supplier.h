@@ -16,8 +16,11 @@ struct supplier *supplier_create(struct program *program, const struct arch *arc
 				 const struct search_paths *paths, uint32_t table_cap);
 void supplier_destroy(struct supplier *supplier);
 
-/* Takes a miss of a thread, whose mappings are as they were then. False if it is no news. */
-bool supplier_ask(struct supplier *supplier, const struct thread *thread,
+/*
+ * Takes the miss of a sample, with the mappings as they were then. False if it is no news. A walk
+ * stops at its first miss, so the sample's dump is searched for those that would follow.
+ */
+bool supplier_ask(struct supplier *supplier, const struct record *record,
 		  const struct report_miss *miss);
 
 /* Raises the warnings that the thread has had since. */

@@ -62,9 +62,9 @@ struct native_walk {
 	__u64 first_sp;
 	__u64 floor; /* where a dump of this stack would start */
 	struct tracked_register tracked[TRACKED_COUNT];
+	struct tracked_register before[TRACKED_COUNT]; /* a rule that may have to be taken back */
 	__u8 origin;
 	bool pc_is_return, sp_is_least, was_in_vdso;
-	bool must_be_after_call;
 	bool is_finished; /* trace-unwind would get no further */
 
 	/* The last that were looked up. */
