@@ -207,7 +207,8 @@ A hardware trace cannot be cut before it is decoded.
 
 To keep a service profiled, name the samples first and let *trace-cat*(1) write
 the series. In the source tree, _contrib/service_ has a script that does so and
-removes old files, with a systemd unit and a cron job for it.
+removes old files, with a systemd unit and a cron job for it. It can also fill a
+store for *trace-query*(1).
 
 ```
 trace-record -F 99 --call-graph dwarf -G system.slice/nginx.service |
@@ -233,7 +234,7 @@ setting or capability that it takes.
 
 # LIMITS
 
-It needs Linux 5.7 or later, and is tested on x86-64. Before Linux 6.0, losses
+It needs Linux 5.7 or later, and is tested on x86-64 and on emulated arm64. Before Linux 6.0, losses
 just before the end are not counted.
 
 Hardware events, branch stacks and hardware traces have not run on real
@@ -247,6 +248,9 @@ not traced, and the stream says so. Other recordings follow their threads there.
 The kernel stops recording a process that runs a setuid, setgid or unreadable
 program. A warning says so. *-a* and *-G* see such a process, and so does *-p* as
 root.
+
+On arm64, *-g* leaves out the caller of a function that calls no other, since
+that keeps its return address in a register. *--call-graph dwarf* has it.
 
 Before Linux 6.12, *:S* follows no new threads or processes without *-a* or *-G*,
 and a warning says so.

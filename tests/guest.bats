@@ -22,23 +22,22 @@ seen() {
 }
 
 stacks_are_whole() {
-	local chain='main;outer;middle;inner;spin$'
-	(($(trace-fold --weight samples dwarf.trace | share_matching "^chain;_start;.*;$chain") >= 80))
-	(($(trace-fold --weight samples fp.trace | share_matching "^framed;.*$chain") >= 80))
+	(($(trace-fold --weight samples dwarf.trace | share_matching '^chain;_start;.*;main;outer;middle;inner;spin$') >= 80))
+	# On arm64 a leaf keeps its caller in a register, where no frame pointer leads.
+	(($(trace-fold --weight samples fp.trace | share_matching '^framed;.*;main;outer;middle;(inner;)?spin$') >= 80))
 }
 
 calls_and_probes_are_known() {
 	same "3 3 3 3 3" "$(jq -r 'select(.name == "write").ret' calls.json | xargs)"
 	grep /nonexistent calls.json | grep -q ENOENT
 	seen probes.trace '.fields | tojson' | lines_are '{"n":77,"size":128}' '{"retval":0}'
-	trace-fold --event '*:outer' probes.trace | grep -q '^chain;_start;.*;main;outer 1$'
+	trace-fold --event probe_chain:outer probes.trace | grep -q '^chain;_start;.*;main;outer 1$'
 	seen group.trace .event | lines_are minor-faults page-faults
 	contains "$(cat group.txt)" "before Linux 6.12"
 }
 
 targets_are_kept_to() {
-	trace-print -q --json --show-switch-events cgroup.trace | jq -r 'select(.type == "sample").comm' |
-		sort -u | lines_are chain
+	seen cgroup.trace .comm | lines_are chain
 	trace-fold --event cpu-clock:u cgroup.trace | grep -q '^chain;spin '
 	same "1 5" "$(trace-print cgroup.trace | grep -c probe_chain:syscalls) $(trace-print cgroup.trace | grep -c sys_enter)"
 	seen all.trace .comm | grep -xE 'chain|framed' | lines_are chain framed
