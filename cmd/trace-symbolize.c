@@ -1,8 +1,10 @@
 /* trace-symbolize: addresses get function, file, line and inlined callers. */
 #include "cmd/symbolize/patience.h"
 #include "lib/symbol/symbolizer.h"
+#include "lib/unwind/chain_check.h"
 
-static bool names_only;
+static bool names_only, by_address;
+static uint64_t threads;
 static struct patience patience = { .limit = UINT64_MAX };
 
 static const struct command command = {
@@ -12,6 +14,9 @@ static const struct command command = {
 		(const struct option_row[]){
 			{ "names-only", 0, NULL, option_flag, &names_only,
 			  "read symbol tables and no DWARF: functions only" },
+			{ "by-address", 0, NULL, option_flag, &by_address,
+			  "name a stripped function by its start: [prog+0x1a20]" },
+			{ "jobs", 'j', "N", option_count, &threads, "read DWARF on N threads" },
 			{ "jit-wait", 0, "TIME", option_duration, &patience.limit,
 			  "in a live pipeline, wait at most TIME for JIT names" },
 			{},
@@ -24,28 +29,41 @@ int main(int argc, char **argv)
 {
 	struct stage stage;
 	struct binaries binaries;
+	struct chain_check chains = { &binaries };
 	struct record record;
 
 	stage_init(&stage, &command, argc, argv);
 	binaries_init(&binaries, &stage.model, &stage.line.search);
+	pool_init(&binaries.finder.pool, threads);
 
 	struct symbolizer *symbolizer = symbolizer_create(&binaries,
 							  names_only ? NAMES_SYMBOLS : NAMES_FULL);
 
 	patience.stage = &stage;
 	jit_set_waiter(binaries.jit, patience_waiter(&patience));
+	if (by_address)
+		symbolizer_name_by_address(symbolizer);
 	symbolizer_prefetch(symbolizer);
+	symbolizer_look_again(symbolizer);
 	while (stage_read(&stage, &record)) {
-		if (record.type == RECORD_SAMPLE)
+		if (record.type == RECORD_SAMPLE) {
+			chain_check_see(&chains, &record.sample);
 			symbolize_sample(symbolizer, &record);
-		else if (record.type == RECORD_EVENT)
+		} else if (record.type == RECORD_EVENT) {
 			symbolizer_see_event(symbolizer, record.event);
-		else if (record.type == RECORD_MMAP)
+		} else if (record.type == RECORD_MMAP) {
 			jit_see_mapping(binaries.jit, &record.mmap);
-		stage_write(&stage, &record);
+		}
+		if (record.type != RECORD_NOTICE ||
+		    !notices_hold(&stage.model.notices, &record.notice))
+			stage_write(&stage, &record);
+		if (unlikely(binaries_are_many(&binaries)))
+			symbolizer_let_go(symbolizer);
 	}
 	jit_tell_unnamed(binaries.jit, stage.samples_read);
-	binaries_check_unchanged(&binaries, &stage.model.notices);
+	chain_check_tell(&chains);
+	chain_check_deinit(&chains);
+	notices_collect(&stage.model.notices);
 
 	enum exit_status status = stage_finish(&stage);
 

@@ -15,13 +15,25 @@ printed, filtered or reported on.
 
 An address has exactly one function that is not inlined, which comes from a
 symbol table. Inlined calls, files and lines come from DWARF 2 to 5. A return
-address is looked up at its call. C++ and Rust names are demangled, without
-parameters. A stub is _NAME@plt_. Among aliases the choice is perf's: not weak,
-then global, then fewest leading underscores, then longest.
+address is looked up at its call. C++, Rust, D and OCaml names are demangled,
+without parameters. A stub is _NAME@plt_. A label inside an assembly function
+goes by the name of that function.
+
+Among aliases the choice is perf's: not weak, then global, then fewest leading
+underscores, then longest. Where identical functions were folded into one, the
+name is that of the function whose lines and inlined calls DWARF has.
+
+Chains from *-g* lose callers in code that keeps no frame pointer. They are left
+as recorded, but when a quarter or more of them are affected, a warning names the
+binaries. See *tracepipe-runtimes*(7).
 
 A file that is missing, damaged or of another build costs its own names and one
 warning. With *--strict* it is also exit 1. So is a file that is overwritten in
 place while it is being read; one that is replaced, as linkers do, does no harm.
+
+A stream can be symbolized again, with the files that were missing. That adds the
+names and lines that it lacked, and takes back their warnings. Stacks that
+*trace-unwind* had to cut stay cut, and a warning says so.
 
 # OPTIONS
 
@@ -32,6 +44,15 @@ place while it is being read; one that is replaced, as linkers do, does no harm.
 *--names-only*
 	Read symbol tables and no DWARF: functions only. A later pass without it
 	adds the rest.
+
+*--by-address*
+	Give a function that has no symbol a name of its own, from the start
+	address that _.eh\_frame_ has for it: _[postgres+0x1a2b0]_ in place of
+	_[postgres]_. It can then be sorted and annotated. *addr2line*(1) takes
+	that address, and a later pass with the debug file gives the real name.
+
+*-j*, *--jobs* _N_
+	Read DWARF on at most _N_ threads. The default is one for each CPU.
 
 *tracepipe*(7) has the options and exit statuses that all commands share,
 among them those below that say where files are.
@@ -53,7 +74,13 @@ In this order:
 
 A file must have the recorded build ID. Where none was recorded, as in pipe mode,
 it must have the recorded inode and generation. The vDSO is this machine's own if
-that is the recorded one.
+that is the recorded one. If only the debug file of a build is found, that gives
+names and lines, though *trace-unwind* needs the binary itself.
+
+perf notes one build ID for each path. If a program or library was replaced
+during the recording, the ID counts only for the last file, and the others must
+have their inodes. *perf record --buildid-mmap* and *trace-record* note each
+build.
 
 *trace-info --pack* _DIR_ gathers all that a recording needs, so that
 *--buildid-dir* _DIR_ gives the same result on another machine.
@@ -64,8 +91,20 @@ They are looked for by build ID in *--debug-dir*, _/usr/lib/debug_ and the
 caches; by debug link beside the binary, in _.debug_ there, and in those folders;
 and on the servers. Each must have the binary's build ID, or else the link's
 checksum. Failing that, MiniDebugInfo gives functions. Sections may be compressed
-with zlib or zstd. The shared file of *dwz*(1) is found likewise. A _.dwo_ file is
-looked for where it was compiled and beside the binary.
+with zlib or zstd. The shared file of *dwz*(1) is found likewise. A binary with no
+section headers has the symbols that it exports.
+
+Split DWARF is looked for in a package, _BINARY.dwp_, beside the binary or its
+debug file or in those folders; and then in the _.dwo_ or object file, beside the
+binary and where it was compiled.
+
+## debuginfod
+
+A file over *DEBUGINFOD\_MAXSIZE* or *DEBUGINFOD\_MAXTIME* costs a warning. If no
+server can be reached, there is one warning and none is asked again. elfutils'
+client takes any refusal, such as 403 or 503, for "not found", and remembers that
+for ten minutes; *DEBUGINFOD\_VERBOSE=1* shows the real answer. A kernel or module
+is asked for too, except with *--names-only* when there is a kallsyms.
 
 ## The kernel
 
@@ -74,7 +113,8 @@ of the recorded build ID at its usual path or among the debug files. Otherwise,
 and for the kernel whenever only *--kallsyms* is given, names come from kallsyms:
 that file, a pack's, _/proc/kallsyms_ if the recorded kernel is running here, or
 the copy in perf's cache. Both are moved to where the recorded boot put the
-kernel. Another boot's kallsyms cannot name modules. BPF programs are named by
+kernel. A copy may be compressed with *gzip*(1), and one that is cut short gets a
+warning. Another boot's kallsyms cannot name modules. BPF programs are named by
 the recording itself.
 
 A guest's kernel is named by *--guestvmlinux*, *--guestkallsyms*, or
@@ -116,9 +156,31 @@ java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \\
 	-XX:+DumpPerfMapAtExit
 ```
 
+# THE CACHE
+
+What is costly to derive is kept on disk: large symbol tables, the lines and
+inlined calls of each compilation unit that was hit, and the running kernel's
+symbols. Any later recording of the same binaries gains by it. The output is the
+same with it, without it, and with it damaged, full or read-only.
+
+An entry belongs to one file, by its build ID, size and time of change, so a debug
+file that is installed later is used. Entries can be read only by their user, and
+any number of commands may share them. The kernel's are used only in the same
+boot, with the same modules, and while _/proc/kallsyms_ shows that user addresses.
+The folder may be removed at any time.
+
+*TRACEPIPE\_CACHE*
+	The folder, or empty for no cache. The default is _tracepipe_ in
+	*XDG\_CACHE\_HOME*, or else in _~/.cache_.
+
+*TRACEPIPE\_CACHE\_SIZE*
+	The limit, such as 200M. The default is 1G. What has gone unused the
+	longest is removed first.
+
 # DIFFERENCES FROM LLVM-SYMBOLIZER
 
-Inlined functions, files and lines are the same. The real function's name may
+Inlined functions, files and lines are the same, except that we add the C++ scopes
+of a function to which gcc gives no mangled name. The real function's name may
 differ in these ways, mostly because llvm-symbolizer reads no symbols from a
 separate debug file, and takes that name from its DWARF.
 
@@ -147,12 +209,14 @@ inode on a file system that tells no generations. The successor of a deleted fil
 is used, with a warning, if its code ends in the same page.
 *perf record --buildid-mmap* avoids all that.
 
-Compressed debug sections are inflated whole, so a very large binary takes about
-twice their inflated size in memory. *--names-only* takes none of that.
+A _.debug\_info_ of more than 48 MiB that is compressed with zlib is read a unit
+at a time. Other compressed sections are inflated whole, and take that much
+memory; _.debug\_str_ is the largest. *--names-only* takes none of that. Once
+512 more binaries have been opened, those that have been idle are closed.
 
-A kallsyms that is given by an option, and a perf map, are taken on trust. DWARF
-packages (_.dwp_) are not read. A host's samples of a guest's user space have no
-names, since the recording has no mappings for them.
+A kallsyms that is given by an option, and a perf map, are taken on trust. A
+kallsyms may have 256 MiB. A host's samples of a guest's user space have no names,
+since the recording has no mappings for them.
 
 # EXAMPLES
 

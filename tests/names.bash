@@ -69,3 +69,50 @@ id_path() {
 put() {
 	mkdir -p "$(dirname "$2")" && mv "$1" "$2"
 }
+
+# damage FILE SECTION [OFFSET]: overwrites the start of it.
+damage() {
+	local at
+	at=$(readelf -SW "$1" 2>/dev/null | sed -n "s/.* $2  *[A-Z_]*  *[0-9a-f]* \([0-9a-f]*\) .*/\1/p")
+	printf '\376%.0s' {1..32} | dd of="$1" bs=1 seek=$((0x$at + ${3:-0})) conv=notrunc status=none
+}
+
+# sample_at SYMBOL...: perf.data, with a sample at the start of each in ./prog, which --symfs . finds.
+# They are looked up in $SYMBOLS, or in ./prog itself. ./samples has their addresses, in column 3.
+sample_at() {
+	sample_symbols 0 "$@"
+}
+
+# The same, at every byte of each.
+sample_through() {
+	sample_symbols 1 "$@"
+}
+
+sample_symbols() {
+	local offset vaddr size start name base=$((0x7f0000000000)) at
+	read -r offset vaddr size < <(readelf -lW "${SYMBOLS:-prog}" | awk '$1 == "LOAD" && / R E / { print $2, $3, $5 }')
+	{
+		printf 'program %x %x %x %s /prog\n' $((base + (vaddr & -4096))) \
+			$((((offset + size + 4095) & -4096) - (offset & -4096))) $((offset & -4096)) \
+			"$(build_id "${SYMBOLS:-prog}" | grep . || echo -)"
+		for name in "${@:2}"; do
+			read -r start size < <(nm -P "${SYMBOLS:-prog}" | awk -v name="$name" '$1 == name { print $3, $4 }')
+			for ((at = 0x$start; at == 0x$start || at < 0x$start + $1 * 0x${size:-0}; at++)); do
+				printf 'sample %x %x\n' $((base + at)) $at
+			done
+		done
+	} >samples
+	make-kernel-samples <samples >perf.data
+}
+
+# leaves_of [OPTION...]: the distinct stacks of that perf.data, on one line.
+leaves_of() {
+	trace-symbolize --symfs . "$@" perf.data | trace-fold -q | sed 's/^[^;]*;//; s/ [0-9]*$//' | paste -sd' '
+}
+
+# serve FILE executable|debuginfo: has debuginfod's client find it, in a folder laid out as a server.
+serve() {
+	need_library libdebuginfod
+	install -D "$1" "served/buildid/$(build_id "$1")/$2"
+	export DEBUGINFOD_URLS=file://$PWD/served DEBUGINFOD_CACHE_PATH=$PWD/client
+}

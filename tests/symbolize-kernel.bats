@@ -73,6 +73,52 @@ leaves() {
 	warned_once 'shows no addresses'
 }
 
+@test "a kallsyms that is compressed is read, and one that is no use is told by its cause" {
+	build_vmlinux
+	sample_vmlinux </dev/null
+	list_symbols $BOOTED | gzip >kallsyms.gz
+	name --kallsyms kallsyms.gz
+	same mid "$(leaves)"
+	head -c 40 kallsyms.gz >cut.gz
+	name --kallsyms cut.gz
+	warned_once 'cut.gz: unexpected end of file'
+	: >empty
+	name --kallsyms empty
+	warned_once 'empty is empty'
+	name --kallsyms vmlinux
+	warned_once 'vmlinux is not in the format of /proc/kallsyms'
+}
+
+@test "a kallsyms that is cut gives no wrong name, and a warning" {
+	build_vmlinux
+	sample_vmlinux <<<"sample $(address_of leaf vmlinux $((BOOTED - LINKED + 4)))"
+	{ echo "${BOOTED#0x} T _stext" && list_symbols $BOOTED && echo 'ffffffff9a0fffff T _etext'; } | sort >whole
+	name --kallsyms whole
+	same 'leaf mid' "$(leaves)"
+	same '' "$(cat warnings)"
+	sed '/ leaf$/q' whole >cut
+	name --kallsyms cut
+	same '[kernel.kallsyms]' "$(leaves)"
+	warned_once 'cut is cut short'
+	run -1 trace-symbolize --strict --kallsyms cut -o out perf.data
+	tail -n 1 whole >end
+	name --kallsyms end
+	warned_once 'end has no symbol near some addresses'
+}
+
+@test "the servers are asked for a kernel and its modules, unless kallsyms has all that is wanted" {
+	sample_module
+	list_symbols $BOOTED >kallsyms
+	serve vmlinux debuginfo
+	serve my-mod.ko debuginfo
+	rm vmlinux my-mod.ko
+	trace-symbolize -q --names-only --kallsyms kallsyms -o out perf.data
+	[[ ! -e client ]]
+	name
+	same 'leaf;inner main mid' "$(leaves)"
+	same '' "$(cat warnings)"
+}
+
 @test "vmlinux gives names, lines and inlined calls despite KASLR, unless it is another build" {
 	build_vmlinux
 	sample_vmlinux <<<"sample $(address_of leaf vmlinux $((BOOTED - LINKED + 20)))"

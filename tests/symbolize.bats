@@ -18,13 +18,6 @@ split_off_debug_file() {
 	objcopy --add-gnu-debuglink=prog.debug prog
 }
 
-# damage FILE SECTION [OFFSET]: overwrites the start of it.
-damage() {
-	local at
-	at=$(readelf -SW "$1" 2>/dev/null | sed -n "s/.* $2  *[A-Z_]*  *[0-9a-f]* \([0-9a-f]*\) .*/\1/p")
-	printf '\376%.0s' {1..32} | dd of="$1" bs=1 seek=$((0x$at + ${3:-0})) conv=notrunc status=none
-}
-
 @test "gcc and clang, DWARF 4 and 5, give the known chain and its lines" {
 	need_command clang jq
 	local COMPILER version
@@ -294,6 +287,53 @@ stub_names() {
 	server=
 	DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/empty name
 	contains "$(cat warnings)" 'DEBUGINFOD_URLS: cannot ask the servers'
+}
+
+@test "a file that is too large for debuginfod's limit does not keep the next from being asked for" {
+	gcc -O2 -g -Dmid=large_mid -o prog "$NAMED"
+	sample_at large_mid
+	truncate -s 200000 prog
+	serve prog executable
+	mv perf.data large.data
+	build
+	sample_at mid
+	serve prog executable
+	rm prog
+	DEBUGINFOD_MAXSIZE=100000 trace-symbolize large.data perf.data 2>warnings | trace-fold -q >folded
+	same '[prog] mid' "$(sed 's/.*;//; s/ .*//' folded | xargs)"
+	contains "$(cat warnings)" 'over DEBUGINFOD_MAXSIZE'
+}
+
+@test "a server that has only the debug file names a binary that is gone" {
+	build
+	sample_at mid
+	objcopy --only-keep-debug prog prog.debug
+	serve prog.debug debuginfo
+	rm prog prog.debug
+	same mid "$(leaves_of --strict)"
+}
+
+@test "an address filter finds its symbols in MiniDebugInfo, and in a pack" {
+	need_library liblzma
+	need_command xz
+	build -o whole
+	objcopy --only-keep-debug whole mini
+	objcopy -S -K leaf -K mid mini
+	xz mini
+	objcopy -S --add-section .gnu_debugdata=mini.xz whole prog
+	SYMBOLS=whole sample_at leaf mid main
+	kept() {
+		trace-filter --strict --addr-filter 'filter mid @ /prog' "$@" perf.data |
+			trace-symbolize "$@" | trace-print -F sym | xargs
+	}
+	same mid "$(kept --symfs .)"
+	trace-info -q --symfs . --pack pack perf.data
+	rm prog
+	same mid "$(kept --buildid-dir pack)"
+	build -Dleaf=impostor -O0
+	same mid "$(kept --buildid-dir pack --symfs .)"
+	run -1 trace-filter --strict --addr-filter 'filter absent @ /prog' --buildid-dir pack -o out perf.data
+	contains "$output" "has no symbol 'absent'"
 }
 
 @test "Rust's names, inlined ones too, are demangled in both manglings" {

@@ -1,13 +1,13 @@
 /* Opening a binary, its addresses, and the files that go with it. */
 #include "lib/binary/binary.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 
-#include "lib/binary/fdes.h"
+#include "lib/base/cursor.h"
 #include "lib/binary/find.h"
 #include "lib/binary/find_debug.h"
 #include "lib/binary/module.h"
+#include "lib/binary/ranges.h"
 
 #define NO_CONTENTS UINT64_MAX
 
@@ -27,9 +27,6 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	cfi_deinit(&binary->cfi);
-	if (binary->fdes)
-		vector_deinit(binary->fdes);
-	free(binary->fdes);
 	debuginfo_destroy(binary->debuginfo);
 	kallsyms_deinit(&binary->kallsyms);
 	symtab_deinit(&binary->symbols);
@@ -45,13 +42,12 @@ void binary_close(struct binary *binary)
 
 static void read_segments(struct binary *binary)
 {
-	GElf_Phdr header;
+	bool has_code = elf_file_has_code(binary->file);
 
-	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++)
-		if (header.p_type == PT_LOAD)
-			vector_push(&binary->segments,
-				    (struct segment){ header.p_offset, header.p_vaddr,
-						      header.p_filesz, header.p_offset });
+	for (struct load_segment load = {}; elf_file_next_load(binary->file, &load);)
+		vector_push(&binary->segments,
+			    (struct segment){ load.offset, load.vaddr, load.size,
+					      has_code ? load.offset : NO_CONTENTS });
 }
 
 /* Each boot moves the kernel, so its offsets count from a symbol. Debug files have no contents. */
@@ -222,46 +218,60 @@ struct elf_file *binary_dwarf_file(struct binary *binary)
 	return debug_file && elf_file_has_dwarf(debug_file) ? debug_file : NULL;
 }
 
-/* Left to itself, libdw would open whichever file has the name, of any build. */
-static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *file, Dwarf *dwarf,
-				enum dwarf_part part)
+/* The link is a path and a build ID. False if the DWARF needs such a file, and there is none. */
+static bool find_linked_dwarf(struct binary *binary, const struct elf_file *file)
 {
-	const char *name;
-	const void *id;
-	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id);
+	struct cursor link = cursor_over(
+		elf_section_bytes(elf_file_section(file, ".gnu_debugaltlink")), 0, false);
+	const char *name = (const char *)cursor_string(&link).data;
 
-	if (size <= 0)
+	if (!cursor_left(&link))
 		return true;
 	if (!binary->tried.shared_dwarf)
 		binary->shared_dwarf = find_shared_dwarf(binary->finder, &binary->faults, file,
-							 name,
-							 build_id_from(bytes_of(id, (size_t)size)));
+							 name, build_id_from(cursor_rest(&link)));
 	binary->tried.shared_dwarf = true;
-
-	Dwarf *shared = binary->shared_dwarf ? elf_file_dwarf_part(binary->shared_dwarf, part) :
-					       NULL;
-
-	if (shared)
-		dwarf_setalt(dwarf, shared);
-	else
+	if (!binary->shared_dwarf)
 		faults_add(&binary->faults, FAULT_MISSING, name,
 			   "not found, and the DWARF of %s needs it; say where it is with "
 			   "--debug-dir",
 			   binary->name);
-	return shared;
+	return binary->shared_dwarf;
 }
 
 Dwarf *binary_dwarf(struct binary *binary, enum dwarf_part part)
 {
 	BINARY_ENTER(binary);
-
 	struct elf_file *file = binary_dwarf_file(binary);
-	Dwarf *dwarf = file ? elf_file_dwarf_part(file, part) : NULL;
 
-	if (file && !dwarf)
-		faults_add(&binary->faults, FAULT_DAMAGED, file->path,
-			   "its DWARF is damaged, so lines and inlined calls are missing");
-	return dwarf && attach_shared_dwarf(binary, file, dwarf, part) ? dwarf : NULL;
+	if (!file || !find_linked_dwarf(binary, file))
+		return NULL;
+
+	struct pool *pool = &binary->finder->pool;
+	struct elf_file *shared_file = binary->shared_dwarf;
+	Dwarf *dwarf = elf_file_dwarf_part(file, part, pool);
+	Dwarf *shared = shared_file ? elf_file_dwarf_part(shared_file, part, pool) : NULL;
+
+	if (!dwarf || (shared_file && !shared)) {
+		faults_add(&binary->faults, FAULT_DAMAGED, (dwarf ? shared_file : file)->path,
+			   "its DWARF is damaged");
+		return NULL;
+	}
+	/* Left to itself, libdw would open whichever file has the name, of any build. */
+	if (shared)
+		dwarf_setalt(dwarf, shared);
+	return dwarf;
+}
+
+struct debuginfo *binary_debuginfo(struct binary *binary)
+{
+	BINARY_ENTER(binary);
+	struct elf_file *file = binary->tried.debuginfo ? NULL : binary_dwarf_file(binary);
+
+	if (file && find_linked_dwarf(binary, file))
+		binary->debuginfo = debuginfo_create(binary, file, binary->shared_dwarf);
+	binary->tried.debuginfo = true;
+	return binary->debuginfo;
 }
 
 bool binary_vaddr(const struct binary *binary, uint64_t offset, uint64_t *vaddr)
@@ -288,18 +298,7 @@ bool binary_offset(const struct binary *binary, uint64_t vaddr, uint64_t *offset
 
 bool binary_function_bounds(struct binary *binary, uint64_t vaddr, uint64_t *start, uint64_t *end)
 {
-	BINARY_ENTER(binary);
-
-	if (binary->status != BINARY_FOUND || !binary->file || binary->file->is_module)
-		return false;
-	if (!binary->fdes) {
-		struct eh_frame table = eh_frame_of(binary->file);
-
-		binary->fdes = xnew(struct ranges);
-		eh_frame_list_fdes(&table, binary->fdes);
-	}
-
-	const struct range *fde = ranges_find(binary->fdes, vaddr);
+	const struct range *fde = ranges_find(binary_fdes(binary), vaddr);
 
 	if (fde) {
 		*start = fde->start;
@@ -308,7 +307,7 @@ bool binary_function_bounds(struct binary *binary, uint64_t vaddr, uint64_t *sta
 	return fde;
 }
 
-static uint64_t kernel_file_offset(const struct binary *binary, uint64_t offset)
+static uint64_t file_offset_of(const struct binary *binary, uint64_t offset)
 {
 	vector_for_each(segment, &binary->segments)
 		if (offset - segment->offset < segment->size && segment->file_offset != NO_CONTENTS)
@@ -322,8 +321,9 @@ struct bytes binary_bytes(const struct binary *binary, uint64_t offset)
 				     elf_file_image(binary->file) :
 				     bytes_of("", 0);
 
-	if (binary->kind == BINARY_KERNEL || binary->kind == BINARY_MODULE)
-		offset = kernel_file_offset(binary, offset);
+	if (binary->kind == BINARY_KERNEL || binary->kind == BINARY_MODULE ||
+	    (binary->segments.count && binary->segments.items->file_offset == NO_CONTENTS))
+		offset = file_offset_of(binary, offset);
 	return offset < image.size ? bytes_of(image.data + offset, image.size - offset) :
 				     bytes_of("", 0);
 }

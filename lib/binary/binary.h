@@ -32,7 +32,7 @@ struct segment {
 };
 
 struct binary {
-	uint32_t id; /* for its owner to set */
+	uint32_t id, last_use; /* for its owner to set */
 	enum binary_kind kind;
 	_Atomic enum binary_status status;
 	char *name;
@@ -52,7 +52,6 @@ struct binary {
 	struct symtab symbols, stubs;
 	struct kallsyms kallsyms;
 	struct debuginfo *debuginfo;
-	struct ranges *fdes;
 	struct cfi cfi;
 	struct {
 		bool debug_file, shared_dwarf, symbols, stubs, debuginfo;
@@ -111,6 +110,13 @@ struct binary_names {
 /* BINARY_FOUND if the function has a name. Without `with_lines`, no DWARF is read. */
 enum binary_status binary_name(struct binary *binary, uint64_t offset, bool with_lines,
 			       struct binary_names *names);
+
+/*
+ * Does the slow part of binary_name() with lines, without the lock, so that threads can share the
+ * work on one binary too. The other function says whether any is left.
+ */
+void binary_prepare_lines(struct binary *binary, uint64_t offset);
+bool binary_has_lines_ready(struct binary *binary, uint64_t offset);
 
 /* Sorted, by vaddr. Never NULL. It has no stubs. */
 const struct symtab *binary_symbols(struct binary *binary);

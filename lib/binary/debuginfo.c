@@ -1,79 +1,127 @@
 /* Source lines and inlined calls from DWARF. */
 #include "lib/binary/debuginfo.h"
 
-#include <dwarf.h>
-#include <string.h>
-#include <unistd.h>
+#include <inttypes.h>
 
-#include "lib/binary/die.h"
-#include "lib/binary/elf_file.h"
-#include "lib/binary/lines.h"
+#include "lib/binary/binary.h"
+#include "lib/binary/split.h"
+#include "lib/binary/unit_index.h"
 
-#define DW_AT_GNU_discriminator 0x2136
-#define NESTING_MAX 256
+/* Less DWARF than this is read sooner than the cache's files would be, or a thread started. */
+#define COSTLY_SIZE KIB(64)
 
-/* The inlined calls of a function are listed in the order of the tree. */
-struct inlined_call {
-	Dwarf_Die die;
-	uint32_t first_range, end_range;
-	uint32_t next_sibling;
-};
-
-struct subprogram {
-	Dwarf_Die die;
-	bool indexed;
-	VECTOR(struct inlined_call) calls;
-	struct ranges call_ranges;
-};
-
-struct unit {
-	Dwarf_Die die; /* has the lines; with split DWARF, the functions are in a .dwo file */
-	bool indexed;
-	struct lines lines;
-	VECTOR(struct subprogram) subprograms;
-	struct ranges ranges;
+struct indexed_unit {
+	pthread_mutex_t lock;
+	atomic_bool is_ready;
+	struct unit_index index;
+	bool is_damaged;
+	char *lost_split_file;
 };
 
 struct debuginfo {
-	VECTOR(struct unit) units;
-	struct ranges ranges;
-	struct line_sections sections;
-	struct debug_faults faults;
+	struct finder *finder;
+	struct elf_file *file;
+	struct units units;
+	struct split_files split_files;
+	char *key; /* in the cache; NULL if it is not worth keeping there */
+	bool is_damaged;
+	struct ranges code; /* each with the number of its unit */
+	struct indexed_unit *_Atomic *indexed; /* by number; NULL until it is hit */
+
+	/* What a scan would give. The points are large, and only needed to index a unit. */
+	struct cache_entry cached_units, cached_points;
+	bool points_tried;
 };
 
-/* As libdw sees it: inflated and relocated. */
-static struct bytes debug_section(Dwarf *dwarf, const char *name)
+static void scan_job(void *context, size_t job)
 {
-	AUTO_FREE char *plain = xasprintf(".debug_%s", name), *gnu = xasprintf(".zdebug_%s", name);
-	Elf *elf = dwarf_getelf(dwarf);
-	const Elf_Data *data =
-		elf_getdata(elf_section_named(elf, plain) ?: elf_section_named(elf, gnu), NULL);
+	struct debuginfo *info = context;
 
-	return data && data->d_buf ? bytes_of(data->d_buf, data->d_size) : bytes_of("", 0);
+	if (job)
+		section_contents(info->units.sections.of[job == 1 ? SECTION_STR : SECTION_LINE]);
+	else
+		info->is_damaged = !units_scan(&info->units, &info->code);
 }
 
-/* From the units themselves, since clang writes no .debug_aranges. */
-struct debuginfo *debuginfo_create(Dwarf *dwarf)
+static bool get_cached(struct debuginfo *info, const char *part, struct cache_entry *entry)
+{
+	AUTO_FREE char *key = info->key ? xasprintf("%s.%s", info->key, part) : NULL;
+
+	return key && cache_get(&info->finder->cache, key, entry);
+}
+
+static void put_cached(struct debuginfo *info, const char *part, const struct bytes *parts,
+		       size_t count)
+{
+	AUTO_FREE char *key = info->key ? xasprintf("%s.%s", info->key, part) : NULL;
+
+	if (key && parts[0].size && !info->is_damaged)
+		cache_put(&info->finder->cache, key, parts, count);
+}
+
+static void list_units(struct debuginfo *info, bool is_costly)
+{
+	struct units *units = &info->units;
+
+	if (get_cached(info, "units", &info->cached_units)) {
+		vector_borrow(&units->starts, info->cached_units.parts[0]);
+		vector_borrow(&info->code, info->cached_units.parts[1]);
+		return;
+	}
+	/* The scan takes longest, and every unit will need the other two sections. */
+	pool_run(is_costly ? &info->finder->pool : NULL, 3, scan_job, info);
+	ranges_sort(&info->code);
+	info->points_tried = true;
+	put_cached(info, "points", (struct bytes[]){ vector_bytes(&units->points) }, 1);
+	put_cached(info, "units",
+		   (struct bytes[]){ vector_bytes(&units->starts), vector_bytes(&info->code) }, 2);
+}
+
+/* After the list of units has come from the cache, and before any unit is loaded. */
+static void find_restart_points(struct debuginfo *info)
+{
+	struct units *units = &info->units, again = { units->sections };
+
+	pthread_mutex_lock(&units->lock);
+	if (!info->points_tried && units_are_streamed(units)) {
+		if (get_cached(info, "points", &info->cached_points)) {
+			vector_borrow(&units->points, info->cached_points.parts[0]);
+		} else if (units_scan(&again, NULL)) {
+			units->points = again.points;
+			again.points = (struct restart_points){};
+			put_cached(info, "points", (struct bytes[]){ vector_bytes(&units->points) },
+				   1);
+		}
+		units_deinit(&again);
+	}
+	info->points_tried = true;
+	pthread_mutex_unlock(&units->lock);
+}
+
+struct debuginfo *debuginfo_create(const struct binary *binary, struct elf_file *file,
+				   struct elf_file *shared)
 {
 	struct debuginfo *info = xnew(struct debuginfo);
-	Dwarf_CU *cu = NULL;
-	Dwarf_Die die;
-	int result;
+	struct units *shared_units = shared ? xnew(struct units) : NULL;
 
-	info->sections = (struct line_sections){
-		debug_section(dwarf, "line"),
-		debug_section(dwarf, "line_str"),
-		debug_section(dwarf, "str"),
-		elf_getident(dwarf_getelf(dwarf), NULL)[EI_DATA] == ELFDATA2MSB,
-	};
-	while (!(result = dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL))) {
-		if (!die.addr || dwarf_tag(&die) == DW_TAG_invalid)
-			info->faults.damaged = true;
-		else if (ranges_add_die(&info->ranges, &die, (uint32_t)info->units.count))
-			vector_push(&info->units, (struct unit){ .die = die });
+	info->finder = binary->finder;
+	info->file = file;
+	info->split_files = (struct split_files){ binary->finder, binary->file, file, binary->name,
+						  PTHREAD_MUTEX_INITIALIZER };
+	if (shared)
+		units_init(shared_units, shared, NULL);
+	units_init(&info->units, file, shared_units);
+
+	bool is_costly = info->units.sections.of[SECTION_INFO]->size >= COSTLY_SIZE;
+
+	if (is_costly && !file->memory) {
+		AUTO_FREE char *own = elf_file_cache_key(file);
+		AUTO_FREE char *other = shared ? elf_file_cache_key(shared) : NULL;
+
+		info->key = xasprintf("%s%s%s", own, other ? "+" : "", other ?: "");
 	}
-	info->faults.damaged |= result < 0;
-	ranges_sort(&info->ranges);
+	list_units(info, is_costly);
+	info->indexed = xcalloc(info->units.starts.count, sizeof(*info->indexed));
 	return info;
 }
 
@@ -81,214 +129,160 @@ void debuginfo_destroy(struct debuginfo *info)
 {
 	if (!info)
 		return;
-	vector_for_each(unit, &info->units) {
-		vector_for_each(subprogram, &unit->subprograms) {
-			vector_deinit(&subprogram->calls);
-			vector_deinit(&subprogram->call_ranges);
-		}
-		vector_deinit(&unit->subprograms);
-		vector_deinit(&unit->ranges);
-		lines_deinit(&unit->lines);
+	for (size_t i = 0; i < info->units.starts.count; i++) {
+		struct indexed_unit *unit = info->indexed[i];
+
+		if (!unit)
+			continue;
+		unit_index_deinit(&unit->index);
+		free(unit->lost_split_file);
+		free(unit);
 	}
-	vector_deinit(&info->units);
-	vector_deinit(&info->ranges);
+	free((void *)info->indexed);
+	if (info->code.capacity)
+		vector_deinit(&info->code);
+	units_deinit(&info->units);
+	split_files_deinit(&info->split_files);
+	cache_entry_deinit(&info->cached_units);
+	cache_entry_deinit(&info->cached_points);
+	free(info->key);
 	free(info);
 }
 
-/* Also looks inside functions, where gcc puts lambdas and nested functions. */
-static void index_subprograms(struct unit *unit, Dwarf_Die *parent, int depth)
+/* Says whether the index may be cached. One of a split unit may not, as its file may come or go. */
+static bool build_index(struct debuginfo *info, size_t number, struct indexed_unit *unit)
 {
-	die_for_each_child(die, parent) {
-		int tag = dwarf_tag(&die);
-		bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
-		bool is_container = tag == DW_TAG_namespace || tag == DW_TAG_module ||
-				    tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
-				    tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
+	CLEANUP(loaded_unit_deinit) struct loaded_unit loaded = {};
+	CLEANUP(split_unit_deinit) struct split_unit split = {};
 
-		if (tag == DW_TAG_subprogram &&
-		    ranges_add_die(&unit->ranges, &die, (uint32_t)unit->subprograms.count))
-			vector_push(&unit->subprograms, (struct subprogram){ .die = die });
-		if (depth < NESTING_MAX && (is_container || is_code))
-			index_subprograms(unit, &die, depth + 1);
-	}
+	find_restart_points(info);
+	unit->is_damaged = !units_load(&info->units, number, &loaded);
+	if (unit->is_damaged)
+		return false;
+
+	const char *split_name = entry_text(&loaded.unit, &loaded.unit.root, ATTRIBUTE_DWO_NAME);
+	bool has_split = split_name && split_unit_find(&info->split_files, &loaded.unit, &split);
+
+	if (split_name && !has_split)
+		unit->lost_split_file = xstrdup(basename(split_name));
+	unit->is_damaged |= !unit_index_add_lines(&unit->index, &loaded.unit);
+	unit->is_damaged |= !unit_index_add_functions(&unit->index, has_split ? NULL : &info->units,
+						      has_split ? &split.loaded : &loaded);
+	unit->is_damaged |= units_have_damaged_section(&info->units);
+	if (!info->units.sections.of[SECTION_INFO]->compression && !info->file->is_module)
+		section_release(info->units.sections.of[SECTION_INFO], loaded.unit.bytes);
+	return !split_name && !unit->is_damaged;
 }
 
-static void index_calls(struct subprogram *subprogram, Dwarf_Die *parent, int depth)
+static struct indexed_unit *unit_at(struct debuginfo *info, uint64_t address)
 {
-	if (depth == NESTING_MAX)
-		return;
-	die_for_each_child(die, parent) {
-		int tag = dwarf_tag(&die);
-		size_t index = subprogram->calls.count;
-		uint32_t first_range = (uint32_t)subprogram->call_ranges.count;
+	const struct range *range = ranges_find(&info->code, address);
 
-		if (die_is_scope(tag))
-			index_calls(subprogram, &die, depth + 1);
-		if (tag != DW_TAG_inlined_subroutine ||
-		    !ranges_add_die(&subprogram->call_ranges, &die, 0))
-			continue;
-		vector_push(&subprogram->calls,
-			    (struct inlined_call){ die, first_range,
-						   (uint32_t)subprogram->call_ranges.count, 0 });
-		index_calls(subprogram, &die, depth + 1);
-		subprogram->calls.items[index].next_sibling = (uint32_t)subprogram->calls.count;
-	}
-}
+	if (!range)
+		return NULL;
 
-static const char *split_file_name(struct unit *unit)
-{
-	const char *name = string_attribute(&unit->die, DW_AT_dwo_name);
+	struct indexed_unit *unit = info->indexed[range->value];
 
-	return name ? name : string_attribute(&unit->die, DW_AT_GNU_dwo_name);
-}
+	if (likely(unit && unit->is_ready))
+		return unit;
 
-/*
- * libdw looks beside the binary only for a .dwo whose name is relative, and cannot be handed one.
- * So in our private copy of the DWARF, "/build/x.dwo" that is gone becomes ".//////x.dwo".
- */
-static void make_relative(char *name)
-{
-	if (name[0] != '/' || !strchr(name + 1, '/') || !access(name, F_OK))
-		return;
-	memset(name, '/', (size_t)(strrchr(name, '/') - name));
-	name[0] = '.';
-}
+	struct indexed_unit *made = xnew(struct indexed_unit);
 
-static void index_unit(struct debuginfo *info, struct unit *unit)
-{
-	Dwarf_Die root = unit->die;
-	const char *split = split_file_name(unit);
-	Dwarf_Word table;
-
-	unit->indexed = true;
-	if (number_attribute(&unit->die, DW_AT_stmt_list, &table) &&
-	    !lines_parse(&unit->lines, &info->sections, table,
-			 string_attribute(&unit->die, DW_AT_comp_dir)))
-		info->faults.damaged = true;
-	if (split)
-		make_relative((char *)split);
-	if (split &&
-	    (dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &root, NULL, NULL, NULL) || !root.addr))
-		info->faults.lost_split_file = basename(split);
+	pthread_mutex_init(&made->lock, NULL);
+	if (!unit && atomic_compare_exchange_strong(&info->indexed[range->value], &unit, made))
+		unit = made;
 	else
-		index_subprograms(unit, &root, 0);
-	ranges_sort(&unit->ranges);
+		free(made);
+
+	AUTO_FREE char *key = info->key ? xasprintf("%s.%" PRIu32, info->key, range->value) : NULL;
+	struct cache *cache = &info->finder->cache;
+
+	pthread_mutex_lock(&unit->lock);
+	if (!unit->is_ready && !(key && unit_index_load(&unit->index, cache, key)) &&
+	    build_index(info, range->value, unit) && key && !info->is_damaged)
+		unit_index_store(&unit->index, cache, key);
+	unit->is_ready = true;
+	pthread_mutex_unlock(&unit->lock);
+	return unit;
 }
 
-static struct subprogram *find_subprogram(struct debuginfo *info, struct unit *unit,
-					  uint64_t address)
+bool debuginfo_is_ready(struct debuginfo *info, uint64_t address)
 {
-	if (!unit->indexed)
-		index_unit(info, unit);
+	const struct range *range = ranges_find(&info->code, address);
 
-	const struct range *range = ranges_find(&unit->ranges, address);
-	struct subprogram *subprogram = range ? &unit->subprograms.items[range->value] : NULL;
-
-	if (subprogram && !subprogram->indexed) {
-		subprogram->indexed = true;
-		index_calls(subprogram, &subprogram->die, 0);
-	}
-	return subprogram;
+	return !range || info->indexed[range->value];
 }
 
-static const char *function_name(Dwarf_Die *die)
+struct debug_faults debuginfo_find(struct debuginfo *info, uint64_t address,
+				   struct debug_frames *frames)
 {
-	const char *name = string_attribute(die, DW_AT_linkage_name);
+	const struct indexed_unit *unit = unit_at(info, address);
 
-	if (!name)
-		name = string_attribute(die, DW_AT_MIPS_linkage_name);
-	return name ? name : string_attribute(die, DW_AT_name);
+	frames->count = 0;
+	if (!unit)
+		return (struct debug_faults){ info->is_damaged };
+	unit_index_find(&unit->index, address, frames);
+	return (struct debug_faults){ info->is_damaged || unit->is_damaged, unit->lost_split_file };
 }
 
-static struct debug_frame frame_of(Dwarf_Die *die)
+bool debuginfo_lacks_code_of(struct debuginfo *info, uint64_t address, struct bytes name)
 {
-	int line = 0;
+	const struct indexed_unit *unit = unit_at(info, address);
 
-	dwarf_decl_line(die, &line);
-	return (struct debug_frame){ .name = function_name(die), .first_line = (uint32_t)line };
-}
-
-static void set_call_site(struct debug_frame *frame, struct unit *unit, Dwarf_Die *call)
-{
-	Dwarf_Word number;
-
-	if (number_attribute(call, DW_AT_call_file, &number))
-		frame->file = lines_path(&unit->lines, number);
-	if (number_attribute(call, DW_AT_call_line, &number))
-		frame->line = (uint32_t)number;
-	if (number_attribute(call, DW_AT_GNU_discriminator, &number))
-		frame->discriminator = (uint32_t)number;
-}
-
-static bool call_holds(const struct subprogram *subprogram, const struct inlined_call *call,
-		       uint64_t address)
-{
-	for (uint32_t i = call->first_range; i < call->end_range; i++) {
-		const struct range *range = &subprogram->call_ranges.items[i];
-
-		if (address >= range->start && address < range->end)
-			return true;
-	}
-	return false;
+	return unit && unit_index_lacks_code_of(&unit->index, name);
 }
 
 bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function)
 {
-	const struct range *range = ranges_find(&info->ranges, address);
-	struct subprogram *subprogram =
-		range ? find_subprogram(info, &info->units.items[range->value], address) : NULL;
+	const struct indexed_unit *unit = unit_at(info, address);
+	const struct routine *routine = unit ? unit_index_function(&unit->index, address) : NULL;
+	Dwarf *dwarf = elf_file_dwarf(info->file);
+	Dwarf_Die root, split = {};
+	size_t header_size;
+	Dwarf_Off next;
+	uint8_t type;
 
-	if (subprogram)
-		*function = subprogram->die;
-	return subprogram;
+	if (!routine || !dwarf)
+		return false;
+
+	uint64_t start = info->units.starts.items[ranges_find(&info->code, address)->value];
+
+	if (dwarf_nextcu(dwarf, start, &next, &header_size, NULL, NULL, NULL) ||
+	    !dwarf_offdie(dwarf, start + header_size, &root) ||
+	    dwarf_cu_info(root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL))
+		return false;
+	if (type == DW_UT_skeleton)
+		dwarf = split.addr ? dwarf_cu_getdwarf(split.cu) : NULL;
+	return dwarf_offdie(dwarf, routine->entry, function) &&
+	       dwarf_tag(function) == DW_TAG_subprogram;
 }
 
-void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames)
+static void visit_split_file(struct debuginfo *info, size_t number, const char *dwarf_copy,
+			     split_file_visitor *visit, void *context)
 {
-	const struct range *range = ranges_find(&info->ranges, address);
+	CLEANUP(loaded_unit_deinit) struct loaded_unit loaded = {};
+	CLEANUP(split_unit_deinit) struct split_unit split = {};
+	const char *name = units_load(&info->units, number, &loaded) ?
+				   entry_text(&loaded.unit, &loaded.unit.root, ATTRIBUTE_DWO_NAME) :
+				   NULL;
 
-	frames->count = 0;
-	if (!range)
-		return;
+	if (name && split_unit_find(&info->split_files, &loaded.unit, &split)) {
+		AUTO_FREE char *copy = split_unit_path_beside(&split, dwarf_copy);
 
-	struct unit *unit = &info->units.items[range->value];
-	struct subprogram *subprogram = find_subprogram(info, unit, address);
-
-	vector_push(frames, subprogram ? frame_of(&subprogram->die) : (struct debug_frame){});
-	for (size_t i = 0, end = subprogram ? subprogram->calls.count : 0; i < end;) {
-		struct inlined_call *call = &subprogram->calls.items[i];
-
-		if (!call_holds(subprogram, call, address)) {
-			i = call->next_sibling;
-			continue;
-		}
-		set_call_site(&vector_last(frames), unit, &call->die);
-		vector_push(frames, frame_of(&call->die));
-		end = call->next_sibling;
-		i++;
-	}
-
-	const struct line_row *row = lines_find(&unit->lines, address);
-
-	if (row) {
-		vector_last(frames).file = lines_path(&unit->lines, row->file);
-		vector_last(frames).line = row->line;
-		vector_last(frames).discriminator = row->discriminator;
+		visit(context, (split.file ?: info->split_files.package)->path, copy);
+	} else if (name) {
+		visit(context, name, NULL);
 	}
 }
 
-struct debug_faults debuginfo_take_faults(struct debuginfo *info)
+void debuginfo_for_each_split_file(struct debuginfo *info, const char *dwarf_copy,
+				   split_file_visitor *visit, void *context)
 {
-	struct debug_faults faults = info->faults;
+	const uint64_t *starts = info->units.starts.items;
 
-	info->faults = (struct debug_faults){};
-	return faults;
-}
-
-void debuginfo_for_each_split_file(struct debuginfo *info, split_file_visitor *visit, void *context)
-{
-	vector_for_each(unit, &info->units)
-		if (split_file_name(unit))
-			visit(context, string_attribute(&unit->die, DW_AT_comp_dir),
-			      split_file_name(unit));
+	find_restart_points(info);
+	/* A skeleton is little more than a root. */
+	for (size_t number = 0; number + 1 < info->units.starts.count; number++)
+		if (starts[number + 1] - starts[number] < COSTLY_SIZE)
+			visit_split_file(info, number, dwarf_copy, visit, context);
 }

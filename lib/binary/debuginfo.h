@@ -1,10 +1,13 @@
-/* Source lines and inlined calls from DWARF. Units and functions are indexed when first hit. */
+/*
+ * Source lines and inlined calls from DWARF. A unit is indexed when it is first hit, or taken from
+ * the cache, and then nothing is inflated. Any thread may call these functions.
+ */
 #pragma once
 
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-#include "lib/base/memory.h"
+#include "lib/base/bytes.h"
 
 /* One function at an address. The texts last as long as the debuginfo, and may be NULL. */
 struct debug_frame {
@@ -19,28 +22,37 @@ struct debug_frames {
 	size_t count, capacity; /* as in a VECTOR */
 };
 
+struct binary;
 struct debuginfo;
+struct elf_file;
 
-/* The DWARF must come from elf_file_dwarf_part(), and outlive the result. */
-struct debuginfo *debuginfo_create(Dwarf *dwarf);
+/* `file` has the binary's DWARF, and `shared` is dwz's or NULL. All must outlive the result. */
+struct debuginfo *debuginfo_create(const struct binary *binary, struct elf_file *file,
+				   struct elf_file *shared);
 void debuginfo_destroy(struct debuginfo *info);
 
-/* Replaces `frames` with the real function and then those inlined into it. It may end empty. */
-void debuginfo_find(struct debuginfo *info, uint64_t address, struct debug_frames *frames);
-
-/* The real function whose code holds an address. */
-bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function);
-
-/* What has been found wrong since the last call. */
+/* What was found wrong on the way to an address. */
 struct debug_faults {
 	bool damaged;
 	const char *lost_split_file; /* a .dwo that is gone, or of another build */
 };
 
-struct debug_faults debuginfo_take_faults(struct debuginfo *info);
+/* Replaces `frames` with the real function and then those inlined into it. It may end empty. */
+struct debug_faults debuginfo_find(struct debuginfo *info, uint64_t address,
+				   struct debug_frames *frames);
 
-/* The name of a .dwo file may be relative to the folder, which may be NULL. */
-typedef void split_file_visitor(void *context, const char *folder, const char *name);
+/* Whether debuginfo_find() has no unit to index for an address. */
+bool debuginfo_is_ready(struct debuginfo *info, uint64_t address);
 
-void debuginfo_for_each_split_file(struct debuginfo *info, split_file_visitor *visit,
-				   void *context);
+/* Whether the unit at an address defines a function of that name and has no code for it. */
+bool debuginfo_lacks_code_of(struct debuginfo *info, uint64_t address, struct bytes name);
+
+/* libdw's entry for the real function whose code holds an address. Call binary_dwarf() first. */
+bool debuginfo_function(struct debuginfo *info, uint64_t address, Dwarf_Die *function);
+
+/* `copy` is where the file must be put to be found. It is NULL if `path` itself was not. */
+typedef void split_file_visitor(void *context, const char *path, const char *copy);
+
+/* `dwarf_copy` is the path to which the file with the DWARF is being copied. */
+void debuginfo_for_each_split_file(struct debuginfo *info, const char *dwarf_copy,
+				   split_file_visitor *visit, void *context);

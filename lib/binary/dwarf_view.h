@@ -5,12 +5,11 @@
 #pragma once
 
 #include <elfutils/libdw.h>
-
-#include "lib/base/bytes.h"
+#include <stdbool.h>
 
 enum dwarf_part {
 	DWARF_WHOLE,
-	DWARF_LINES, /* functions, inlined calls and lines, but not where variables are */
+	DWARF_FRAMES, /* only .debug_frame */
 	DWARF_PART_COUNT,
 };
 
@@ -19,10 +18,12 @@ struct dwarf_view {
 	bool tried;
 	Dwarf *dwarf; /* NULL if there is none, or it is damaged */
 	Elf *elf; /* a handle of its own, whose sections have been replaced or hidden */
-	VECTOR(struct bytes) mappings;
 };
 
 struct elf_file;
+struct pool;
 
-void dwarf_view_open(struct dwarf_view *view, const struct elf_file *file, enum dwarf_part part);
+/* The pool may be NULL. */
+void dwarf_view_open(struct dwarf_view *view, struct elf_file *file, enum dwarf_part part,
+		     struct pool *pool);
 void dwarf_view_close(struct dwarf_view *view);

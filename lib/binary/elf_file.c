@@ -3,12 +3,20 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "lib/base/cursor.h"
 #include "lib/base/file.h"
 #include "lib/binary/module.h"
+#include "lib/binary/section.h"
+
+struct named_section {
+	struct section section;
+	char name[];
+};
 
 static struct elf_file *wrap(const char *path, Elf *elf, void *memory)
 {
@@ -77,6 +85,14 @@ bool elf_file_was_overwritten(const struct elf_file *file)
 		now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
 }
 
+bool elf_file_is_still_there(const struct elf_file *file)
+{
+	struct stat now;
+
+	return !bytes_start_with(bytes_of_string(file->path), "/proc/") &&
+	       !stat(file->path, &now) && is_same_file(&now, &file->status);
+}
+
 Elf *elf_file_reopen(const struct elf_file *file, int fd)
 {
 	struct stat status;
@@ -98,6 +114,11 @@ void elf_file_close(struct elf_file *file)
 		return;
 	for (size_t i = 0; i < DWARF_PART_COUNT; i++)
 		dwarf_view_close(&file->views[i]);
+	vector_for_each(known, &file->debug_sections) {
+		section_deinit(&(*known)->section);
+		free(*known);
+	}
+	vector_deinit(&file->debug_sections);
 	elf_end(file->elf);
 	free(file->memory);
 	free(file->path);
@@ -111,15 +132,18 @@ void elf_file_make_module(struct elf_file *file)
 		module_lay_out(file->elf);
 }
 
-bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
+uint32_t elf_file_generation(const struct elf_file *file)
 {
-	if (file->status.st_ino != inode)
-		return false;
-
-	AUTO_CLOSE int fd = generation ? file_open_regular(file->path) : -1;
+	AUTO_CLOSE int fd = file_open_regular(file->path);
 	unsigned int actual[2] = {}; /* file systems write an int, and the call declares a long */
 
-	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) || actual[0] == generation;
+	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) ? 0 : actual[0];
+}
+
+bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
+{
+	return file->status.st_ino == inode &&
+	       (!generation || (elf_file_generation(file) ?: generation) == generation);
 }
 
 bool elf_file_is_cut(const struct elf_file *file)
@@ -130,6 +154,31 @@ bool elf_file_is_cut(const struct elf_file *file)
 	return header->e_shoff > size || header->e_phoff > size ||
 	       (uint64_t)header->e_shnum * header->e_shentsize > size - header->e_shoff ||
 	       (uint64_t)header->e_phnum * header->e_phentsize > size - header->e_phoff;
+}
+
+/* Where libelf cannot map a file it reads it, into memory from malloc(), which starts no page. */
+bool elf_file_is_mapped(const struct elf_file *file)
+{
+	struct bytes image = elf_file_image(file);
+
+	return !file->memory && image.size == (size_t)file->status.st_size &&
+	       (uintptr_t)image.data % (size_t)getpagesize() == 0;
+}
+
+/* Stripping, compressing and damage keep the build ID, so that is not enough. */
+char *elf_file_cache_key(const struct elf_file *file)
+{
+	const struct stat *status = &file->status;
+	struct timespec time = file->build_id.size ? status->st_mtim : status->st_ctim;
+	struct buffer key = {};
+
+	buffer_put_hex_bytes(&key, build_id_view(&file->build_id));
+	if (!key.size)
+		buffer_printf(&key, "%" PRIx64 "-%" PRIx64, (uint64_t)status->st_dev,
+			      (uint64_t)status->st_ino);
+	buffer_printf(&key, "-%" PRIx64 "-%llx", (uint64_t)status->st_size,
+		      (uint64_t)time.tv_sec * NSEC_PER_SEC + (uint64_t)time.tv_nsec);
+	return buffer_string(&key);
 }
 
 bool elf_file_has_code(const struct elf_file *file)
@@ -163,6 +212,28 @@ bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *hea
 	return false;
 }
 
+/* objcopy closes up a debug file's segments. A linker puts each at the next offset that suits it.
+ */
+bool elf_file_next_load(const struct elf_file *file, struct load_segment *load)
+{
+	GElf_Phdr header;
+
+	do
+		if (!gelf_getphdr(file->elf, load->next++, &header))
+			return false;
+	while (header.p_type != PT_LOAD);
+
+	uint64_t end = load->offset + load->size;
+	bool has_code = elf_file_has_code(file);
+
+	load->offset = has_code ? header.p_offset :
+				  end + ((header.p_vaddr - end) & (max(header.p_align, 1) - 1));
+	load->size = has_code ? header.p_filesz : header.p_memsz;
+	load->vaddr = header.p_vaddr;
+	load->is_code = header.p_flags & PF_X;
+	return true;
+}
+
 struct bytes elf_file_loaded_at(const struct elf_file *file, uint64_t vaddr)
 {
 	struct cursor image = cursor_over(elf_file_image(file), 0, false);
@@ -179,28 +250,38 @@ struct bytes elf_file_loaded_at(const struct elf_file *file, uint64_t vaddr)
 	return bytes_of("", 0);
 }
 
-Elf_Scn *elf_section_named(Elf *elf, const char *name)
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
 	size_t names;
-	GElf_Shdr header;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
-			continue;
-
-		const char *found = elf_strptr(elf, names, header.sh_name);
-
-		if (found && !strcmp(found, name))
-			return section;
-	}
-	return NULL;
+	return elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
 {
-	return elf_section_named(file->elf, name);
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_section_name(file->elf, &header) ?: "", name))
+			return section;
+	return NULL;
+}
+
+struct section *elf_file_debug_section(struct elf_file *file, const char *name)
+{
+	vector_for_each(known, &file->debug_sections)
+		if (!strcmp((*known)->name, name))
+			return &(*known)->section;
+
+	struct named_section *added = xmalloc(sizeof(*added) + strlen(name) + 1);
+	AUTO_FREE char *plain = xasprintf(".%s", name), *gnu = xasprintf(".z%s", name);
+
+	memcpy(added->name, name, strlen(name) + 1);
+	section_init(&added->section, file,
+		     elf_file_section(file, plain) ?: elf_file_section(file, gnu));
+	vector_push(&file->debug_sections, added);
+	return &added->section;
 }
 
 Elf_Scn *elf_file_section_of_type(const struct elf_file *file, uint32_t type)
@@ -250,12 +331,12 @@ bool elf_relocation(Elf_Data *entries, int index, GElf_Rela *entry)
 	return true;
 }
 
-Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part)
+Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part, struct pool *pool)
 {
 	struct dwarf_view *view = &file->views[file->views[DWARF_WHOLE].tried ? DWARF_WHOLE : part];
 
 	if (!view->tried)
-		dwarf_view_open(view, file, part);
+		dwarf_view_open(view, file, part, pool);
 	return view->dwarf;
 }
 

@@ -42,13 +42,10 @@ static void search_process(struct search *search, const struct binary_identity *
 /* Whether a segment of code ends in the mapping's last page, of any size that pages have. */
 static bool fits_mapping(const struct elf_file *file, const struct mapped_code *code)
 {
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
+	for (struct load_segment load = {}; elf_file_next_load(file, &load);)
 		for (uint64_t page = KIB(4); page <= KIB(64); page *= 4)
-			if (header.p_type == PT_LOAD && (header.p_flags & PF_X) &&
-			    code->end_offset ==
-				    ((header.p_offset + header.p_filesz + page - 1) & -page))
+			if (load.is_code &&
+			    code->end_offset == ((load.offset + load.size + page - 1) & -page))
 				return true;
 	return false;
 }
@@ -101,6 +98,20 @@ static void search_program(struct search *search, const struct binary_identity *
 		search_replacement(search, identity);
 }
 
+/* A debug file names a program that is gone, if the mapping bears out where its code was. */
+static void search_stand_in(struct search *search, const struct binary_identity *identity)
+{
+	struct mapped_code code;
+
+	search_build_id_links(search, ".debug");
+	search_caches(search, "debug");
+	search_trees(search);
+	search_servers(search, DEBUGINFOD_DEBUG_FILE);
+	if (search->found && find_mapping(identity, false, &code) &&
+	    !fits_mapping(search->found, &code))
+		elf_file_close(TAKE(search->found));
+}
+
 static void search_vdso(struct search *search, const struct binary_identity *identity)
 {
 	search_pack(search, identity);
@@ -144,6 +155,8 @@ static void search_in_kernel(struct search *search, const struct binary_identity
 	/* Most kernels have no file, so that alone is no reason to go through a whole root. */
 	if (search->finder->paths->debug_dirs)
 		search_trees(search);
+	if (identity->only_for_names)
+		search_servers(search, DEBUGINFOD_DEBUG_FILE);
 }
 
 static enum binary_status report(const struct search *search, const char *name, const char *cure)
@@ -174,8 +187,9 @@ enum binary_status find_binary(struct finder *finder, struct faults *faults,
 	AUTO_SEARCH struct search search = {
 		.finder = finder,
 		.faults = faults,
+		.name = identity->name,
 		.build_id = identity->build_id,
-		.accepts = in_kernel ? NULL : elf_file_has_code,
+		.accepts = in_kernel || identity->only_for_names ? NULL : elf_file_has_code,
 	};
 
 	if (identity->kind == BINARY_KERNEL && vmlinux) {
@@ -186,6 +200,8 @@ enum binary_status find_binary(struct finder *finder, struct faults *faults,
 		search_in_kernel(&search, identity);
 	} else if (identity->kind == BINARY_VDSO) {
 		search_vdso(&search, identity);
+	} else if (identity->only_for_names) {
+		search_stand_in(&search, identity);
 	} else {
 		search_program(&search, identity);
 	}

@@ -57,6 +57,7 @@ struct elf_file *find_debug_file(struct finder *finder, struct faults *faults,
 {
 	AUTO_SEARCH struct search search = { .finder = finder,
 					     .faults = faults,
+					     .name = name,
 					     .build_id = binary->build_id,
 					     .accepts = is_debug_file };
 
@@ -85,7 +86,9 @@ struct elf_file *find_shared_dwarf(struct finder *finder, struct faults *faults,
 				   const struct elf_file *user, const char *name,
 				   struct build_id id)
 {
-	AUTO_SEARCH struct search search = { .finder = finder, .faults = faults, .build_id = id };
+	AUTO_SEARCH struct search search = {
+		.finder = finder, .faults = faults, .name = name, .build_id = id
+	};
 	/* A relative name counts from the file itself, not from a build-ID link to it. */
 	AUTO_FREE char *folder = path_of_real_folder(user->path);
 

@@ -6,11 +6,14 @@
 
 void finder_init(struct finder *finder, const struct search_paths *paths)
 {
-	*finder = (struct finder){ paths, PTHREAD_MUTEX_INITIALIZER };
+	*finder = (struct finder){ paths, .lock = PTHREAD_MUTEX_INITIALIZER };
+	pool_init(&finder->pool, 0);
+	cache_init(&finder->cache, paths->home);
 }
 
 void finder_deinit(struct finder *finder)
 {
+	cache_deinit(&finder->cache);
 	survey_deinit(&finder->survey);
 	debuginfod_close(finder->servers);
 }
@@ -175,7 +178,11 @@ static char *ask_servers(struct search *search, enum debuginfod_kind kind)
 
 	char *path = debuginfod_fetch(finder->servers, kind, &search->build_id);
 
-	if (!path && errno != ENOENT)
+	if (!path && (errno == EFBIG || errno == ETIME))
+		faults_add(search->faults, FAULT_DOUBT, search->name,
+			   "the servers have a file for it, which is over DEBUGINFOD_MAX%s",
+			   errno == EFBIG ? "SIZE" : "TIME");
+	else if (!path && errno != ENOENT)
 		note_server_failure(search, error_errno("cannot ask the servers"));
 	return path;
 }

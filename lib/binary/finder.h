@@ -1,19 +1,21 @@
 /* What all searches for ELF files share: the places to try, and the test that a file must pass. */
 #pragma once
 
-#include <pthread.h>
-
+#include "lib/base/pool.h"
 #include "lib/binary/debuginfod.h"
 #include "lib/binary/elf_file.h"
 #include "lib/binary/faults.h"
 #include "lib/binary/identity.h"
 #include "lib/binary/survey.h"
+#include "lib/cache/cache.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
 /* Binaries may share one, whichever threads use them. */
 struct finder {
 	const struct search_paths *paths;
+	struct pool pool; /* of all CPUs, unless its owner says otherwise */
+	struct cache cache;
 
 	pthread_mutex_t lock; /* over the rest */
 	struct survey survey;
@@ -28,6 +30,7 @@ void finder_deinit(struct finder *finder);
 struct search {
 	struct finder *finder;
 	struct faults *faults;
+	const char *name; /* of the binary, for those */
 	/* Whether it is the right kind of file. May be NULL. */
 	bool (*accepts)(const struct elf_file *file);
 

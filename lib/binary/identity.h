@@ -35,6 +35,7 @@ struct binary_identity {
 	struct build_id build_id;
 	uint64_t inode, inode_generation;
 	bool was_deleted;
+	bool only_for_names; /* a debug file will do, and is worth a download even for a kernel */
 	struct origin origin;
 	const char
 		*anchor; /* the symbol from which a kernel's offsets count, or they are addresses */

@@ -3,20 +3,22 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <zlib.h>
 
-#include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/binary/running.h"
 
 /* A symbol has no size, so this bounds the last one before a gap. */
 #define SYMBOL_SIZE_MAX MIB(1)
 
+#define FILE_SIZE_MAX MIB(256)
 #define HAS_MODULE '\t'
 
 void kallsyms_deinit(struct kallsyms *kallsyms)
 {
 	symtab_deinit(&kallsyms->table);
 	buffer_deinit(&kallsyms->text);
+	cache_entry_deinit(&kallsyms->cached);
 }
 
 /* A line is "ADDRESS TYPE NAME", and then perhaps a tab and "[MODULE]". It is changed in place. */
@@ -63,7 +65,7 @@ void kallsyms_parse(struct kallsyms *kallsyms)
 	struct bytes text = text_skip_bom(buffer_view(&kallsyms->text)), line;
 	typeof(kallsyms->table.symbols) *symbols = &kallsyms->table.symbols;
 	struct symbol symbol;
-	bool has_addresses = false;
+	bool has_addresses = false, has_start = false, has_end = false;
 
 	while (text_next_line(&text, &line)) {
 		if (!parse_line(line, &symbol) || (has_addresses && !symbol.start))
@@ -73,16 +75,53 @@ void kallsyms_parse(struct kallsyms *kallsyms)
 		has_addresses |= !!symbol.start;
 		symbol.start = symbol.start ?: (symbols->count + 1) * SYMBOL_SIZE_MAX;
 		vector_push(symbols, symbol);
+		has_start = has_start || !strcmp(symbol.name, "_stext");
+		has_end = has_end || !strcmp(symbol.name, "_etext");
 	}
 	kallsyms->hides_addresses = symbols->count && !has_addresses;
+	kallsyms->is_cut = has_start && !has_end;
+	/* Nothing says then where the last symbol ends. */
+	if (kallsyms->is_cut && symbols->count)
+		vector_last(symbols).size = 1;
 	symtab_sort(&kallsyms->table);
 }
 
 struct error *kallsyms_read(struct kallsyms *kallsyms, const char *path)
 {
-	TRY(file_read(path, &kallsyms->text));
-	kallsyms_parse(kallsyms);
-	return NULL;
+	gzFile file = gzopen(path, "rbe");
+	struct buffer *text = &kallsyms->text;
+	int size, failure;
+
+	if (!file)
+		return error_errno("%s", path);
+	while (text->size <= FILE_SIZE_MAX &&
+	       (size = gzread(file, buffer_reserve(text, KIB(64)), KIB(64))) > 0)
+		text->size += (size_t)size;
+
+	const char *cause = gzerror(file, &failure); /* which starts with the path */
+	struct error *error = failure ? error_new("%s", cause) : NULL;
+
+	gzclose(file);
+	if (!error && text->size > FILE_SIZE_MAX)
+		error = error_new("%s: larger than %zu MiB", path, FILE_SIZE_MAX / MIB(1));
+	if (!error)
+		kallsyms_parse(kallsyms);
+	return error;
+}
+
+const char *kallsyms_flaw(const struct kallsyms *kallsyms)
+{
+	if (kallsyms->hides_addresses)
+		return "shows no addresses; see kernel.kptr_restrict, or have root make a copy";
+	if (kallsyms->table.symbols.count)
+		return NULL;
+	return kallsyms->text.size ? "is not in the format of " RUNNING_KALLSYMS :
+				     "is empty; copy " RUNNING_KALLSYMS " with cat";
+}
+
+bool kallsyms_is_lasting(const struct symbol *symbol)
+{
+	return !kallsyms_module(symbol).size && symbol->size < SYMBOL_SIZE_MAX;
 }
 
 bool kallsyms_address_of(const struct kallsyms *kallsyms, const char *name, uint64_t *address)

@@ -14,15 +14,10 @@ struct program {
 	struct bytes operand_counts;
 };
 
-void lines_deinit(struct lines *lines)
+void line_files_deinit(struct line_files *files)
 {
-	vector_for_each(file, &lines->files)
-		free(file->path);
-	vector_deinit(&lines->files);
-	vector_deinit(&lines->folders);
-	vector_deinit(&lines->rows);
-	vector_deinit(&lines->sequence_starts);
-	vector_deinit(&lines->sequences);
+	vector_deinit(&files->all);
+	vector_deinit(&files->folders);
 }
 
 static struct cursor take_part(struct cursor *cursor, uint64_t size)
@@ -51,25 +46,17 @@ static const char *take_text(struct cursor *cursor)
 	return cursor->failed ? NULL : (const char *)text.data;
 }
 
-static const char *text_at(struct bytes section, uint64_t offset)
-{
-	struct cursor cursor = cursor_over(section, 0, false);
-
-	cursor_skip(&cursor, offset);
-	return take_text(&cursor);
-}
-
 /* Before DWARF 5 both lists count from 1, and folder 0 is that of the compilation. */
-static void read_old_files(struct lines *lines, struct cursor *header)
+static void read_old_files(struct line_files *files, struct cursor *header)
 {
 	const char *name;
 
-	vector_push(&lines->folders, lines->compiled_in);
+	vector_push(&files->folders, files->compiled_in);
 	while ((name = take_text(header)) && *name)
-		vector_push(&lines->folders, name);
-	vector_push(&lines->files, (struct line_file){});
+		vector_push(&files->folders, name);
+	vector_push(&files->all, (struct line_file){});
 	while ((name = take_text(header)) && *name) {
-		vector_push(&lines->files, (struct line_file){ name, cursor_varint(header) });
+		vector_push(&files->all, (struct line_file){ name, cursor_varint(header) });
 		cursor_varint(header); /* time */
 		cursor_varint(header); /* size */
 	}
@@ -84,10 +71,11 @@ static struct line_file read_field(struct program *program, uint64_t form)
 	switch (form) {
 	case DW_FORM_string: value.name = take_text(header); break;
 	case DW_FORM_strp:
-		value.name = text_at(program->sections->str, take_offset(program, header));
+		value.name = section_text(program->sections->str, take_offset(program, header));
 		break;
 	case DW_FORM_line_strp:
-		value.name = text_at(program->sections->line_str, take_offset(program, header));
+		value.name = section_text(program->sections->line_str,
+					  take_offset(program, header));
 		break;
 	case DW_FORM_udata: value.folder = cursor_varint(header); break;
 	case DW_FORM_data1: value.folder = cursor_u8(header); break;
@@ -101,7 +89,7 @@ static struct line_file read_field(struct program *program, uint64_t form)
 	return value;
 }
 
-static void read_entries(struct lines *lines, struct program *program, bool are_folders)
+static void read_entries(struct line_files *files, struct program *program, bool are_folders)
 {
 	struct cursor *header = &program->header;
 	unsigned int field_count = cursor_u8(header);
@@ -124,15 +112,15 @@ static void read_entries(struct lines *lines, struct program *program, bool are_
 				entry.folder = value.folder;
 		}
 		if (are_folders)
-			vector_push(&lines->folders, entry.name);
+			vector_push(&files->folders, entry.name);
 		else
-			vector_push(&lines->files, entry);
+			vector_push(&files->all, entry);
 	}
 }
 
-static bool read_header(struct lines *lines, struct program *program, uint64_t offset)
+static bool read_header(struct line_files *files, struct program *program, uint64_t offset)
 {
-	struct cursor section = cursor_over(program->sections->line, 0,
+	struct cursor section = cursor_over(section_contents(program->sections->line), 0,
 					    program->sections->big_endian);
 	struct cursor *header = &program->header, *code = &program->code;
 
@@ -154,78 +142,96 @@ static bool read_header(struct lines *lines, struct program *program, uint64_t o
 	program->opcode_base = cursor_u8(header);
 	program->operand_counts = cursor_bytes(header, program->opcode_base - 1ULL);
 	if (version >= 5) {
-		read_entries(lines, program, true);
-		read_entries(lines, program, false);
+		read_entries(files, program, true);
+		read_entries(files, program, false);
 	} else {
-		read_old_files(lines, header);
+		read_old_files(files, header);
 	}
 	return version >= 2 && version <= 5 && program->line_range && !header->failed;
 }
 
+/* The registers of the state machine that matter to us, and where their sequence began. */
+struct line_state {
+	uint64_t address, start;
+	struct line_row row;
+};
+
+static const struct line_state initial_state = { .row = { .file = 1, .line = 1 } };
+
 /* Of several rows for one address, the last is the one that covers any code. */
-static void add_row(struct lines *lines, struct line_row *row)
+static void add_row(struct line_table *table, struct line_state *state)
 {
-	if (lines->rows.count > vector_last(&lines->sequence_starts) &&
-	    vector_last(&lines->rows).address == row->address)
-		lines->rows.count--;
-	vector_push(&lines->rows, *row);
-	row->discriminator = 0;
+	struct line_row row = state->row;
+	size_t first = vector_last(&table->first_rows);
+
+	state->row.discriminator = 0;
+	if (table->rows.count == first)
+		state->start = state->address;
+	row.offset = (uint32_t)(state->address - state->start);
+	if (table->rows.count > first && vector_last(&table->rows).offset == row.offset)
+		table->rows.count--;
+
+	const struct line_row *last = table->rows.count > first ? &vector_last(&table->rows) : NULL;
+
+	if (!last || last->line != row.line || last->file != row.file ||
+	    last->discriminator != row.discriminator)
+		vector_push(&table->rows, row);
 }
 
 /* A linker leaves discarded code at address 0, or at the very end. */
-static void end_sequence(struct lines *lines, uint64_t end)
+static void end_sequence(struct line_table *table, const struct line_state *state)
 {
-	uint32_t first = vector_last(&lines->sequence_starts);
-	uint64_t start = first < lines->rows.count ? lines->rows.items[first].address : 0;
+	uint32_t first = vector_last(&table->first_rows);
 
-	if (!start || start >= end) {
-		lines->rows.count = first;
+	if (first == table->rows.count || !state->start || state->start >= state->address) {
+		table->rows.count = first;
 		return;
 	}
-	vector_push(&lines->sequences,
-		    (struct range){ start, end, (uint32_t)lines->sequences.count });
-	vector_push(&lines->sequence_starts, (uint32_t)lines->rows.count);
+	vector_push(&table->sequences, (struct range){ state->start, state->address,
+						       (uint32_t)table->sequences.count });
+	vector_push(&table->first_rows, (uint32_t)table->rows.count);
 }
 
-static void run_extended(struct lines *lines, struct cursor operation, struct line_row *row)
+static void run_extended(struct line_table *table, struct cursor operation,
+			 struct line_state *state)
 {
 	uint8_t opcode = cursor_u8(&operation);
 
 	if (opcode == DW_LNE_end_sequence) {
-		end_sequence(lines, row->address);
-		*row = (struct line_row){ .file = 1, .line = 1 };
+		end_sequence(table, state);
+		*state = initial_state;
 	} else if (opcode == DW_LNE_set_discriminator) {
-		row->discriminator = (uint32_t)cursor_varint(&operation);
+		state->row.discriminator = (uint32_t)cursor_varint(&operation);
 	} else if (opcode == DW_LNE_set_address) {
-		row->address = cursor_left(&operation) == 8 ? cursor_u64(&operation) :
-							      cursor_u32(&operation);
+		state->address = cursor_left(&operation) == 8 ? cursor_u64(&operation) :
+								cursor_u32(&operation);
 	}
 }
 
-static void run(struct lines *lines, struct program *program)
+static void run(struct line_table *table, struct program *program)
 {
 	const uint64_t step = program->instruction_size;
 	const unsigned int range = program->line_range, base = program->opcode_base;
 	struct cursor *code = &program->code;
-	struct line_row row = { .file = 1, .line = 1 };
+	struct line_state state = initial_state;
 
 	while (cursor_left(code)) {
 		unsigned int opcode = cursor_u8(code);
 
 		if (opcode >= base) {
-			row.address += (opcode - base) / range * step;
-			row.line += (uint32_t)program->line_base + (opcode - base) % range;
-			add_row(lines, &row);
+			state.address += (opcode - base) / range * step;
+			state.row.line += (uint32_t)program->line_base + (opcode - base) % range;
+			add_row(table, &state);
 			continue;
 		}
 		switch (opcode) {
-		case 0: run_extended(lines, take_part(code, cursor_varint(code)), &row); break;
-		case DW_LNS_copy: add_row(lines, &row); break;
-		case DW_LNS_advance_pc: row.address += cursor_varint(code) * step; break;
-		case DW_LNS_advance_line: row.line += (uint32_t)take_signed(code); break;
-		case DW_LNS_set_file: row.file = (uint32_t)cursor_varint(code); break;
-		case DW_LNS_const_add_pc: row.address += (255 - base) / range * step; break;
-		case DW_LNS_fixed_advance_pc: row.address += cursor_u16(code); break;
+		case 0: run_extended(table, take_part(code, cursor_varint(code)), &state); break;
+		case DW_LNS_copy: add_row(table, &state); break;
+		case DW_LNS_advance_pc: state.address += cursor_varint(code) * step; break;
+		case DW_LNS_advance_line: state.row.line += (uint32_t)take_signed(code); break;
+		case DW_LNS_set_file: state.row.file = (uint32_t)cursor_varint(code); break;
+		case DW_LNS_const_add_pc: state.address += (255 - base) / range * step; break;
+		case DW_LNS_fixed_advance_pc: state.address += cursor_u16(code); break;
 		default:
 			for (uint8_t left = program->operand_counts.data[opcode - 1]; left; left--)
 				cursor_varint(code);
@@ -233,58 +239,67 @@ static void run(struct lines *lines, struct program *program)
 	}
 }
 
-bool lines_parse(struct lines *lines, const struct line_sections *sections, uint64_t offset,
-		 const char *compiled_in)
+bool lines_parse(struct line_table *table, struct line_files *files,
+		 const struct line_sections *sections, uint64_t offset)
 {
 	struct program program = { .sections = sections };
 
-	lines->compiled_in = compiled_in;
-	if (!read_header(lines, &program, offset))
+	if (!read_header(files, &program, offset))
 		return false;
-	vector_push(&lines->sequence_starts, 0);
-	run(lines, &program);
-	ranges_sort(&lines->sequences);
+	vector_push(&table->first_rows, 0);
+	run(table, &program);
+	ranges_sort(&table->sequences);
 	return !program.code.failed;
 }
 
-const struct line_row *lines_find(const struct lines *lines, uint64_t address)
+/* How far below a function's first line a sequence starts. One that starts above it is far. */
+static uint32_t distance(const struct line_table *table, const struct range *sequence,
+			 uint32_t first_line)
 {
-	const struct range *sequence = ranges_find(&lines->sequences, address);
+	return table->rows.items[table->first_rows.items[sequence->value]].line - first_line;
+}
+
+const struct line_row *lines_find(const struct line_table *table, uint64_t address,
+				  uint32_t first_line)
+{
+	const struct range *sequence = ranges_find(&table->sequences, address);
 
 	if (!sequence)
 		return NULL;
+	for (const struct range *twin = sequence;
+	     first_line && twin > table->sequences.items && (--twin)->start == sequence->start;)
+		if (address < twin->end &&
+		    distance(table, twin, first_line) < distance(table, sequence, first_line))
+			sequence = twin;
 
-	size_t low = lines->sequence_starts.items[sequence->value];
-	size_t high = lines->sequence_starts.items[sequence->value + 1];
+	const uint32_t *first = &table->first_rows.items[sequence->value];
+	struct {
+		const struct line_row *items;
+		size_t count;
+	} rows = { table->rows.items + first[0], first[1] - first[0] };
+	size_t end = vector_count_up_to(&rows, .offset, address - sequence->start);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (lines->rows.items[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	return &lines->rows.items[low];
+	return &rows.items[end ? end - 1 : 0];
 }
 
-static char *join(const char *folder, const char *name)
+static void put_folder(struct buffer *path, const char *folder)
 {
-	return folder && *folder && name[0] != '/' ? xasprintf("%s/%s", folder, name) :
-						     xstrdup(name);
+	if (folder && *folder)
+		buffer_printf(path, "%s/", folder);
 }
 
-const char *lines_path(struct lines *lines, uint64_t number)
+void line_files_put_path(const struct line_files *files, size_t number, struct buffer *path)
 {
-	struct line_file *file = number < lines->files.count ? &lines->files.items[number] : NULL;
+	const struct line_file *file = &files->all.items[number];
+	const char *folder = file->folder < files->folders.count ?
+				     files->folders.items[file->folder] :
+				     NULL;
 
-	if (!file || !file->name || file->path)
-		return file ? file->path : NULL;
-
-	AUTO_FREE char *path = join(file->folder < lines->folders.count ?
-					    lines->folders.items[file->folder] :
-					    NULL,
-				    file->name);
-
-	return file->path = file->folder ? join(lines->compiled_in, path) : TAKE(path);
+	if (!file->name)
+		return;
+	if (file->name[0] != '/' && file->folder && (!folder || folder[0] != '/'))
+		put_folder(path, files->compiled_in);
+	if (file->name[0] != '/')
+		put_folder(path, folder);
+	buffer_put_string(path, file->name);
 }

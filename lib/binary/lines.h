@@ -4,43 +4,51 @@
  */
 #pragma once
 
-#include "lib/base/bytes.h"
+#include "lib/base/buffer.h"
 #include "lib/binary/ranges.h"
+#include "lib/binary/section.h"
 
 struct line_sections {
-	struct bytes line, line_str, str;
+	struct section *line, *line_str, *str;
 	bool big_endian;
 };
 
 struct line_row {
-	uint64_t address;
+	uint32_t offset; /* from the start of its sequence */
 	uint32_t file, line, discriminator;
+};
+
+/* Zeroed, it is empty. */
+struct line_table {
+	VECTOR(struct line_row) rows;
+	VECTOR(uint32_t) first_rows; /* of each sequence, and at last the end of them */
+	struct ranges sequences;
 };
 
 struct line_file {
 	const char *name;
 	uint64_t folder;
-	char *path; /* made when first asked for */
 };
 
-/* Zeroed, it is empty. It points into the sections. */
-struct lines {
+/* Set `compiled_in`, which may be NULL, and zero the rest. It points into the sections. */
+struct line_files {
 	const char *compiled_in;
 	VECTOR(const char *) folders;
-	VECTOR(struct line_file) files;
-	VECTOR(struct line_row) rows;
-	VECTOR(uint32_t) sequence_starts; /* rows, and at last the end of them */
-	struct ranges sequences;
+	VECTOR(struct line_file) all;
 };
 
-void lines_deinit(struct lines *lines);
+void line_files_deinit(struct line_files *files);
 
-/* False if the table at that offset of .debug_line is damaged. `compiled_in` may be NULL. */
-bool lines_parse(struct lines *lines, const struct line_sections *sections, uint64_t offset,
-		 const char *compiled_in);
+/* False if the table at that offset of .debug_line is damaged. */
+bool lines_parse(struct line_table *table, struct line_files *files,
+		 const struct line_sections *sections, uint64_t offset);
 
-/* NULL if no sequence holds the address. */
-const struct line_row *lines_find(const struct lines *lines, uint64_t address);
+/*
+ * NULL if no sequence holds the address. Functions that the linker has folded have one each, and
+ * the first line of the function that is meant, or 0, chooses among them.
+ */
+const struct line_row *lines_find(const struct line_table *table, uint64_t address,
+				  uint32_t first_line);
 
-/* The whole path of a file by its number, or NULL. It lasts as long as the table. */
-const char *lines_path(struct lines *lines, uint64_t number);
+/* Appends the whole path of a file by its number, if it has one. */
+void line_files_put_path(const struct line_files *files, size_t number, struct buffer *path);

@@ -23,13 +23,11 @@ void module_lay_out(Elf *elf)
 {
 	uint64_t next_code = MODULE_BASE, next_other = MODULE_REST;
 	bool known = true;
-	size_t names = 0;
 	GElf_Shdr header;
 
-	elf_getshdrstrndx(elf, &names);
 	for (Elf_Scn *section = NULL;
 	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		struct bytes name = bytes_of_string(elf_strptr(elf, names, header.sh_name));
+		struct bytes name = bytes_of_string(elf_section_name(elf, &header));
 		uint64_t alignment = max(header.sh_addralign, 1);
 
 		/* The kernel sizes a PLT as it loads the module, which moves all that follows. */

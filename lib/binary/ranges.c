@@ -4,17 +4,6 @@
 /* How many ranges may lie inside another without hiding it. */
 #define NESTED_MAX 8
 
-bool ranges_add_die(struct ranges *ranges, Dwarf_Die *die, uint32_t value)
-{
-	size_t before = ranges->count;
-	Dwarf_Addr base, start, end;
-
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-		if (start && start < end)
-			vector_push(ranges, (struct range){ start, end, value });
-	return ranges->count > before;
-}
-
 /* Of equal starts, the lowest value goes last, where a search meets it first. */
 static int by_start(const void *a, const void *b)
 {

@@ -1,8 +1,8 @@
 /* Address ranges, each with a number of the caller's, sorted for look-up. */
 #pragma once
 
-#include <elfutils/libdw.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "lib/base/memory.h"
 
@@ -16,9 +16,6 @@ struct ranges {
 	struct range *items;
 	size_t count, capacity; /* as in a VECTOR */
 };
-
-/* Adds the code ranges of a DIE, less those that the linker discarded, and says if it has any. */
-bool ranges_add_die(struct ranges *ranges, Dwarf_Die *die, uint32_t value);
 
 void ranges_sort(struct ranges *ranges);
 

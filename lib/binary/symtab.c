@@ -1,6 +1,10 @@
 /* Symbols sorted by address. */
 #include "lib/binary/symtab.h"
 
+#include <assert.h>
+
+#include "lib/binary/dynamic.h"
+
 #define RADIX_BITS 11
 #define RADIX_SIZE (1 << RADIX_BITS)
 
@@ -51,27 +55,32 @@ static bool resolve_value(const struct elf_file *file, GElf_Sym *symbol)
 	return section.sh_addr;
 }
 
+static Elf_Data *find_entries(const struct elf_file *file, uint32_t section_type,
+			      struct bytes *names)
+{
+	Elf_Scn *section = elf_file_section_of_type(file, section_type);
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header))
+		return section_type == SHT_DYNSYM ? dynamic_symbols(file, names) : NULL;
+	*names = elf_section_bytes(elf_getscn(file->elf, header.sh_link));
+	return elf_getdata(section, NULL);
+}
+
 bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t section_type)
 {
-	Elf_Scn *section = file ? elf_file_section_of_type(file, section_type) : NULL;
-	GElf_Shdr header;
+	struct bytes names = {};
+	Elf_Data *entries = file ? find_entries(file, section_type, &names) : NULL;
 	GElf_Sym entry;
 
-	if (!section || !gelf_getshdr(section, &header))
-		return false;
-
-	Elf_Data *entries = elf_getdata(section, NULL);
-	Elf_Data *text = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
-	const char *names = text ? text->d_buf : NULL;
-
-	if (!entries || !names || !text->d_size || names[text->d_size - 1])
+	if (!entries || !names.size || names.data[names.size - 1])
 		return false;
 	vector_reserve(&table->symbols, table->symbols.count + entries->d_size / sizeof(Elf32_Sym));
 	for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
-		if (!names_an_address(&entry) || entry.st_name >= text->d_size)
+		if (!names_an_address(&entry) || entry.st_name >= names.size)
 			continue;
 
-		const char *name = names + entry.st_name;
+		const char *name = (const char *)names.data + entry.st_name;
 
 		if (!resolve_value(file, &entry))
 			continue;
@@ -87,6 +96,7 @@ bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t 
 						     .binding = GELF_ST_BIND(entry.st_info),
 						     .open_ended = !entry.st_size,
 						     .is_data = type == STT_OBJECT,
+						     .is_untyped = type == STT_NOTYPE,
 						     .is_indirect = type == STT_GNU_IFUNC });
 	}
 	return true;
@@ -179,4 +189,38 @@ bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *a
 		}
 	}
 	return false;
+}
+
+size_t symtab_aliases(const struct symtab *table, uint64_t address, const struct symbol **first)
+{
+	size_t end = vector_count_up_to(&table->symbols, .start, address), start = end;
+
+	while (start && table->symbols.items[start - 1].start == address)
+		start--;
+	*first = start < end ? &table->symbols.items[start] : NULL;
+	return end - start;
+}
+
+/* A packed symbol has the offset of its name in place of the pointer. */
+void symtab_pack(const struct symtab *table, struct bytes text, struct buffer *packed)
+{
+	vector_for_each(symbol, &table->symbols) {
+		struct symbol copy = *symbol;
+
+		copy.name = (const char *)((uintptr_t)symbol->name - (uintptr_t)text.data);
+		assert((uintptr_t)copy.name < text.size);
+		buffer_put(packed, &copy, sizeof(copy));
+	}
+}
+
+void symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text)
+{
+	const struct symbol *symbols = (const void *)packed.data;
+
+	table->symbols.count = packed.size / sizeof(*symbols);
+	vector_reserve(&table->symbols, table->symbols.count);
+	for (size_t i = 0; i < table->symbols.count; i++) {
+		table->symbols.items[i] = symbols[i];
+		table->symbols.items[i].name = (const char *)text.data + (uintptr_t)symbols[i].name;
+	}
 }

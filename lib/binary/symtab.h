@@ -12,6 +12,7 @@ struct symbol {
 	bool last_alias_wins : 1;
 	bool is_stub : 1; /* it stands in a PLT for the function that it names */
 	bool is_data : 1;
+	bool is_untyped : 1; /* as assembly leaves a function, or a label inside one */
 	bool is_indirect : 1; /* a GNU indirect function, whose code only picks another */
 };
 
@@ -30,6 +31,13 @@ void symtab_sort(struct symtab *table);
 
 /* The symbol that covers an address, with its effective size. */
 bool symtab_find(const struct symtab *table, uint64_t address, struct symbol *found);
+
+/* How many symbols start at an address. They lie together, from `first` on. */
+size_t symtab_aliases(const struct symtab *table, uint64_t address, const struct symbol **first);
+
+/* To bytes for the cache, and back. All the names must lie in `text`. */
+void symtab_pack(const struct symtab *table, struct bytes text, struct buffer *packed);
+void symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text);
 
 /* The lowest address that has that name. It goes through the whole table. */
 bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *address);

@@ -33,8 +33,10 @@ struct address_filter {
 
 	/* Complete once resolved. A start or stop that names a function has its extent here. */
 	uint64_t start, size;
+	uint64_t given_size;
 	char *real_path; /* NULL if the file is not on this machine */
 	struct build_id build_id;
+	bool is_left_open; /* its symbols are to be found in a pack, once a recording says where */
 };
 
 /* Zeroed, it is empty. */
@@ -52,6 +54,13 @@ MUST_CHECK struct error *address_filters_parse(struct address_filters *filters, 
 /* Turns symbols into numbers. Kernel names come from --vmlinux, --kallsyms or /proc/kallsyms. */
 MUST_CHECK struct error *address_filters_resolve(struct address_filters *filters,
 						 const struct search_paths *paths);
+
+/* Sets `start` and `size` by the symbols of another binary. */
+MUST_CHECK struct error *address_filter_resolve_in(struct binary *binary,
+						   struct address_filter *filter);
+
+/* A kernel that has only the symbols of that file. */
+MUST_CHECK struct error *address_open_kallsyms(const char *path, struct binary **kernel);
 
 /* Appends resolved filters as PERF_EVENT_IOC_SET_FILTER takes them. */
 void address_filters_put(const struct address_filters *filters, struct buffer *out);

@@ -4,12 +4,15 @@
  */
 #include "lib/filter/address_gate.h"
 
+#include "lib/binary/find.h"
+#include "lib/object/binaries.h"
 #include "lib/object/host.h"
+#include "lib/symbol/kernel.h"
 
 /* Where one filter's range lies among the offsets of one object. */
 struct placement {
 	bool is_known, applies;
-	uint64_t start;
+	uint64_t start, size;
 };
 
 struct gate_filter {
@@ -30,6 +33,7 @@ struct address_gate {
 	struct model *model;
 	const struct search_paths *paths;
 	struct binary *kernel;
+	struct binaries binaries; /* for the files that only the recording can lead to */
 	VECTOR(struct gate_filter) filters;
 	uint64_t actions; /* a bit for each that some filter has */
 	TABLE(struct traced_thread) threads;
@@ -41,6 +45,7 @@ struct address_gate *address_gate_create(struct model *model, const struct addre
 	struct address_gate *gate = xnew(struct address_gate);
 
 	*gate = (struct address_gate){ .model = model, .paths = paths, .kernel = filters->kernel };
+	binaries_init(&gate->binaries, model, paths);
 	vector_for_each(filter, &filters->all) {
 		vector_push(&gate->filters, (struct gate_filter){ .filter = filter });
 		gate->actions |= BIT(filter->action);
@@ -56,6 +61,7 @@ void address_gate_destroy(struct address_gate *gate)
 		memo_deinit(&filter->by_object);
 	vector_deinit(&gate->filters);
 	table_deinit(&gate->threads);
+	binaries_deinit(&gate->binaries);
 	free(gate);
 }
 
@@ -64,62 +70,110 @@ static bool has_symbols(const struct address_filter *filter)
 	return filter->first.name || filter->last.name;
 }
 
-static bool is_file_of(struct address_gate *gate, const struct address_filter *filter,
-		       const struct object *object)
+static bool names_file_of(const struct address_filter *filter, const struct object *object)
+{
+	return !strcmp(filter->file, object->name) ||
+	       !strcmp(filter->file, object_basename(object)) ||
+	       !strcmp(filter->real_path ?: filter->file, object->name);
+}
+
+/* Looks the symbols up again, in the build that was recorded. */
+static struct placement place_by(struct address_gate *gate, struct address_filter filter,
+				 struct binary *binary, const struct object *object)
+{
+	struct error *error = address_filter_resolve_in(binary, &filter);
+	struct placement placement = { true, !error, filter.start, filter.size };
+
+	if (error)
+		notices_raise(&gate->model->notices, NOTICE_MISSING_BINARY, object->name, "%s",
+			      error->message);
+	error_free(error);
+	return placement;
+}
+
+static struct placement place_in_file(struct address_gate *gate,
+				      const struct address_filter *filter,
+				      const struct object *object)
 {
 	const struct build_id *recorded = &object->identity.build_id;
 	bool can_tell_builds = recorded->size && filter->build_id.size;
+	bool is_same_build = can_tell_builds && build_id_matches(recorded, &filter->build_id);
+	struct placement placement = { true, is_same_build || names_file_of(filter, object),
+				       filter->start, filter->size };
 
-	if (can_tell_builds && build_id_matches(recorded, &filter->build_id))
-		return true;
-	if (strcmp(filter->file, object->name) != 0 &&
-	    strcmp(filter->file, object_basename(object)) != 0 &&
-	    strcmp(filter->real_path ?: filter->file, object->name) != 0)
-		return false;
-	if (!can_tell_builds || !has_symbols(filter))
-		return true;
-	notices_raise(
-		&gate->model->notices, NOTICE_WRONG_BUILD, filter->file,
-		"not the build that was recorded, so its symbols say nothing; name that build "
-		"after the '@'");
-	return false;
+	if (!placement.applies || !has_symbols(filter) ||
+	    (!filter->is_left_open && (is_same_build || !can_tell_builds)))
+		return placement;
+
+	struct binary *binary = binaries_try_for_names(&gate->binaries, object);
+
+	if (binary->file)
+		return place_by(gate, *filter, binary, object);
+	if (can_tell_builds)
+		notices_raise(&gate->model->notices, NOTICE_WRONG_BUILD, filter->file,
+			      "not the build that was recorded, so its symbols say nothing; name "
+			      "that build after the '@'");
+	else
+		binaries_report(&gate->binaries, binary);
+	return (struct placement){ true };
 }
 
-/* How far the kernel whose symbols we read lies from the one that was recorded. */
-static bool kernel_slide(struct address_gate *gate, const struct object *object, uint64_t *slide)
+/* The recorded kernel's file or kallsyms, or NULL. The caller closes `opened`. */
+static struct binary *recorded_kernel(struct address_gate *gate, const struct object *object,
+				      struct binary **opened)
 {
-	uint64_t anchor;
+	struct binary_identity identity = object_binary_identity(kernel_of(object));
+	AUTO_FREE char *path = find_kallsyms(gate->paths, &identity);
 
-	if (!gate->paths->kallsyms && !gate->paths->vmlinux &&
-	    !host_origin(object->identity.machine).has_our_kernel) {
+	if (path)
+		error_free(address_open_kallsyms(path, opened));
+	if (*opened)
+		return *opened;
+
+	struct binary *binary = binaries_try_for_names(&gate->binaries, kernel_of(object));
+
+	if (!binary->file)
 		notices_raise(&gate->model->notices, NOTICE_MISSING_BINARY, object->name,
 			      "not the kernel that runs here; give its symbols with --kallsyms");
-		return false;
+	return binary->file ? binary : NULL;
+}
+
+static struct placement place_in_kernel(struct address_gate *gate,
+					const struct address_filter *filter,
+					const struct object *object)
+{
+	struct placement placement = { true, true, filter->start, filter->size };
+	struct binary *kernel = gate->kernel, *opened = NULL;
+	uint64_t anchor = object->identity.base;
+
+	if (filter->is_left_open || (!gate->paths->kallsyms && !gate->paths->vmlinux &&
+				     !host_origin(object->identity.machine).has_our_kernel)) {
+		kernel = recorded_kernel(gate, object, &opened);
+		placement = kernel ? place_by(gate, *filter, kernel, object) :
+				     (struct placement){ true };
 	}
-	if (object->identity.kind == OBJECT_KERNEL &&
-	    symtab_address_of(binary_symbols(gate->kernel), object_kernel_anchor(object), &anchor))
-		*slide = object->identity.base - anchor;
-	return true;
+	/* Each boot puts the kernel somewhere else. */
+	if (kernel && object->identity.kind == OBJECT_KERNEL)
+		symtab_address_of(binary_symbols(kernel), object_kernel_anchor(object), &anchor);
+	placement.start -= anchor;
+	binary_close(opened);
+	return placement;
 }
 
 static struct placement place_in(struct address_gate *gate, struct gate_filter *entry,
 				 const struct object *object)
 {
 	const struct address_filter *filter = entry->filter;
-	struct placement placement = { .is_known = true, .start = filter->start };
-	uint64_t slide = 0;
+	struct placement placement = { true, !filter->file && !object && !filter->is_left_open,
+				       filter->start, filter->size };
 
-	if (filter->file) {
-		placement.applies = object && is_file_of(gate, filter, object);
-		entry->file_was_seen |= placement.applies;
-	} else if (!object) {
-		placement.applies = true;
-	} else if (object->identity.kind == OBJECT_KERNEL ||
-		   object->identity.kind == OBJECT_MODULE ||
-		   object->identity.kind == OBJECT_KSYMBOL) {
-		placement.applies = !has_symbols(filter) || kernel_slide(gate, object, &slide);
-		placement.start += slide - object->identity.base;
-	}
+	if (object && filter->file)
+		placement = place_in_file(gate, filter, object);
+	else if (object && (object->identity.kind == OBJECT_KERNEL ||
+			    object->identity.kind == OBJECT_MODULE ||
+			    object->identity.kind == OBJECT_KSYMBOL))
+		placement = place_in_kernel(gate, filter, object);
+	entry->file_was_seen |= placement.applies;
 	return placement;
 }
 
@@ -143,7 +197,7 @@ static bool meets(struct address_gate *gate, struct gate_filter *entry, frame_id
 
 	uint64_t distance = key.offset - placement->start;
 
-	return placement->applies && (distance < filter->size || distance <= behind);
+	return placement->applies && (distance < placement->size || distance <= behind);
 }
 
 /* A bit for the action of each filter that is met. */

@@ -67,14 +67,14 @@ static struct error *find_extent(struct binary *binary, const struct address_sym
 	return NULL;
 }
 
-static struct error *resolve_in(struct binary *binary, struct address_filter *filter)
+struct error *address_filter_resolve_in(struct binary *binary, struct address_filter *filter)
 {
 	struct extent extent = {};
 
 	if (filter->first.name) {
 		TRY(find_extent(binary, &filter->first, &extent));
 		filter->start = extent.start;
-		filter->size = filter->size ?: extent.end - extent.start;
+		filter->size = filter->given_size ?: extent.end - extent.start;
 	}
 	if (filter->last.name) {
 		TRY(find_extent(binary, &filter->last, &extent));
@@ -86,30 +86,27 @@ static struct error *resolve_in(struct binary *binary, struct address_filter *fi
 	return NULL;
 }
 
-static struct error *open_kernel(struct address_filters *filters)
+struct error *address_open_kallsyms(const char *path, struct binary **kernel)
 {
-	const struct search_paths *paths = filters->finder.paths;
-	const char *path = paths->kallsyms ?: RUNNING_KALLSYMS;
-
-	if (paths->vmlinux)
-		return binary_open(&filters->finder, BINARY_KERNEL, paths->vmlinux,
-				   &filters->kernel);
-
 	CLEANUP(kallsyms_deinit) struct kallsyms kallsyms = {};
 
 	TRY(kallsyms_read(&kallsyms, path));
-	if (kallsyms.hides_addresses)
-		return error_new("%s shows no addresses; see kernel.kptr_restrict", path);
-	filters->kernel = binary_of_kallsyms(path, &kallsyms);
+	if (kallsyms_flaw(&kallsyms))
+		return error_new("%s %s", path, kallsyms_flaw(&kallsyms));
+	*kernel = binary_of_kallsyms(path, &kallsyms);
 	return NULL;
 }
 
 static struct error *resolve_in_kernel(struct address_filters *filters,
 				       struct address_filter *filter)
 {
+	const struct search_paths *paths = filters->finder.paths;
+
+	if (!filters->kernel && paths->vmlinux)
+		TRY(binary_open(&filters->finder, BINARY_KERNEL, paths->vmlinux, &filters->kernel));
 	if (!filters->kernel)
-		TRY(open_kernel(filters));
-	return error_wrap(resolve_in(filters->kernel, filter),
+		TRY(address_open_kallsyms(paths->kallsyms ?: RUNNING_KALLSYMS, &filters->kernel));
+	return error_wrap(address_filter_resolve_in(filters->kernel, filter),
 			  "without '@ FILE', a symbol is the kernel's");
 }
 
@@ -124,7 +121,7 @@ static struct error *resolve_in_file(struct finder *finder, struct address_filte
 	if (binary) {
 		filter->real_path = realpath(path, NULL);
 		filter->build_id = binary->file->build_id;
-		error = resolve_in(binary, filter);
+		error = address_filter_resolve_in(binary, filter);
 	} else if (!filter->first.name && !filter->last.name) {
 		error_free(TAKE(error));
 	}
@@ -137,10 +134,18 @@ struct error *address_filters_resolve(struct address_filters *filters,
 {
 	finder_init(&filters->finder, paths);
 	vector_for_each(filter, &filters->all) {
-		if (filter->file)
-			TRY(resolve_in_file(&filters->finder, filter));
-		else if (filter->first.name || filter->last.name)
-			TRY(resolve_in_kernel(filters, filter));
+		filter->given_size = filter->size;
+
+		bool has_symbols = filter->first.name || filter->last.name;
+		struct error *error = filter->file ? resolve_in_file(&filters->finder, filter) :
+				      has_symbols  ? resolve_in_kernel(filters, filter) :
+						     NULL;
+
+		filter->is_left_open = error && paths->buildid_dir &&
+				       (filter->file || !(paths->kallsyms || paths->vmlinux));
+		if (!filter->is_left_open)
+			TRY(error);
+		error_free(error);
 	}
 	return NULL;
 }

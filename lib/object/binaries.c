@@ -3,6 +3,9 @@
 
 #include "lib/object/host.h"
 
+/* How many rounds of binaries_let_go() an idle binary outlasts if it could not be opened again. */
+#define ROUNDS_FOR_LAST_COPY 16
+
 static void collect(struct notice_source *source)
 {
 	binaries_check_unchanged(container_of(source, struct binaries, source), source->notices);
@@ -25,6 +28,7 @@ void binaries_deinit(struct binaries *binaries)
 	finder_deinit(&binaries->finder);
 	strings_deinit(&binaries->keys);
 	memo_deinit(&binaries->by_object);
+	memo_deinit(&binaries->for_names);
 }
 
 struct binary_identity object_binary_identity(const struct object *object)
@@ -111,7 +115,8 @@ static bool holds_jit_code(struct binaries *binaries, const struct object *objec
 	       jit_lists_code(binaries->jit, process, code.start, code.end);
 }
 
-static struct binary *find_for(struct binaries *binaries, const struct object *object)
+static struct binary *find_for(struct binaries *binaries, const struct object *object,
+			       bool only_for_names)
 {
 	enum object_kind kind = object->identity.kind;
 
@@ -121,6 +126,7 @@ static struct binary *find_for(struct binaries *binaries, const struct object *o
 
 	struct binary_identity identity = object_binary_identity(object);
 
+	identity.only_for_names = only_for_names;
 	identity.find_mapping = find_mapping;
 	identity.context = &(struct mapping_query){ &binaries->model->threads, object };
 
@@ -151,27 +157,57 @@ static void put_key(struct buffer *key, const struct object *object)
 	buffer_put_varint(key, identity->inode_generation);
 }
 
-struct binary *binaries_try(struct binaries *binaries, const struct object *object)
+static struct binary *look_up(struct binaries *binaries, const struct object *object,
+			      bool only_for_names)
 {
 	AUTO_BUFFER struct buffer key = {};
 
+	buffer_put_byte(&key, only_for_names);
 	put_key(&key, object);
 
 	string_id id = strings_intern(&binaries->keys, buffer_view(&key));
 
-	if (!binaries->all.count)
+	if (!binaries->source.notices)
 		notices_add_source(&binaries->model->notices, &binaries->source);
 	if (id > binaries->all.count) {
-		vector_push(&binaries->all, find_for(binaries, object));
+		vector_push(&binaries->all, find_for(binaries, object, only_for_names));
 		vector_last(&binaries->all)->id = id;
 	}
 
 	struct binary *binary = binaries->all.items[id - 1];
 
+	binary->last_use = binaries->round;
 	if (object->identity.kind == OBJECT_FILE && binary->status == BINARY_NO_FILE)
 		model_object(binaries->model, object->id)->holds_jit_code =
 			!object_is_jitdump(object);
 	return binary;
+}
+
+struct binary *binaries_try(struct binaries *binaries, const struct object *object)
+{
+	return look_up(binaries, object, false);
+}
+
+struct binary *binaries_try_for_names(struct binaries *binaries, const struct object *object)
+{
+	struct binary **slot = memo_at(&binaries->for_names, binaries->model->epoch, object->id);
+
+	if (likely(*slot))
+		return *slot;
+	*slot = look_up(binaries, object, false);
+	if ((*slot)->file || !object->identity.build_id.size ||
+	    object->identity.kind == OBJECT_VDSO)
+		return *slot;
+
+	struct binary *stand_in = look_up(binaries, object, true);
+
+	if (stand_in->file)
+		*slot = stand_in;
+	for (struct fault fault; !stand_in->file && binary_take_fault(stand_in, &fault);)
+		if (fault.kind == FAULT_DOUBT)
+			notices_raise(&binaries->model->notices, NOTICE_WARNING, fault.subject,
+				      "%s", fault.detail);
+	return *slot;
 }
 
 struct binary *binaries_get(struct binaries *binaries, const struct object *object)
@@ -210,4 +246,40 @@ void binaries_check_unchanged(struct binaries *binaries, struct notices *notices
 		if ((*binary)->file)
 			report(notices, *binary);
 	}
+}
+
+static bool is_idle(const struct binaries *binaries, const struct binary *binary)
+{
+	uint32_t rounds = binaries->round - binary->last_use;
+
+	return rounds > ROUNDS_FOR_LAST_COPY ||
+	       (rounds && (!binary->file || elf_file_is_still_there(binary->file)));
+}
+
+void binaries_let_go(struct binaries *binaries)
+{
+	struct strings keys = {};
+
+	binaries->kept = 0;
+	vector_for_each(slot, &binaries->all) {
+		struct binary *binary = *slot;
+
+		if (!is_idle(binaries, binary)) {
+			binary->id = strings_intern(&keys,
+						    strings_get(&binaries->keys, binary->id));
+			binaries->all.items[binaries->kept++] = binary;
+			continue;
+		}
+		binary_check_files(binary);
+		if (binary->file)
+			binaries_report(binaries, binary);
+		binary_close(binary);
+	}
+	binaries->all.count = binaries->kept;
+	binaries->round++;
+	strings_deinit(&binaries->keys);
+	binaries->keys = keys;
+	/* So that the next use of each goes through look_up(), which notes it. */
+	memo_deinit(&binaries->by_object);
+	memo_deinit(&binaries->for_names);
 }

@@ -4,7 +4,6 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -113,12 +112,12 @@ char *pack_binary(struct pack *pack, struct binaries *binaries, const struct obj
 	write_elf(pack, path, binary->file);
 	if (debug_file && !debug_file->memory)
 		write_elf(pack, debug, debug_file);
-	if (!binary_dwarf(binary, DWARF_LINES))
+	if (!binary_debuginfo(binary))
 		return NULL;
 	if (binary->shared_dwarf) {
 		AUTO_FREE char *shared = debug_path(pack, binary->shared_dwarf);
 
 		write_elf(pack, shared, binary->shared_dwarf);
 	}
-	return xstrdup(dirname(elf_file_has_dwarf(binary->file) ? path : debug));
+	return elf_file_has_dwarf(binary->file) ? TAKE(path) : TAKE(debug);
 }

@@ -20,7 +20,7 @@ void pack_copy(struct pack *pack, const char *path, const char *source);
 void pack_write(struct pack *pack, const char *path, struct bytes contents, mode_t mode);
 
 /*
- * Adds an object's binary and debug files, as far as they are found. Returns the folder of the copy
+ * Adds an object's binary and debug files, as far as they are found. Returns the path of the copy
  * that has the DWARF, for the caller to free, or NULL.
  */
 char *pack_binary(struct pack *pack, struct binaries *binaries, const struct object *object);

@@ -1,4 +1,4 @@
-/* C++ and Rust names as people write them. */
+/* The names of C++, Rust, D and OCaml as people write them. */
 #pragma once
 
 #include "lib/base/buffer.h"
@@ -8,3 +8,6 @@
  * mangled. False if it is mangled and this build has no demangler.
  */
 bool demangle(const char *name, struct buffer *out);
+
+/* The part of that which needs libiberty. */
+bool demangle_with_libiberty(const char *name, struct buffer *out);

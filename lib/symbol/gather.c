@@ -29,7 +29,7 @@ struct gatherer *gatherer_create(struct binaries *binaries, const char *folder)
 		.binaries = binaries,
 		.pack = { .folder = *folder ? folder : "." },
 		.jit = jit_create(binaries->model, binaries->paths),
-		.kernel = { .model = binaries->model, .paths = binaries->paths },
+		.kernel = { .model = binaries->model, .finder = &binaries->finder },
 	};
 	return gatherer;
 }
@@ -42,46 +42,25 @@ static bool is_new(bool *seen)
 	return !before;
 }
 
-struct split_files {
-	struct gatherer *gatherer;
-	const char *from, *to; /* the folders of the file with the DWARF, and of its copy */
-};
-
-/* libdw looks for a .dwo beside the file that names it, and then where it was compiled. */
-static void add_split_file(void *context, const char *compiled_in, const char *name)
+static void add_split_file(void *context, const char *path, const char *copy)
 {
-	const struct split_files *files = context;
-	const char *relative = name[0] == '/' ? strrchr(name, '/') + 1 : name;
-	AUTO_FREE char *beside = xasprintf("%s/%s", files->from, relative);
-	AUTO_FREE char *original =
-		name[0] == '/' ? xstrdup(name) :
-				 xasprintf("%s/%s", compiled_in ? compiled_in : ".", name);
-	AUTO_FREE char *copy = xasprintf("%s/%s", files->to, relative);
-	struct elf_file *file = elf_file_open(name[0] == '/' ? original : beside);
+	struct gatherer *gatherer = context;
 
-	if (!file)
-		file = elf_file_open(name[0] == '/' ? beside : original);
-	if (file && !strstr(relative, "../") && elf_file_section(file, ".debug_info.dwo"))
-		pack_copy(&files->gatherer->pack, copy, file->path);
+	if (copy)
+		pack_copy(&gatherer->pack, copy, path);
 	else
-		notices_raise(&files->gatherer->model->notices, NOTICE_MISSING_BINARY, original,
-			      "%s, so the pack lacks its inlined calls",
-			      file ? "cannot be placed beside its binary" : "not found");
-	elf_file_close(file);
+		notices_raise(&gatherer->model->notices, NOTICE_MISSING_BINARY, path,
+			      "not found, so the pack lacks its inlined calls");
 }
 
 static void add_binary(struct gatherer *gatherer, const struct object *object)
 {
-	AUTO_FREE char *to = pack_binary(&gatherer->pack, gatherer->binaries, object);
+	AUTO_FREE char *copy = pack_binary(&gatherer->pack, gatherer->binaries, object);
 
-	if (!to)
-		return;
-
-	struct binary *binary = binaries_get(gatherer->binaries, object);
-	AUTO_FREE char *from = path_of_real_folder(binary_dwarf_file(binary)->path);
-
-	debuginfo_for_each_split_file(binary_debuginfo(binary), add_split_file,
-				      &(struct split_files){ gatherer, from, to });
+	if (copy)
+		debuginfo_for_each_split_file(binary_debuginfo(
+						      binaries_get(gatherer->binaries, object)),
+					      copy, add_split_file, gatherer);
 }
 
 static void add_kallsyms(struct gatherer *gatherer, const struct object *object)

@@ -12,7 +12,8 @@ struct kallsyms_file {
 
 void kernel_names_deinit(struct kernel_names *names)
 {
-	prefetch_finish(names->prefetch, NULL);
+	prefetch_cancel(names->prefetch);
+	kallsyms_deinit(&names->uncached);
 	vector_for_each(file, &names->files) {
 		kallsyms_deinit(&(*file)->kallsyms);
 		error_free((*file)->error);
@@ -56,10 +57,12 @@ static const struct kallsyms_file *read_file(struct kernel_names *names, const c
 	struct kallsyms_file *file = xnew(struct kallsyms_file);
 
 	vector_push(&names->files, file);
-	if (names->prefetch && !strcmp(path, RUNNING_KALLSYMS))
-		prefetch_finish(TAKE(names->prefetch), &file->kallsyms);
-	else
+	if (strcmp(path, RUNNING_KALLSYMS) != 0)
 		file->error = kallsyms_read(&file->kallsyms, path);
+	else if (names->prefetch)
+		file->error = prefetch_finish(TAKE(names->prefetch), &file->kallsyms);
+	else
+		file->error = kallsyms_read_running(&file->kallsyms, &names->finder->cache, NULL);
 	return file;
 }
 
@@ -68,8 +71,9 @@ static void match_kernel(struct kernel_names *names, const struct object *kernel
 {
 	struct notices *notices = &names->model->notices;
 	const char *prefix = kernel->identity.machine->host ? "--guest" : "--";
-	AUTO_FREE char *path = locate_kallsyms(names->paths, kernel);
+	AUTO_FREE char *path = locate_kallsyms(names->finder->paths, kernel);
 	const struct kallsyms_file *file = path ? read_file(names, path) : NULL;
+	const char *flaw = file ? kallsyms_flaw(&file->kallsyms) : NULL;
 	uint64_t anchor;
 
 	if (!file)
@@ -80,13 +84,12 @@ static void match_kernel(struct kernel_names *names, const struct object *kernel
 	else if (file->error)
 		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name, "%s",
 			      file->error->message);
-	else if (!file->kallsyms.table.symbols.count || file->kallsyms.hides_addresses)
-		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name,
-			      "%s shows no addresses; see kernel.kptr_restrict, or give a copy "
-			      "with %skallsyms",
-			      path, prefix);
+	else if (flaw)
+		notices_raise(notices, NOTICE_MISSING_BINARY, kernel->name, "%s %s", path, flaw);
 	else
 		match->kallsyms = &file->kallsyms;
+	match->path = strings_text(&names->file_paths,
+				   strings_find(&names->file_paths, bytes_of_string(path)));
 	/* Each boot puts the kernel somewhere else. */
 	if (match->kallsyms && kernel->identity.base &&
 	    kallsyms_address_of(match->kallsyms, object_kernel_anchor(kernel), &anchor))
@@ -122,6 +125,32 @@ static bool is_same_module(struct bytes tag, const struct object *module)
 	return true;
 }
 
+/* BPF programs and trampolines come and go, so a cached copy says nothing of them. */
+static bool find_in_kernel(struct kernel_names *names, const struct object *kernel,
+			   const struct kernel_match *match, uint64_t address,
+			   struct symbol *symbol)
+{
+	const struct kallsyms *kallsyms = match->kallsyms;
+	bool found = symtab_find(&kallsyms->table, address, symbol);
+
+	if (kallsyms->cached.mapping.size && !(found && kallsyms_is_lasting(symbol))) {
+		if (!names->uncached.text.size)
+			error_free(kallsyms_read(&names->uncached, RUNNING_KALLSYMS));
+		return symtab_find(&names->uncached.table, address, symbol);
+	}
+	if (!found && kallsyms->is_cut)
+		notices_raise(&names->model->notices, NOTICE_DAMAGED_BINARY, kernel->name,
+			      "%s is cut short, before _etext, so some functions have no name; "
+			      "copy all of " RUNNING_KALLSYMS,
+			      match->path);
+	else if (!found && strcmp(match->path, RUNNING_KALLSYMS) != 0)
+		notices_raise(&names->model->notices, NOTICE_MISSING_BINARY, kernel->name,
+			      "%s has no symbol near some addresses: it is cut, or of another "
+			      "kernel; copy all of " RUNNING_KALLSYMS " where it was recorded",
+			      match->path);
+	return found;
+}
+
 bool kernel_names_find(struct kernel_names *names, const struct object *object, uint64_t offset,
 		       struct symbol *symbol)
 {
@@ -131,7 +160,9 @@ bool kernel_names_find(struct kernel_names *names, const struct object *object, 
 		return false;
 
 	uint64_t base = object->identity.base + match->slide;
-	bool found = symtab_find(&match->kallsyms->table, base + offset, symbol);
+	bool found = object->identity.kind == OBJECT_MODULE ?
+			     symtab_find(&match->kallsyms->table, base + offset, symbol) :
+			     find_in_kernel(names, object, match, base + offset, symbol);
 	struct bytes tag = found ? kallsyms_module(symbol) : bytes_of("", 0);
 
 	/* Modules move on their own, so another boot's addresses say nothing of them. */

@@ -1,7 +1,6 @@
 /* Names from kallsyms for addresses in kernels and their modules. */
 #pragma once
 
-#include "lib/binary/search.h"
 #include "lib/model/model.h"
 #include "lib/symbol/prefetch.h"
 
@@ -11,14 +10,17 @@ struct kernel_match {
 		uint64_t machine, base;
 	} key;
 	const struct kallsyms *kallsyms; /* NULL if there is none */
+	const char *path;
 	uint64_t slide; /* from a recorded address to that of kallsyms */
 };
 
-/* Set `model` and `paths`, and zero the rest. */
+/* Set `model` and `finder`, and zero the rest. */
 struct kernel_names {
 	struct model *model;
-	const struct search_paths *paths;
+	struct finder *finder;
 	struct prefetch *prefetch; /* may be set, and is then taken over */
+
+	struct kallsyms uncached; /* the running kernel's, for the code that comes and goes */
 
 	struct strings file_paths;
 	VECTOR(struct kallsyms_file *) files; /* numbered as their paths are, less 1 */

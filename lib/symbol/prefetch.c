@@ -1,58 +1,49 @@
-/* Reads and parses /proc/kallsyms in a thread. */
+/* Reads the running kernel's symbols in a thread. */
 #include "lib/symbol/prefetch.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <unistd.h>
-
-#include "lib/base/file.h"
-#include "lib/binary/running.h"
-
 struct prefetch {
+	struct finder *finder;
 	pthread_t thread;
 	atomic_bool unwanted;
 	struct kallsyms kallsyms;
+	struct error *error;
 };
 
 static void *run(void *argument)
 {
 	struct prefetch *prefetch = argument;
-	struct buffer *text = &prefetch->kallsyms.text;
-	AUTO_CLOSE int fd = file_open_regular(RUNNING_KALLSYMS);
-	ssize_t size = -1;
 
-	while (!prefetch->unwanted && (size = read(fd, buffer_reserve(text, KIB(64)), KIB(64))) > 0)
-		text->size += (size_t)size;
-	if (!size)
-		kallsyms_parse(&prefetch->kallsyms);
+	prefetch->error = kallsyms_read_running(&prefetch->kallsyms, &prefetch->finder->cache,
+						&prefetch->unwanted);
+	pool_leave(&prefetch->finder->pool);
 	return NULL;
 }
 
-struct prefetch *prefetch_start(void)
+struct prefetch *prefetch_start(struct finder *finder)
 {
 	AUTO_FREE struct prefetch *prefetch = xnew(struct prefetch);
-	sigset_t all, before;
 
-	/* Signals are for the thread that waits for input. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	int failure = pthread_create(&prefetch->thread, NULL, run, prefetch);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return failure ? NULL : TAKE(prefetch);
+	prefetch->finder = finder;
+	return pool_start(&finder->pool, &prefetch->thread, run, prefetch) ? TAKE(prefetch) : NULL;
 }
 
-void prefetch_finish(struct prefetch *prefetch, struct kallsyms *result)
+struct error *prefetch_finish(struct prefetch *prefetch, struct kallsyms *result)
 {
+	pthread_join(prefetch->thread, NULL);
+
+	struct error *error = prefetch->error;
+
+	*result = prefetch->kallsyms;
+	free(prefetch);
+	return error;
+}
+
+void prefetch_cancel(struct prefetch *prefetch)
+{
+	CLEANUP(kallsyms_deinit) struct kallsyms unused = {};
+
 	if (!prefetch)
 		return;
-	prefetch->unwanted = !result;
-	pthread_join(prefetch->thread, NULL);
-	if (result)
-		*result = prefetch->kallsyms;
-	else
-		kallsyms_deinit(&prefetch->kallsyms);
-	free(prefetch);
+	prefetch->unwanted = true;
+	error_free(prefetch_finish(prefetch, &unused));
 }

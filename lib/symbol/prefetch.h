@@ -1,12 +1,16 @@
-/* Reads and parses /proc/kallsyms in a thread, since the kernel takes 50 ms to write it. */
+/* Reads the running kernel's symbols in a thread, before it is known whether they are needed. */
 #pragma once
 
+#include "lib/binary/finder.h"
 #include "lib/binary/kallsyms.h"
 
 struct prefetch;
 
-/* NULL if no thread can be had. */
-struct prefetch *prefetch_start(void);
+/* NULL if no thread is spare. */
+struct prefetch *prefetch_start(struct finder *finder);
 
-/* Waits for the result and frees the rest. With NULL for `result`, it stops the work instead. */
-void prefetch_finish(struct prefetch *prefetch, struct kallsyms *result);
+/* Waits for what kallsyms_read_running() gives, and frees the rest. */
+MUST_CHECK struct error *prefetch_finish(struct prefetch *prefetch, struct kallsyms *result);
+
+/* Stops the work instead. It may be NULL. */
+void prefetch_cancel(struct prefetch *prefetch);

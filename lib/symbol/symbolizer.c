@@ -1,6 +1,7 @@
 /* Gives locations their names, each once. */
 #include "lib/symbol/symbolizer.h"
 
+#include <inttypes.h>
 #include <linux/perf_event.h>
 
 #include "lib/symbol/demangle.h"
@@ -12,13 +13,18 @@ struct known_name {
 	string_id id;
 };
 
+struct binary_offset {
+	struct binary *binary;
+	uint64_t offset;
+};
+
 enum __attribute__((packed)) stack_state { STACK_NEW, STACK_NAMED, STACK_HAS_JIT };
 
 struct symbolizer {
 	struct model *model;
 	struct binaries *binaries;
 	enum name_level level;
-	bool looks_again;
+	bool looks_again, names_by_address;
 	struct kernel_names kernel;
 	struct jit_names jit;
 	MEMO(enum stack_state) stacks;
@@ -29,6 +35,7 @@ struct symbolizer {
 	TABLE(struct known_name) known;
 	uint32_t epoch;
 	VECTOR(stack_id) pending;
+	VECTOR(struct binary_offset) unready;
 	struct binary_names found;
 	struct buffer text;
 };
@@ -41,7 +48,7 @@ struct symbolizer *symbolizer_create(struct binaries *binaries, enum name_level 
 	symbolizer->binaries = binaries;
 	symbolizer->level = level;
 	symbolizer->kernel = (struct kernel_names){ .model = binaries->model,
-						    .paths = binaries->paths };
+						    .finder = &binaries->finder };
 	symbolizer->jit = (struct jit_names){ binaries->model, binaries->jit, level };
 	return symbolizer;
 }
@@ -54,6 +61,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	memo_deinit(&symbolizer->locations);
 	memo_deinit(&symbolizer->cured);
 	vector_deinit(&symbolizer->pending);
+	vector_deinit(&symbolizer->unready);
 	jit_names_deinit(&symbolizer->jit);
 	kernel_names_deinit(&symbolizer->kernel);
 	table_deinit(&symbolizer->known);
@@ -67,7 +75,7 @@ void symbolizer_prefetch(struct symbolizer *symbolizer)
 	const struct search_paths *paths = symbolizer->binaries->paths;
 
 	if (!paths->kallsyms && !paths->vmlinux)
-		symbolizer->kernel.prefetch = prefetch_start();
+		symbolizer->kernel.prefetch = prefetch_start(&symbolizer->binaries->finder);
 }
 
 void symbolizer_look_again(struct symbolizer *symbolizer)
@@ -75,10 +83,21 @@ void symbolizer_look_again(struct symbolizer *symbolizer)
 	symbolizer->looks_again = true;
 }
 
+void symbolizer_name_by_address(struct symbolizer *symbolizer)
+{
+	symbolizer->names_by_address = true;
+}
+
+void symbolizer_let_go(struct symbolizer *symbolizer)
+{
+	table_deinit(&symbolizer->known);
+	binaries_let_go(symbolizer->binaries);
+}
+
 void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event)
 {
 	if (event->id == 1 && (event->attr.flags & EVENT_EXCLUDE_KERNEL))
-		prefetch_finish(TAKE(symbolizer->kernel.prefetch), NULL);
+		prefetch_cancel(TAKE(symbolizer->kernel.prefetch));
 }
 
 static string_id intern_name(struct symbolizer *symbolizer, const char *name)
@@ -143,14 +162,44 @@ static scope_id intern_scopes(struct symbolizer *symbolizer, function_id functio
 	return id;
 }
 
+static function_id intern_by_address(struct symbolizer *symbolizer, const struct object *object,
+				     struct binary *binary, uint64_t offset)
+{
+	uint64_t vaddr = symbolizer->found.vaddr, start, end;
+
+	if (!symbolizer->found.has_vaddr || !binary_function_bounds(binary, vaddr, &start, &end))
+		return 0;
+
+	AUTO_FREE char *name = xasprintf("[%s+%#" PRIx64 "]", object_basename(object), start);
+
+	return model_intern_function(
+		symbolizer->model,
+		(struct function){ offset - (vaddr - start), end - start,
+				   model_intern_string(symbolizer->model, bytes_of_string(name)) });
+}
+
+/* A kernel's file is worth a download only for its lines, or if there is no kallsyms. */
+static struct binary *binary_for(struct symbolizer *symbolizer, const struct object *object)
+{
+	struct binaries *binaries = symbolizer->binaries;
+
+	if (symbolizer->level < NAMES_FULL && binaries->paths->debuginfod_urls &&
+	    object->identity.kind != OBJECT_FILE &&
+	    kernel_has_kallsyms(binaries->paths, kernel_of(object)))
+		return binaries_try(binaries, object);
+	return binaries_try_for_names(binaries, object);
+}
+
 static void name_in_binary(struct symbolizer *symbolizer, const struct object *object,
 			   uint64_t offset, struct names *names)
 {
-	struct binary *binary = binaries_get(symbolizer->binaries, object);
+	struct binary *binary = binary_for(symbolizer, object);
 	struct binary_names *found = &symbolizer->found;
 
 	if (binary_name(binary, offset, symbolizer->level == NAMES_FULL, found) == BINARY_FOUND)
 		names->function = intern_function(symbolizer, &found->symbol);
+	else if (symbolizer->names_by_address)
+		names->function = intern_by_address(symbolizer, object, binary, offset);
 	names->has_vaddr = found->has_vaddr;
 	names->vaddr = found->vaddr;
 	names->scope = intern_scopes(symbolizer, names->function);
@@ -175,7 +224,7 @@ static void name_in_kernel(struct symbolizer *symbolizer, const struct object *o
 	const struct object *kernel = kernel_of(object);
 
 	/* With a vmlinux, it is not the kernel that lacks names. */
-	if (uses_vmlinux && binaries_get(symbolizer->binaries, kernel)->file &&
+	if (uses_vmlinux && binary_for(symbolizer, kernel)->file &&
 	    !kernel_has_kallsyms(paths, kernel)) {
 		if (object != kernel)
 			notices_raise(&symbolizer->model->notices, NOTICE_MISSING_BINARY,
@@ -234,14 +283,16 @@ static void name_again(struct symbolizer *symbolizer, const struct object *objec
 	struct names names = { .level = (uint8_t)symbolizer->level };
 	bool lacks_lines = !old->scope && symbolizer->level == NAMES_FULL;
 	bool was_found = old->function || old->has_vaddr;
+	bool has_name = old->function &&
+			*model_text(model, model_function(model, old->function)->name) != '[';
 
-	if (old->function && !lacks_lines && !notices_are_held_for(&model->notices, object->name))
+	if (has_name && !lacks_lines && !notices_are_held_for(&model->notices, object->name))
 		return;
-	if (was_found && !binaries_try(symbolizer->binaries, object)->file)
+	if (was_found && !binary_for(symbolizer, object)->file)
 		return;
 	name_in_object(symbolizer, object, location->key.offset, &names);
-	if ((old->function && model_function(model, old->function)->start !=
-				      model_function(model, names.function)->start) ||
+	if ((has_name && model_function(model, old->function)->start !=
+				 model_function(model, names.function)->start) ||
 	    (old->function && !names.function) || (old->scope && !names.scope) ||
 	    (names.function == old->function && names.scope == old->scope &&
 	     names.has_vaddr == old->has_vaddr))
@@ -315,6 +366,36 @@ static bool symbolize_frame(struct symbolizer *symbolizer, frame_id id)
 	return object_may_be_jit(object);
 }
 
+static void prepare_job(void *unready, size_t index)
+{
+	const struct binary_offset *job = (struct binary_offset *)unready + index;
+
+	binary_prepare_lines(job->binary, job->offset);
+}
+
+/* Reads side by side the DWARF that the pending frames will need, which is otherwise the same. */
+static void prepare_lines(struct symbolizer *symbolizer)
+{
+	const struct model *model = symbolizer->model;
+
+	symbolizer->unready.count = 0;
+	vector_for_each(stack, &symbolizer->pending) {
+		location_id id = model_frame(model, model_stack(model, *stack)->frame)->location;
+		const struct location *location = model_location(model, id);
+		const struct object *object = model_object(model, location->key.object);
+
+		if (location->names.level || !object || object->identity.kind != OBJECT_FILE)
+			continue;
+
+		struct binary_offset job = { binary_for(symbolizer, object), location->key.offset };
+
+		if (!binary_has_lines_ready(job.binary, job.offset))
+			vector_push(&symbolizer->unready, job);
+	}
+	pool_run(&symbolizer->binaries->finder.pool, symbolizer->unready.count, prepare_job,
+		 symbolizer->unready.items);
+}
+
 static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
 {
 	const struct model *model = symbolizer->model;
@@ -325,6 +406,8 @@ static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
 
 	bool has_jit = *memo_at(&symbolizer->stacks, model->epoch, id) == STACK_HAS_JIT;
 
+	if (symbolizer->pending.count > 1 && symbolizer->level == NAMES_FULL)
+		prepare_lines(symbolizer);
 	while (symbolizer->pending.count) {
 		id = vector_pop(&symbolizer->pending);
 		has_jit |= symbolize_frame(symbolizer, model_stack(model, id)->frame);

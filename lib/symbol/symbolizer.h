@@ -22,6 +22,12 @@ void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *eve
  */
 void symbolizer_look_again(struct symbolizer *symbolizer);
 
+/* Has a function that only .eh_frame knows be named by its address, as "[postgres+0x1a2b0]". */
+void symbolizer_name_by_address(struct symbolizer *symbolizer);
+
+/* Between records, closes binaries that are idle. Nobody else may be holding any of them. */
+void symbolizer_let_go(struct symbolizer *symbolizer);
+
 /* Otherwise this does nothing if the location has been named at this level already. */
 void symbolize_location(struct symbolizer *symbolizer, location_id id);
 

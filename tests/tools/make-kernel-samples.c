@@ -4,6 +4,7 @@
  *
  *   map START SIZE BUILD-ID PATH     the kernel, as "[kernel.kallsyms]_text", or a module
  *   bpf START SIZE - NAME            a BPF program
+ *   program START SIZE OFFSET BUILD-ID PATH     code in user space
  *   sample ADDRESS
  *   guest ADDRESS                    a sample in a guest's kernel
  */
@@ -38,18 +39,30 @@ static void parse(struct model *model, struct bytes line, struct record *record)
 	uint64_t size = 0;
 
 	text_take_hex(&rest, &identity.base);
-	if (!text_take_hex(&rest, &size)) {
+	if (bytes_start_with(line, "sample") || bytes_start_with(line, "guest")) {
 		record->type = RECORD_SAMPLE;
 		record->misc = bytes_start_with(line, "guest") ? MODE_GUEST_KERNEL : MODE_KERNEL;
+		if (space_find(thread_space(record->thread), identity.base))
+			record->misc = MODE_USER;
 		record->sample.fields = BIT(SAMPLE_IP);
 		record->sample.ip = model_resolve(
 			model, model_space(model, record->machine, record->thread, record->misc),
 			(struct frame){ .address = identity.base, .mode = (uint8_t)record->misc });
 		return;
 	}
+
+	bool in_kernel = !bytes_start_with(line, "program");
+	uint64_t start = identity.base, offset = start;
+
+	text_take_hex(&rest, &size);
+	if (!in_kernel) {
+		text_take_hex(&rest, &offset);
+		identity.base = 0;
+		record->misc = MODE_USER;
+	}
 	identity.build_id = take_build_id(&rest);
 	identity.path = rest;
-	identity.kind = object_classify(rest, true, true);
+	identity.kind = object_classify(rest, in_kernel, true);
 	record->type = bytes_start_with(line, "bpf") ? RECORD_KSYMBOL : RECORD_MMAP;
 	if (record->type == RECORD_KSYMBOL)
 		record->ksymbol = (struct record_ksymbol){ identity.base, size,
@@ -57,8 +70,8 @@ static void parse(struct model *model, struct bytes line, struct record *record)
 	else
 		record->mmap =
 			(struct record_mmap){ record->thread, model_intern_object(model, &identity),
-					      identity.base,  size,
-					      identity.base,  PROT_EXEC };
+					      start,	      size,
+					      offset,	      PROT_EXEC };
 }
 
 int main(void)
