@@ -1,11 +1,19 @@
 /* trace-symbolize: addresses get function, file, line and inlined callers. */
 #include "cmd/symbolize/patience.h"
 #include "lib/symbol/symbolizer.h"
+#include "lib/symbol/variables.h"
 #include "lib/unwind/chain_check.h"
 
 static bool names_only, by_address;
 static uint64_t threads;
 static struct patience patience = { .limit = UINT64_MAX };
+static struct variable_namer variables;
+
+static struct error *option_variables(const char *argument, void *field)
+{
+	field_deinit(field);
+	return field_parse_loosely(field, bytes_of_string(argument ? argument : "addr"));
+}
 
 static const struct command command = {
 	.name = "trace-symbolize",
@@ -17,6 +25,8 @@ static const struct command command = {
 			{ "by-address", 0, NULL, option_flag, &by_address,
 			  "name a stripped function by its start: [prog+0x1a20]" },
 			{ "jobs", 'j', "N", option_count, &threads, "read DWARF on N threads" },
+			{ "variables", 0, "[FIELD]", option_variables, &variables.address,
+			  "name the variable at each sample's addr, or FIELD" },
 			{ "jit-wait", 0, "TIME", option_duration, &patience.limit,
 			  "in a live pipeline, wait at most TIME for JIT names" },
 			{},
@@ -39,6 +49,7 @@ int main(int argc, char **argv)
 	struct symbolizer *symbolizer = symbolizer_create(&binaries,
 							  names_only ? NAMES_SYMBOLS : NAMES_FULL);
 
+	variables.binaries = &binaries;
 	patience.stage = &stage;
 	jit_set_waiter(binaries.jit, patience_waiter(&patience));
 	if (by_address)
@@ -48,6 +59,8 @@ int main(int argc, char **argv)
 	while (stage_read(&stage, &record)) {
 		if (record.type == RECORD_SAMPLE) {
 			chain_check_see(&chains, &record.sample);
+			if (variables.address.kind)
+				variable_namer_apply(&variables, &record);
 			symbolize_sample(symbolizer, &record);
 		} else if (record.type == RECORD_EVENT) {
 			symbolizer_see_event(symbolizer, record.event);
@@ -60,6 +73,8 @@ int main(int argc, char **argv)
 		if (unlikely(binaries_are_many(&binaries)))
 			symbolizer_let_go(symbolizer);
 	}
+	stage_check(&stage, error_wrap(variable_namer_finish(&variables), "--variables"));
+	variable_namer_deinit(&variables);
 	jit_tell_unnamed(binaries.jit, stage.samples_read);
 	chain_check_tell(&chains);
 	chain_check_deinit(&chains);

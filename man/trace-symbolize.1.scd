@@ -54,6 +54,11 @@ names and lines that it lacked, and takes back their warnings. Stacks that
 *-j*, *--jobs* _N_
 	Read DWARF on at most _N_ threads. The default is one for each CPU.
 
+*--variables*[=_FIELD_]
+	Name the static variable, in .bss too, that each sample's data address lies
+	in. The field *variable* then has it: see *tracepipe-fields*(7). The address
+	is *addr*, from *trace-record -d*, or else _FIELD_, such as a probe's argument.
+
 *tracepipe*(7) has the options and exit statuses that all commands share,
 among them those below that say where files are.
 
