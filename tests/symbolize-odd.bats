@@ -11,7 +11,7 @@ need_x86_64() {
 	need_command llvm-objcopy
 	local style
 	for style in gnu sysv; do
-		build -shared -fPIC -Wl,--hash-style=$style -o whole
+		build -Dstatic= -shared -fPIC -Wl,--hash-style=$style -o whole
 		llvm-objcopy --strip-sections whole prog
 		SYMBOLS=whole sample_at leaf mid main
 		same 'leaf main mid' "$(leaves_of --strict)"
@@ -32,7 +32,7 @@ build_split() {
 	"$COMPILER" -O2 -g -ffunction-sections "$1" -o prog first.c "$NAMED"
 	sample_through leaf main
 	trace-symbolize --symfs . perf.data | trace-print -F ip,sym,srcline >expected
-	grep -q '^ *[0-9a-f]* inner' expected
+	grep -qw inner expected
 	"$COMPILER" -O2 -g -ffunction-sections "$@" -c first.c "$NAMED"
 	"$COMPILER" -o prog first.o named.o
 }
@@ -92,7 +92,7 @@ build_split() {
 		$how -O2 -g -ffunction-sections -Wl,--icf=all -o prog main.c
 		same "$(nm prog | sed -n 's/ T apple$//p')" "$(nm prog | sed -n 's/ T pear_long$//p')"
 		sample_at apple
-		trace-symbolize --symfs . perf.data | trace-print -F ip,sym,srcline | awk '{ print $($1 ~ /:/ ? 1 : 2) }' |
+		trace-symbolize --symfs . perf.data | trace-print -F ip,sym,srcline | awk 'NF { print $($1 ~ /:/ ? 1 : 2) }' |
 			xargs >actual
 		grep -Ex 'apple_inner (apple|both).c:2 apple (apple|both).c:3|pear_long_inner (pear_long.c:2|both.c:5) pear_long (pear_long.c:3|both.c:6)' actual ||
 			{ echo "$how: $(cat actual)" && false; }
@@ -167,7 +167,7 @@ build_split() {
 	strip -o prog whole
 	SYMBOLS=whole sample_through leaf mid
 	same '[prog]' "$(leaves_of)"
-	same "$(nm -n whole | sed -n 's/^0*\(.*\) T \(leaf\|mid\)$/[prog+0x\1]/p' | xargs)" "$(leaves_of --by-address)"
+	same "$(nm -n whole | sed -n 's/^0*\(.*\) [Tt] \(leaf\|mid\)$/[prog+0x\1]/p' | xargs)" "$(leaves_of --by-address)"
 	trace-symbolize --by-address --symfs . -o named.trace perf.data
 	put whole "debug/$(id_path prog).debug"
 	trace-symbolize --symfs . --debug-dir debug named.trace | trace-fold >folded
@@ -190,7 +190,7 @@ build_split() {
 @test "scopes carry the first line, the mangled name and the discriminator that llvm-symbolizer gives" {
 	need_command clang++ llvm-symbolizer
 	clang++ -w -O2 -g -fdebug-info-for-profiling -o prog -xc++ "$NAMED"
-	sample_through _Z4leafm
+	sample_through "$(nm prog | grep -o '_Z.*leaf.*')"
 	awk '$1 == "sample" { print "0x" $3 }' samples | llvm-symbolizer --verbose --no-demangle -e prog | awk '
 		/^[^ ]/ || !NF { if (name) print name, first, line, mark + 0; name = $1; mark = 0 }
 		/start line:/ { first = $4 } / Line:/ { line = $2 } /Discriminator:/ { mark = $2 }' >expected

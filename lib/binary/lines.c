@@ -158,7 +158,7 @@ struct line_state {
 
 static const struct line_state initial_state = { .row = { .file = 1, .line = 1 } };
 
-/* Of several rows for one address, the last is the one that covers any code. */
+/* Of several rows for one address, the last covers the code. The very first tells the function. */
 static void add_row(struct line_table *table, struct line_state *state)
 {
 	struct line_row row = state->row;
@@ -168,7 +168,7 @@ static void add_row(struct line_table *table, struct line_state *state)
 	if (table->rows.count == first)
 		state->start = state->address;
 	row.offset = (uint32_t)(state->address - state->start);
-	if (table->rows.count > first && vector_last(&table->rows).offset == row.offset)
+	if (table->rows.count > first + 1 && vector_last(&table->rows).offset == row.offset)
 		table->rows.count--;
 
 	const struct line_row *last = table->rows.count > first ? &vector_last(&table->rows) : NULL;

@@ -1,124 +1,104 @@
-/* Reads parts of a zlib stream. */
+/* Reads parts of a zlib stream, whose header and checksum RFC 1950 describes. */
 #include "lib/binary/seekable.h"
 
-#define POINTS_MAX 512
+#include <zlib.h>
+
+#include "lib/base/cursor.h"
+
+#define HEADER_BITS 16
+#define POINTS_MAX 256
 #define SPACING_MIN KIB(256)
-#define STEP MIB(1)
-
-/* The bits of data_type that Z_BLOCK sets. */
-#define UNUSED_BITS 7
-#define IN_LAST_BLOCK 64
-#define AT_END_OF_BLOCK 128
-
-static void start(struct inflater *inflater, struct bytes packed, size_t at, int window_bits)
-{
-	*inflater = (struct inflater){ .stream.next_in = (Bytef *)packed.data + at,
-				       .packed = packed };
-	if (inflateInit2(&inflater->stream, window_bits) != Z_OK)
-		memory_exhausted();
-}
 
 void inflater_init(struct inflater *inflater, struct bytes packed, uint64_t size,
 		   struct restart_points *noted)
 {
-	start(inflater, packed, 0, MAX_WBITS);
-	inflater->noted = noted;
-	inflater->spacing = max(size / POINTS_MAX, SPACING_MIN);
-	vector_reserve(noted, size / inflater->spacing + 1);
+	*inflater = (struct inflater){ packed, size, HEADER_BITS, .noted = noted, .checksum = 1 };
+	vector_reserve(noted, POINTS_MAX + 1);
+}
+
+void inflater_init_at(struct inflater *inflater, struct bytes packed, uint64_t size,
+		      const struct restart_points *points, uint64_t offset)
+{
+	size_t before = vector_count_up_to(points, .offset, offset);
+
+	*inflater = (struct inflater){ packed, size, HEADER_BITS };
+	if (!before)
+		return;
+
+	const struct restart_point *point = &points->items[before - 1];
+
+	inflater->bit = point->bit;
+	inflater->end = point->offset;
+	buffer_put(&inflater->given, point->window, sizeof(point->window));
 }
 
 void inflater_deinit(struct inflater *inflater)
 {
-	inflateEnd(&inflater->stream);
-}
-
-static size_t consumed(const struct inflater *inflater)
-{
-	return (size_t)(inflater->stream.next_in - inflater->packed.data);
+	buffer_deinit(&inflater->given);
 }
 
 static void note_point(struct inflater *inflater)
 {
 	struct restart_points *noted = inflater->noted;
-	int state = inflater->stream.data_type;
+	uint64_t last = noted->count ? vector_last(noted).offset : 0;
 
-	if ((state & (AT_END_OF_BLOCK | IN_LAST_BLOCK)) != AT_END_OF_BLOCK ||
-	    noted->count == noted->capacity ||
-	    (noted->count && inflater->offset - vector_last(noted).offset < inflater->spacing))
+	if (inflater->state != DEFLATE_MORE ||
+	    inflater->end - last < max(inflater->size / POINTS_MAX, SPACING_MIN))
 		return;
+	vector_reserve(noted, noted->count + 1);
 
-	struct restart_point *point = memset(&noted->items[noted->count++], 0, sizeof(*point));
+	struct restart_point *point = &noted->items[noted->count++];
 
-	/* The first is at offset 0, and each other has a whole window before it. */
-	point->offset = inflater->offset;
-	point->bit = 8 * (uint64_t)consumed(inflater) - (state & UNUSED_BITS);
-	inflateGetDictionary(&inflater->stream, point->window, NULL);
+	point->offset = inflater->end;
+	point->bit = inflater->bit;
+	memcpy(point->window, inflater->given.data + inflater->given.size - sizeof(point->window),
+	       sizeof(point->window));
 }
 
-static int step(struct inflater *inflater, uint8_t *out, size_t size)
+/* What is before `wanted` goes first, all but the window, if that frees more than it moves. */
+static void add_block(struct inflater *inflater, uint64_t wanted)
 {
-	z_stream *stream = &inflater->stream;
+	struct buffer *given = &inflater->given;
+	uint64_t kept = max(inflater->end - min(wanted, inflater->end), DEFLATE_WINDOW_SIZE);
 
-	stream->avail_in = (uInt)min(inflater->packed.size - consumed(inflater), UINT32_MAX);
-	stream->next_out = out;
-	stream->avail_out = (uInt)size;
-
-	int result = inflate(stream, inflater->noted ? Z_BLOCK : Z_NO_FLUSH);
-
-	inflater->offset += size - stream->avail_out;
-	if (inflater->noted)
-		note_point(inflater);
-	return result;
-}
-
-bool inflater_read(struct inflater *inflater, uint64_t size, struct buffer *out)
-{
-	uint64_t end = inflater->offset + size;
-
-	/* In steps, so that a damaged size costs no more memory than the stream gives. */
-	for (int result = Z_OK; inflater->offset != end && result == Z_OK;) {
-		uint64_t before = inflater->offset;
-		size_t wanted = min(end - before, STEP);
-
-		result = step(inflater, buffer_reserve(out, wanted), wanted);
-		out->size += inflater->offset - before;
+	if (given->size > 2 * kept) {
+		memmove(given->data, given->data + given->size - kept, kept);
+		given->size = kept;
 	}
-	return inflater->offset == end;
+
+	size_t before = given->size;
+
+	inflater->state = deflate_decode_block(inflater->packed, &inflater->bit,
+					       inflater->size - inflater->end, given);
+	if (inflater->state == DEFLATE_DAMAGED)
+		given->size = before;
+	inflater->end += given->size - before;
+	if (!inflater->noted || given->size == before)
+		return;
+	inflater->checksum =
+		(uint32_t)adler32_z(inflater->checksum, given->data + before, given->size - before);
+	note_point(inflater);
 }
 
-bool inflater_is_at_end(struct inflater *inflater)
+struct bytes inflater_read(struct inflater *inflater, uint64_t offset, uint64_t size)
 {
-	uint64_t end = inflater->offset;
-	uint8_t spare;
-	int result;
+	while (inflater->state == DEFLATE_MORE &&
+	       (inflater->end < offset || inflater->end - offset < size))
+		add_block(inflater, offset);
+	if (inflater->end <= offset)
+		return bytes_of("", 0);
 
-	do
-		result = step(inflater, &spare, 1);
-	while (result == Z_OK && inflater->offset == end);
-	return result == Z_STREAM_END && inflater->offset == end;
+	uint64_t left = inflater->end - offset;
+
+	return bytes_of(inflater->given.data + inflater->given.size - left, min(left, size));
 }
 
-struct bytes inflate_at(struct bytes packed, const struct restart_points *points, uint64_t offset,
-			uint64_t size, struct buffer *out)
+bool inflater_finish(struct inflater *inflater)
 {
-	size_t before = vector_count_up_to(points, .offset, offset);
-	const struct restart_point *point = before ? &points->items[before - 1] : NULL;
-	struct inflater inflater;
+	struct cursor trailer = cursor_over(inflater->packed, 0, true);
 
-	out->size = 0;
-	if (!point || point->bit / 8 >= packed.size)
-		return bytes_of(packed.data, 0);
-
-	size_t at = point->bit / 8;
-	int used = (int)(point->bit % 8);
-
-	start(&inflater, packed, at + 1, -MAX_WBITS);
-	inflatePrime(&inflater.stream, 8 - used, packed.data[at] >> used);
-	inflateSetDictionary(&inflater.stream, point->window, sizeof(point->window));
-	inflater_read(&inflater, offset - point->offset, out);
-	out->size = 0;
-	if (!inflater_read(&inflater, size, out))
-		out->size = 0;
-	inflater_deinit(&inflater);
-	return bytes_of(packed.data + at, consumed(&inflater) - at);
+	inflater_read(inflater, inflater->size, 1);
+	cursor_skip(&trailer, (inflater->bit + 7) / 8);
+	return inflater->state == DEFLATE_LAST && inflater->end == inflater->size &&
+	       cursor_u32(&trailer) == inflater->checksum;
 }

@@ -4,16 +4,12 @@
  */
 #pragma once
 
-#include <zlib.h>
-
-#include "lib/base/buffer.h"
-
-#define ZLIB_WINDOW_SIZE KIB(32)
+#include "lib/binary/deflate.h"
 
 struct restart_point {
 	uint64_t offset; /* in what the stream gives */
 	uint64_t bit; /* in the stream */
-	uint8_t window[ZLIB_WINDOW_SIZE]; /* what it gave before that */
+	uint8_t window[DEFLATE_WINDOW_SIZE]; /* what it gave before that */
 };
 
 /* Zeroed, it is empty. */
@@ -23,24 +19,33 @@ struct restart_points {
 };
 
 struct inflater {
-	z_stream stream;
 	struct bytes packed;
-	uint64_t offset;
-	struct restart_points *noted; /* or NULL */
-	uint64_t spacing;
+	uint64_t size; /* of all that it should give */
+	uint64_t bit; /* of the next block */
+	enum deflate_result state;
+	struct buffer given; /* the latest */
+	uint64_t end; /* the offset at which that ends */
+
+	/* Only in the first pass. */
+	struct restart_points *noted;
+	uint32_t checksum;
 };
 
-/* For the first pass, which adds to `noted`. `size` is that of all that the stream gives. */
+/* For the first pass, which adds to `noted`. */
 void inflater_init(struct inflater *inflater, struct bytes packed, uint64_t size,
 		   struct restart_points *noted);
+
+/* For a later one, from the last point that is not after `offset`. */
+void inflater_init_at(struct inflater *inflater, struct bytes packed, uint64_t size,
+		      const struct restart_points *points, uint64_t offset);
+
 void inflater_deinit(struct inflater *inflater);
 
-/* Appends the next bytes. False if the stream is damaged or has fewer. */
-bool inflater_read(struct inflater *inflater, uint64_t size, struct buffer *out);
+/*
+ * The bytes at an offset, which is not before that of the last call, and until the next. They are
+ * fewer if the stream is damaged or ends.
+ */
+struct bytes inflater_read(struct inflater *inflater, uint64_t offset, uint64_t size);
 
-/* Whether the stream ends here, and its checksum is right. */
-bool inflater_is_at_end(struct inflater *inflater);
-
-/* Replaces `out` with the bytes at an offset. Gives the part of the stream that it has read. */
-struct bytes inflate_at(struct bytes packed, const struct restart_points *points, uint64_t offset,
-			uint64_t size, struct buffer *out);
+/* At the end of the first pass: whether the stream had the right size and checksum. */
+bool inflater_finish(struct inflater *inflater);

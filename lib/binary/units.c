@@ -5,13 +5,12 @@
 #define KEPT_SIZE_MAX MIB(48)
 
 #define RELEASE_INTERVAL MIB(4)
-#define SHORT_LENGTH_SIZE 4
-#define LONG_LENGTH_SIZE 12
+#define LENGTH_SIZE_MAX 12
 
 void loaded_unit_deinit(struct loaded_unit *loaded)
 {
 	unit_deinit(&loaded->unit);
-	buffer_deinit(&loaded->storage);
+	inflater_deinit(&loaded->inflater);
 	vector_deinit(&loaded->containers);
 }
 
@@ -71,19 +70,13 @@ static struct bytes view_unit(struct units *units, uint64_t offset)
 					       units->sections.big_endian));
 }
 
-static struct bytes inflate_unit(struct units *units, struct inflater *inflater, struct buffer *out)
+static struct bytes inflate_unit(struct units *units, struct inflater *inflater, uint64_t offset)
 {
-	bool big_endian = units->sections.big_endian;
+	uint64_t size = unit_size(inflater_read(inflater, offset, LENGTH_SIZE_MAX),
+				  units->sections.big_endian);
+	struct bytes bytes = inflater_read(inflater, offset, size);
 
-	out->size = 0;
-	if (inflater_read(inflater, SHORT_LENGTH_SIZE, out) &&
-	    !unit_size(buffer_view(out), big_endian))
-		inflater_read(inflater, LONG_LENGTH_SIZE - SHORT_LENGTH_SIZE, out);
-
-	uint64_t size = unit_size(buffer_view(out), big_endian);
-
-	return bytes_of(out->data,
-			size && inflater_read(inflater, size - out->size, out) ? size : 0);
+	return bytes_of(bytes.data, bytes.size == size ? size : 0);
 }
 
 static bool add_code(struct units *units, struct bytes bytes, uint64_t offset, struct ranges *code)
@@ -102,13 +95,12 @@ bool units_scan(struct units *units, struct ranges *code)
 	struct section *info = units->sections.of[SECTION_INFO];
 	bool streams = units_are_streamed(units), is_sound = true;
 	CLEANUP(inflater_deinit) struct inflater inflater = {};
-	AUTO_BUFFER struct buffer storage = {};
 	uint64_t offset = 0, released = 0;
 
 	if (streams)
 		inflater_init(&inflater, info->stored, info->size, &units->points);
 	while (offset < info->size) {
-		struct bytes bytes = streams ? inflate_unit(units, &inflater, &storage) :
+		struct bytes bytes = streams ? inflate_unit(units, &inflater, offset) :
 					       view_unit(units, offset);
 
 		if (!bytes.size)
@@ -122,7 +114,7 @@ bool units_scan(struct units *units, struct ranges *code)
 		}
 	}
 	vector_push(&units->starts, offset);
-	if (streams && !inflater_is_at_end(&inflater)) {
+	if (streams && !inflater_finish(&inflater)) {
 		/* There is no telling where the damage is. */
 		units->starts.count = 1;
 		if (code)
@@ -138,11 +130,16 @@ bool units_load(struct units *units, size_t number, struct loaded_unit *loaded)
 	uint64_t offset = units->starts.items[number];
 
 	*loaded = (struct loaded_unit){ .unit = { &units->sections, .offset = offset } };
-	if (units->points.count) {
-		section_release(info, inflate_at(info->stored, &units->points, offset,
-						 units->starts.items[number + 1] - offset,
-						 &loaded->storage));
-		loaded->unit.bytes = buffer_view(&loaded->storage);
+	if (units_are_streamed(units)) {
+		struct inflater *inflater = &loaded->inflater;
+
+		inflater_init_at(inflater, info->stored, info->size, &units->points, offset);
+
+		uint64_t first = inflater->bit / 8;
+
+		loaded->unit.bytes = inflate_unit(units, inflater, offset);
+		section_release(info, bytes_of(info->stored.data + first,
+					       min(inflater->bit / 8, info->stored.size) - first));
 	} else {
 		loaded->unit.bytes = view_unit(units, offset);
 	}

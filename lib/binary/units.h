@@ -14,7 +14,7 @@ struct container {
 struct loaded_unit {
 	struct unit unit;
 	bool is_shared; /* it is in dwz's file */
-	struct buffer storage; /* its bytes, if they had to be inflated */
+	struct inflater inflater; /* has its bytes, if they had to be inflated */
 	bool has_containers;
 	VECTOR(struct container) containers;
 };

@@ -48,6 +48,11 @@ static void parse(struct model *model, struct bytes line, struct record *record)
 		record->sample.ip = model_resolve(
 			model, model_space(model, record->machine, record->thread, record->misc),
 			(struct frame){ .address = identity.base, .mode = (uint8_t)record->misc });
+		if (record->misc == MODE_USER) {
+			record->sample.fields |= BIT(SAMPLE_STACK);
+			record->sample.stack = model_intern_stack(model, 0, record->sample.ip);
+			record->sample.stack_end = STACK_END_ROOT;
+		}
 		return;
 	}
 
