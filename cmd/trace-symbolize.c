@@ -1,10 +1,11 @@
 /* trace-symbolize: addresses get function, file, line and inlined callers. */
+#include "cmd/symbolize/guest_code.h"
 #include "cmd/symbolize/patience.h"
 #include "lib/symbol/symbolizer.h"
 #include "lib/symbol/variables.h"
 #include "lib/unwind/chain_check.h"
 
-static bool names_only, by_address;
+static bool names_only, by_address, guest_code;
 static uint64_t threads;
 static struct patience patience = { .limit = UINT64_MAX };
 static struct variable_namer variables;
@@ -27,6 +28,8 @@ static const struct command command = {
 			{ "jobs", 'j', "N", option_count, &threads, "read DWARF on N threads" },
 			{ "variables", 0, "[FIELD]", option_variables, &variables.address,
 			  "name the variable at each sample's addr, or FIELD" },
+			{ "guest-code", 0, NULL, option_flag, &guest_code,
+			  "find a guest's code in its hypervisor process" },
 			{ "jit-wait", 0, "TIME", option_duration, &patience.limit,
 			  "in a live pipeline, wait at most TIME for JIT names" },
 			{},
@@ -58,6 +61,8 @@ int main(int argc, char **argv)
 	symbolizer_look_again(symbolizer);
 	while (stage_read(&stage, &record)) {
 		if (record.type == RECORD_SAMPLE) {
+			if (guest_code)
+				guest_code_place(&stage.model, &record);
 			chain_check_see(&chains, &record.sample);
 			if (variables.address.kind)
 				variable_namer_apply(&variables, &record);

@@ -41,6 +41,10 @@ names and lines that it lacked, and takes back their warnings. Stacks that
 	In a live pipeline, let the output fall behind by at most _TIME_ while
 	waiting for the names of JIT code. By default there is no limit.
 
+*--guest-code*
+	A guest's code is mapped in its hypervisor process at the same addresses,
+	as in KVM's self-tests. Name it from there.
+
 *--names-only*
 	Read symbol tables and no DWARF: functions only. A later pass without it
 	adds the rest.
@@ -220,8 +224,8 @@ memory; _.debug\_str_ is the largest. *--names-only* takes none of that. Once
 512 more binaries have been opened, those that have been idle are closed.
 
 A kallsyms that is given by an option, and a perf map, are taken on trust. A
-kallsyms may have 256 MiB. A host's samples of a guest's user space have no names,
-since the recording has no mappings for them.
+kallsyms may have 256 MiB. A host's samples of a guest's user space have no names
+without *--guest-code*, since the recording has no mappings for them.
 
 # EXAMPLES
 

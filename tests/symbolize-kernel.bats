@@ -211,3 +211,13 @@ sample_module() {
 	name --buildid-dir pack
 	same 'leaf;inner main mid' "$(leaves)"
 }
+
+@test "--guest-code names a guest's samples from its hypervisor's program, as perf does" {
+	need_shared recordings/x86_64-kvm
+	local from=$SHARED/recordings/x86_64-kvm
+	ln -s "$from" out
+	trace-symbolize -q --guest-code --symfs . "$from/guest-code.data" | trace-print -q -F misc,ip,sym,symoff |
+		awk '$1 == "g" { print $2, $3 }' >ours
+	awk '$3 == "KGg" { print $7, $8 }' "$from/guest-code.script.txt" | diff - ours
+	same 332 "$(grep -c guest_user_spin ours)"
+}
