@@ -196,7 +196,10 @@ static bool read_codes(struct bit_reader *in, struct code *lengths, struct code 
 					   11 + take_bits(in, 7);
 		if (!symbol.code_bits || run > total - at || (symbol.value == 16 && !at))
 			return false;
-		memset(bits + at, symbol.value < 16 ? symbol.value : symbol.value == 16 ? bits[at - 1] : 0,
+		memset(bits + at,
+		       symbol.value < 16  ? symbol.value :
+		       symbol.value == 16 ? bits[at - 1] :
+					    0,
 		       run);
 	}
 	return build_code(lengths, bits, length_count, length_meaning) &&
@@ -298,7 +301,8 @@ enum deflate_result deflate_decode_block(struct bytes packed, uint64_t *position
 		do {
 			buffer_reserve(out, 2 * ROOM_FOR_A_TURN);
 			mark = decode_symbols(&in, &lengths, &distances, out);
-		} while (!mark && out->size - before <= limit && position_of(&in) <= 8 * packed.size);
+		} while (!mark && out->size - before <= limit &&
+			 position_of(&in) <= 8 * packed.size);
 	}
 	*position = position_of(&in);
 	if (mark != MARK_END || out->size - before > limit || *position > 8 * packed.size)

@@ -75,8 +75,8 @@ static void add_block(struct inflater *inflater, uint64_t wanted)
 	inflater->end += given->size - before;
 	if (!inflater->noted || given->size == before)
 		return;
-	inflater->checksum =
-		(uint32_t)adler32_z(inflater->checksum, given->data + before, given->size - before);
+	inflater->checksum = (uint32_t)adler32_z(inflater->checksum, given->data + before,
+						 given->size - before);
 	note_point(inflater);
 }
 

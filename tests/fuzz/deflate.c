@@ -1,6 +1,6 @@
 /*
- * Our DEFLATE decoder against zlib. The input is first a stream, which we must read if zlib does, and
- * then data, which must come back from zlib's compression at any offset.
+ * Our DEFLATE decoder against zlib. The input is first a stream, which we must read if zlib does,
+ * and then data, which must come back from zlib's compression at any offset.
  */
 #include <assert.h>
 #include <zlib.h>
@@ -23,7 +23,8 @@ static void check(struct bytes packed, struct bytes expected, bool is_sound)
 	assert((inflater_finish(&inflater) && is_same) || !is_sound);
 	inflater_deinit(&inflater);
 	inflater_init_at(&inflater, packed, expected.size, &points, half);
-	is_same = bytes_equal(inflater_read(&inflater, half, half), bytes_of(expected.data + half, half));
+	is_same = bytes_equal(inflater_read(&inflater, half, half),
+			      bytes_of(expected.data + half, half));
 	assert(is_same || !is_sound);
 	inflater_deinit(&inflater);
 	vector_deinit(&points);
