@@ -324,7 +324,7 @@ stub_names() {
 	SYMBOLS=whole sample_at leaf mid main
 	kept() {
 		trace-filter --strict --addr-filter 'filter mid @ /prog' "$@" perf.data |
-			trace-symbolize "$@" | trace-print -F sym | xargs
+			trace-symbolize "$@" | trace-fold | sed 's/.*;//; s/ .*//' | xargs
 	}
 	same mid "$(kept --symfs .)"
 	trace-info -q --symfs . --pack pack perf.data

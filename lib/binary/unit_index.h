@@ -31,8 +31,7 @@ struct unit_index {
 	VECTOR(struct body) bodies; /* and one more, to end the last one's ranges */
 	struct ranges body_ranges;
 	VECTOR(struct routine) routines;
-	VECTOR(uint32_t)
-		bodiless; /* routines that were defined here, and have no code of their own */
+	VECTOR(uint32_t) bodiless; /* routines defined here that have no code of their own */
 	struct line_table lines;
 	VECTOR(uint32_t) paths; /* by the number of a file; offsets in `text` */
 	VECTOR(char) text;
