@@ -6,13 +6,14 @@
 #include "lib/base/text.h"
 #include "lib/query/store.h"
 
+#define HOUR (3600 * NSEC_PER_SEC)
 #define GROWTH_ROWS 10
 
 static const char *const engine_names[ENGINE_COUNT + 1] = { "duckdb", "spark" };
 static const char *const question_names[ASK_COUNT + 1] = { "top", "trend", "growth", "stacks",
 							   "sql" };
 
-static struct question question = { .step = 3600 * NSEC_PER_SEC };
+static struct question question = { .step = HOUR };
 static struct option_choice engine = { engine_names };
 static struct string_list conditions;
 static enum sheet_format format;
@@ -47,11 +48,16 @@ static struct error *option_selection(const char *argument, void *target)
 		TRY(parse_end(bytes_of(argument, (size_t)(dots - argument)),
 			      &selection->period.since));
 		TRY(parse_end(bytes_of_string(dots + 2), &selection->period.until));
+	} else if (strlen(argument) == strlen("2024-05-01") && strchr(argument, '-')) {
+		selection->kind = SELECT_PERIOD;
+		TRY(option_date(argument, &selection->period.since));
+		selection->period.until = selection->period.since + 24 * HOUR;
 	} else if (strlen(argument) >= 4 && !argument[strspn(argument, "0123456789abcdefABCDEF")]) {
 		selection->kind = SELECT_BUILD;
 	} else {
-		return error_new("'%s' is not a period FROM..TO, a build ID or a label KEY=VALUE",
-				 argument);
+		return error_new(
+			"'%s' is not a day, a period FROM..TO, a build ID or a label KEY=VALUE",
+			argument);
 	}
 	return NULL;
 }
@@ -78,7 +84,7 @@ static const struct command command = {
 			{ "step", 0, "DURATION", option_duration, &question.step,
 			  "trend, growth: the unit of time (1h)" },
 			{ "base", 0, "WHAT", option_selection, &question.base,
-			  "growth: a period FROM..TO, a build ID or a label KEY=VALUE" },
+			  "growth: a day, a period FROM..TO, a build ID or a label KEY=VALUE" },
 			{ "new", 0, "WHAT", option_selection, &question.new,
 			  "growth: the other side; without both, the halves of the time" },
 			{ "engine", 0, "NAME", option_choose, &engine,
@@ -117,21 +123,27 @@ static struct error *check_options(void)
 	return NULL;
 }
 
-static struct error *settle_question(const struct string_list *operands)
+static void die_if(struct error *error)
+{
+	if (error)
+		die(error);
+}
+
+static void settle_question(const struct string_list *operands)
 {
 	struct option_choice kind = { question_names };
 
 	if (operands->count < 2)
-		return error_new("give a STORE and a question, such as top; see --help");
-	TRY(option_choose(operands->items[1], &kind));
+		die(error_new("give a STORE and a question, such as top; see --help"));
+	die_if(option_choose(operands->items[1], &kind));
 
 	size_t count = kind.index == ASK_TREND || kind.index == ASK_SQL ? 3 : 2;
 
 	if (operands->count != count)
-		return error_new("%s takes %s", operands->items[1],
-				 kind.index == ASK_TREND ? "one function's name" :
-				 kind.index == ASK_SQL	 ? "one query, in quotes" :
-							   "no operand");
+		die(error_new("%s takes %s", operands->items[1],
+			      kind.index == ASK_TREND ? "one function's name" :
+			      kind.index == ASK_SQL   ? "one query, in quotes" :
+							"no operand"));
 	question.kind = kind.index;
 	question.engine = engine.index;
 	question.store = operands->items[0];
@@ -140,18 +152,26 @@ static struct error *settle_question(const struct string_list *operands)
 	question.condition_count = conditions.count;
 	if (question.kind == ASK_GROWTH && !question.rows)
 		question.rows = GROWTH_ROWS;
-	return check_options();
+	die_if(check_options());
+}
+
+static void explain_blank(struct notices *notices)
+{
+	const char *cause = question.kind == ASK_GROWTH ?
+				    "nothing grew by more than noise, or a side has no samples" :
+			    question.kind == ASK_TREND ?
+				    "no samples match, or none is in that function; --children "
+				    "counts its callees, and finds inlined functions" :
+				    "no samples match";
+
+	notices_raise(notices, NOTICE_WARNING, "", "%s", cause);
+	if (question.event && question.kind != ASK_GROWTH)
+		notices_raise(notices, NOTICE_WARNING, "--event",
+			      "takes a whole name, as top --by event shows it");
 }
 
 static struct error *ask(struct stage *stage, const char *setup, const char *query)
 {
-	static const char *const blanks[ASK_COUNT] = {
-		[ASK_TOP] = "no samples match",
-		[ASK_TREND] = "no samples match, or none is in that function; --children counts "
-			      "its callees, and finds inlined functions",
-		[ASK_GROWTH] = "nothing grew by more than noise, or a side has no samples",
-		[ASK_STACKS] = "no samples match",
-	};
 	const char *store = question.store;
 	struct engine_job job = { question.engine, master,
 				  store_is_url(store) &&
@@ -163,9 +183,8 @@ static struct error *ask(struct stage *stage, const char *setup, const char *que
 	TRY(survey_store(&question, &stage->model.notices));
 	TRY(engine_run(&job, &answer));
 	TRY(print_answer(stage_text(stage), &question, buffer_view(&answer), format, &is_blank));
-	if (is_blank && blanks[question.kind])
-		notices_raise(&stage->model.notices, NOTICE_WARNING, "", "%s",
-			      blanks[question.kind]);
+	if (is_blank && question.kind != ASK_SQL)
+		explain_blank(&stage->model.notices);
 	return NULL;
 }
 
@@ -175,8 +194,7 @@ int main(int argc, char **argv)
 	AUTO_BUFFER struct buffer setup = {}, query = {};
 
 	stage_parse(&stage, &command, argc, argv);
-	if (!stage_check(&stage, settle_question(&stage.line.operands)))
-		die(stage.error);
+	settle_question(&stage.line.operands);
 	stage.line.operands.count = 1; /* only the store is an input */
 	stage_open(&stage, command.output);
 	question_put_sql(&question, &setup, &query);

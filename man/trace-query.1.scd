@@ -70,7 +70,7 @@ from which on those builds stay above that half. It may lie in the base.
 	Only the rows that meet a condition. It may be repeated.
 
 *--event* _NAME_
-	Only this event. _cs_ stands for _cs/period=1/_ and _cs:u_ too.
+	Only the event of exactly this name, such as _cpu-clock:u_.
 
 *--by* _KEY_,...
 	Split the rows by up to eight of _host_, _comm_, _pid_, _event_, _dso_,
@@ -89,8 +89,8 @@ from which on those builds stay above that half. It may lie in the base.
 	The unit of time in *trend* and *growth*; _1h_ by default.
 
 *--base* _WHAT_, *--new* _WHAT_
-	The sides of *growth*: two periods _FROM_.._TO_, whose ends may be left out; two
-	build IDs, of a program or a library, of which four digits are enough; or two
+	The sides of *growth*: two periods, each a day or _FROM_.._TO_ with either end
+	optional; two build IDs, of a program or a library, of which four digits are enough; or two
 	labels _KEY_=_VALUE_. With one period, the other side is the rest. With neither,
 	they are the two halves of the time that is asked about.
 

@@ -96,7 +96,7 @@ trace-fleet -s store work web{1..40}:/var/tmp/perf.data
 
 A file appears only when it is whole and on the disk. Its name is the start of its
 SHA-256, so a recording that is added again counts once, provided that it has the
-same names and labels as before.
+same names and labels as before. Its permissions follow from the *umask*.
 
 # SEE ALSO
 

@@ -38,7 +38,7 @@ setup() {
 	same 4000 "$(trace-query "$ODD" trend --children --json "$ODD_NAME" | jq .weight)"
 	same "$ODD_NAME" "$(trace-query "$ODD" top --children --by "labels.$ODD_NAME" --json | jq -r 'select(.weight == 4000).sym')"
 	run -0 trace-query "$ODD" top --event "') OR (''='"
-	same 'trace-query: warning: no samples match' "$output"
+	contains "$output" 'warning: --event: takes a whole name'
 }
 
 @test "--since and --until are exact, also in a file that lasts for days" {
@@ -53,15 +53,15 @@ setup() {
 }
 
 @test "trend shows the share of a group, which more hosts do not change" {
-	trace-query "$FLEET" trend parse_header --step 1d --by labels.zone --where "comm = 'web'" --json >trend
+	trace-query "$FLEET" trend parse_header --step 1d --by labels.zone --where "comm = 'web'" --json >rows
 	jq -se 'map(select(."labels.zone" == "a")) | length == 7 and .[0].hosts < .[6].hosts and
-		all(.percent > 1.5 and .percent < 2.5)' trend
-	jq -se 'last | ."labels.zone" == "b" and .time == "2025-03-09T00:00:00Z" and .percent > 4' trend
+		all(.percent > 1.5 and .percent < 2.5)' rows
+	jq -se 'last | ."labels.zone" == "b" and .time == "2025-03-09T00:00:00Z" and .percent > 4' rows
 }
 
 @test "growth names the function, the hour, the build and the hosts, between periods or builds" {
 	trace-query "$FLEET" growth --json | names_the_regression 10
-	trace-query "$FLEET" growth --json --base ..2025-03-05 --new 2025-03-09.. | names_the_regression 10
+	trace-query "$FLEET" growth --json --base ..2025-03-05 --new 2025-03-09 | names_the_regression 10
 	trace-query "$FLEET" growth --json --base 2222 --new 3333 | tee builds | names_the_regression 10
 	jq -e '(.base_percent - 2 | fabs) < 0.3 and (.new_percent - 8 | fabs) < 0.7' builds
 	trace-query "$FLEET" growth --json --base zone=a --new zone=b | jq -r .sym | lines_are parse_header
@@ -81,7 +81,7 @@ setup() {
 		trace-fleet --add store -
 	one_line 2 'choose one with --event NAME, or give --by event: cs/period=1/, faults' trace-query store top
 	one_line 2 'several events' trace-query store stacks
-	trace-query store stacks --event cs | lines_are 'app;f 1'
+	trace-query store stacks --event cs/period=1/ | lines_are 'app;f 1'
 	trace-query store top --by event --csv | sed 1d | lines_are 100.00,1,1,cs/period=1/,f 100.00,5,1,faults,f
 }
 

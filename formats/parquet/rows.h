@@ -26,15 +26,18 @@ enum dictionary {
 struct row_source {
 	string_id host, event;
 	string_id labels; /* in rows.label_sets */
+	uint32_t zero;
 };
 
 struct row_process {
 	int32_t pid;
 	string_id comm, exe_build_id;
+	uint32_t zero;
 };
 
 struct row_place {
 	string_id sym, dso, build_id;
+	uint32_t zero;
 };
 
 struct row {

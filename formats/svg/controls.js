@@ -124,6 +124,10 @@ timeline?.addEventListener("pointerdown", down => {
 	};
 });
 
-addEventListener("hashchange", followAddress);
+addEventListener("hashchange", () => {
+	const before = addressOfView();
+	followAddress();
+	lastKind = addressOfView() === before ? lastKind : undefined;
+});
 addEventListener("resize", drawBoxes);
 followAddress();

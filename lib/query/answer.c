@@ -107,7 +107,7 @@ void answer_put_text(struct buffer *out, struct bytes json)
 		}
 
 		size_t size = json.data[0] == '\\' && json.size > 1 ? 2 : 1;
-		const char *letter = size == 2 ? memchr(letters, json.data[1], strlen(letters)) :
+		const char *letter = size == 2 ? memchr(letters, json.data[1], sizeof(letters)) :
 						 NULL;
 
 		buffer_put_byte(out,

@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,8 +81,16 @@ const struct engine engines[ENGINE_COUNT] = {
 static void exec_duckdb(const struct engine_job *job, const char *sql)
 {
 	const char *folder = getenv("TMPDIR");
-	AUTO_FREE char *spill = xasprintf("%s/trace-query.%d", folder && *folder ? folder : "/tmp",
-					  getpid());
+	uint64_t secret;
+
+	/* DuckDB makes this folder only if memory runs out. Others must not guess it, or read it.
+	 */
+	if (getentropy(&secret, sizeof(secret)))
+		return;
+	umask(S_IRWXG | S_IRWXO);
+
+	AUTO_FREE char *spill = xasprintf("%s/trace-query.%" PRIx64,
+					  folder && *folder ? folder : "/tmp", secret);
 	AUTO_BUFFER struct buffer all = {};
 
 	buffer_printf(&all, "SET autoinstall_known_extensions = %s;\nSET temp_directory = ",
@@ -126,14 +136,19 @@ static _Noreturn void become_engine(const struct engine_job *job, int output, in
 	_exit(STATUS_NOT_FOUND);
 }
 
-/* DuckDB's is its first paragraph. Spark's is in a log, and starts with an [ERROR_CLASS]. */
+static bool is_backtrace(struct bytes line)
+{
+	return bytes_start_with(line, "at ") || bytes_start_with(line, "... ");
+}
+
+/* DuckDB's is its first paragraph. In Spark's log it has an SQLSTATE, or else it comes last. */
 static void find_complaint(enum engine_id engine, struct bytes errors, struct buffer *complaint)
 {
 	for (struct bytes line; text_next_line(&errors, &line);) {
 		line = text_trim(line);
 		if (engine == ENGINE_DUCKDB && !line.size && complaint->size)
 			return;
-		if (!line.size)
+		if (!line.size || (engine == ENGINE_SPARK && is_backtrace(line)))
 			continue;
 		if (engine == ENGINE_SPARK)
 			complaint->size = 0;

@@ -173,11 +173,8 @@ static void put_filter(const struct writer *to)
 			      "CAST(day AS STRING) = '" STORE_ANY_DAY "')",
 			      days.first, days.last);
 	if (question->event) {
-		/* As in the other commands, cs stands for cs/period=1/ too. */
-		buffer_put_string(to->sql, "\n  AND ");
+		buffer_put_string(to->sql, "\n  AND event = ");
 		put_name(to, bytes_of_string(question->event), NULL);
-		buffer_put_string(to->sql, " IN (event, split_part(event, '/', 1), "
-					   "split_part(event, ':', 1))");
 	}
 	for (size_t i = 0; i < question->condition_count; i++)
 		buffer_printf(to->sql, "\n  AND (%s\n  )", question->conditions[i]);

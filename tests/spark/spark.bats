@@ -20,6 +20,13 @@ agree() {
 	diff expected answer
 }
 
+@test "two executors find the regression among 200 hosts and ten million rows" {
+	fill_fleet store 200 900 6
+	trace-query store sql 'SELECT count(*) AS n FROM samples' --json | jq -e '.n >= 10000000'
+	MASTER='local-cluster[2,1,1024]' agree store growth --json
+	names_the_regression 200 <answer
+}
+
 @test "Spark's sums are trace-fold's, and odd names and folders stay text" {
 	{ demo_trace | trace-fold && odd_story | trace-fold -q; } | sort >folded
 	trace-fleet --add "it's [odd]" <(demo_trace) <(odd_story) 2>/dev/null
@@ -35,11 +42,4 @@ agree() {
 	local file=(store/*/*)
 	printf 'damage' | dd of="${file[0]}" bs=1 seek=$(($(wc -c <"${file[0]}") / 2)) conv=notrunc status=none
 	one_line 3 "${file[0]##*/}" trace-query --engine spark store sql 'SELECT max(to_json(struct(*))) FROM samples'
-}
-
-@test "two executors find the regression among 200 hosts and ten million rows" {
-	fill_fleet store 200 900 6
-	trace-query store sql 'SELECT count(*) AS n FROM samples' --json | jq -e '.n >= 10000000'
-	MASTER='local-cluster[2,1,1024]' agree store growth --json
-	names_the_regression 200 <answer
 }
