@@ -177,9 +177,12 @@ hostile() {
 
 @test "--header has the time of the capture, and each event's modifiers and IDs, as perf's has" {
 	local data=$BATS_FILE_TMPDIR/fp.data part
-	TZ=UTC perf script --header-only -i "$data" >theirs
-	TZ=Asia/Tokyo trace-print --header-only "$data" >ours
-	grep 'captured on' theirs | diff - <(grep 'captured on' ours)
+	lab_recordings
+	touch -d '2024-02-03 04:05:06 UTC' arm64/syscalls.data
+	TZ=Asia/Tokyo trace-print --header-only arm64/syscalls.data | grep 'captured on' |
+		lines_are '# captured on    : Sat Feb  3 04:05:06 2024'
+	perf script --header-only -i "$data" >theirs
+	trace-print --header-only "$data" >ours
 	for part in 'id = {[^}]*}' 'exclude_[a-z_]* = 1'; do
 		grep '^# event' theirs | grep -o "$part" | diff - <(grep -o "$part" ours)
 	done
