@@ -26,6 +26,11 @@ struct block {
 	uint8_t size; /* of the last instruction */
 	uint8_t flow; /* enum x86_flow */
 	bool is_direct;
+	bool pushes_return;
+
+	/* Its flow if it never changes, and needs an outcome or leads straight to one. Else plain.
+	 */
+	uint8_t known_flow;
 };
 
 /* Blocks lie in the order in which they first ran, which suits the processor's caches. */

@@ -5,6 +5,7 @@
 
 #define BLOCKS_MAX 250000
 #define BLOCK_SIZE_MAX 256
+#define KNOWN_STEPS_MAX 128
 #define DIRECT_BRANCHES_MAX 100000 /* in a row */
 
 static const uint16_t flags_of_flow[X86_SET_CR3 + 1] = {
@@ -84,6 +85,16 @@ void walk_fail(struct walk *walk, enum trouble trouble)
 	walk->has_failed = true;
 }
 
+static uint64_t block_end(const struct block *block)
+{
+	return block->key.start + block->last + block->size;
+}
+
+static bool is_permanent(const struct block *block)
+{
+	return !block->since && block->until == UINT64_MAX;
+}
+
 /* Decodes from the ip up to a branch, or up to `stop`. The count is 0 if there is no code. */
 static struct block read_block(const struct walk *walk, uint64_t stop)
 {
@@ -110,6 +121,11 @@ static struct block read_block(const struct walk *walk, uint64_t stop)
 		block.is_direct = instruction.is_direct;
 		block.target = instruction.target;
 	}
+	if (is_permanent(&block) && (block.flow == X86_CONDITIONAL || block.flow == X86_RETURN))
+		block.known_flow = block.flow;
+	/* A call to the next instruction only reads the ip, and the processor does not keep it. */
+	block.pushes_return = block.flow == X86_CALL &&
+			      !(block.is_direct && block.target == block_end(&block));
 	return block;
 }
 
@@ -173,11 +189,6 @@ static ALWAYS_INLINE void note_outcome(struct walk *walk, bool taken)
 	((struct block_cache *)walk->decoding->cache)->was_taken = taken;
 }
 
-static uint64_t block_end(const struct block *block)
-{
-	return block->key.start + block->last + block->size;
-}
-
 static ALWAYS_INLINE void fall_through(struct walk *walk, const struct block *block)
 {
 	walk->instructions += block->count;
@@ -187,17 +198,25 @@ static ALWAYS_INLINE void fall_through(struct walk *walk, const struct block *bl
 	walk->cycles = 0;
 }
 
+static ALWAYS_INLINE void push_return(struct walk *walk, uint64_t address)
+{
+	walk->returns[++walk->return_top % RETURN_STACK_SIZE] = address;
+	walk->return_count += walk->return_count < RETURN_STACK_SIZE;
+}
+
+static ALWAYS_INLINE uint64_t pop_return(struct walk *walk)
+{
+	walk->return_count--;
+	return walk->returns[walk->return_top-- % RETURN_STACK_SIZE];
+}
+
 static ALWAYS_INLINE void take_branch(struct walk *walk, const struct block *block, uint64_t target,
 				      uint16_t flags)
 {
-	/* A call to the next instruction only reads the ip, and the processor does not keep it. */
-	if (block->flow == X86_CALL && !(block->is_direct && target == block_end(block))) {
-		walk->returns[++walk->return_top % RETURN_STACK_SIZE] = block_end(block);
-		walk->return_count += walk->return_count < RETURN_STACK_SIZE;
-	} else if (block->flow == X86_RETURN && walk->return_count) {
-		walk->return_top--;
-		walk->return_count--;
-	}
+	if (block->pushes_return)
+		push_return(walk, block_end(block));
+	else if (block->flow == X86_RETURN && walk->return_count)
+		pop_return(walk);
 	walk->instructions += block->count;
 	walk->ip = target;
 	note_outcome(walk, true);
@@ -280,13 +299,84 @@ static ALWAYS_INLINE bool pass(struct walk *walk, const struct block *block,
 
 static ALWAYS_INLINE const struct block *walk_to_decision(struct walk *walk)
 {
+	struct block_cache *cache = walk->decoding->cache;
 	struct loop_check check = {};
-	const struct block *block;
+	const struct block *block = next_block(walk);
 
-	while ((block = next_block(walk)) && !needs_packet(block))
-		if (!pass(walk, block, &check))
-			return NULL;
+	while (block && !needs_packet(block)) {
+		uint32_t row = cache->latest, stamp = block->key.stamp;
+		uint8_t flow = block->is_direct && is_permanent(block) ? block->flow : X86_PLAIN;
+
+		block = pass(walk, block, &check) ? next_block(walk) : NULL;
+		/* With a count of 1, the look-up has emptied the cache. */
+		if (block && block->known_flow && block->key.stamp == stamp &&
+		    cache->blocks.count > 1)
+			cache->blocks.rows[row].known_flow = flow;
+	}
 	return block;
+}
+
+/*
+ * Does what walk_resume() would for as long as it meets nothing new, with its state in registers.
+ * The time must have caught up.
+ */
+static __attribute__((noinline)) void run_known_blocks(struct walk *walk)
+{
+	struct block_cache *cache = walk->decoding->cache;
+	struct batch *batch = walk->decoding->batch;
+	const struct block *rows = cache->blocks.rows, *block = &rows[cache->latest];
+	struct block_key key = { walk->ip, context_stamp(&walk->context, walk->ip),
+				 walk->context.isa };
+	uint64_t instructions = walk->instructions;
+	uint32_t row = block->followers[cache->was_taken];
+
+	/* The next outcome is the highest bit, and a 1 follows the last. */
+	uint64_t outcomes = (walk->outcomes << 1 | 1) << (63 - walk->outcome_count);
+
+	vector_reserve(&batch->steps, batch->steps.count + KNOWN_STEPS_MAX);
+
+	struct step *step = &batch->steps.items[batch->steps.count], *end = step + KNOWN_STEPS_MAX;
+
+	while (outcomes << 1 && !memcmp(&rows[row].key, &key, sizeof(key))) {
+		const struct block *next = &rows[row];
+		uint64_t target = next->target;
+
+		if (likely(next->known_flow == X86_CONDITIONAL) && !(outcomes >> 63)) {
+			outcomes <<= 1;
+			block = next;
+			instructions += block->count;
+			key.start = block_end(block);
+			row = block->followers[false];
+			continue;
+		}
+		if (!next->known_flow || step == end ||
+		    (next->known_flow == X86_RETURN && !(outcomes >> 63 && walk->return_count)))
+			break;
+		block = next;
+		outcomes <<= block->flow == X86_CONDITIONAL || block->flow == X86_RETURN;
+		if (block->flow == X86_RETURN)
+			target = pop_return(walk);
+		else if (block->pushes_return)
+			push_return(walk, block_end(block));
+		instructions += block->count;
+		walk->all_instructions += instructions;
+		*step++ = (struct step){ .time = walk->time,
+					 .from = key.start + block->last,
+					 .to = target,
+					 .instructions = (uint32_t)instructions,
+					 .flags = block->flags | walk->flags,
+					 .size = block->size };
+		instructions = 0;
+		key.start = target;
+		row = block->followers[true];
+	}
+	batch->steps.count = (size_t)(step - batch->steps.items);
+	if (key.start != walk->ip)
+		cache->was_taken = !instructions;
+	cache->latest = (uint32_t)(block - rows);
+	walk->ip = key.start;
+	walk->instructions = instructions;
+	walk->outcome_count = 63 - (unsigned int)__builtin_ctzll(outcomes);
 }
 
 void walk_resume(struct walk *walk)
@@ -308,6 +398,8 @@ void walk_resume(struct walk *walk)
 			take_short_return(walk, block);
 		else
 			fail_at_branch(walk, block);
+		if (walk->outcome_count)
+			run_known_blocks(walk);
 	}
 }
 
