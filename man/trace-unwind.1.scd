@@ -17,16 +17,20 @@ authentication), 32-bit Arm and s390x, each on any host.
 
 For each frame it takes the first of these that covers the address:
 
-. _.eh_frame_, with or without its index; for compiled code, the unwind data in
-  the runtime's jitdump.
+. Go's table of functions, on x86-64 and arm64.
+. _.eh_frame_, with or without its index or section headers; for compiled code,
+  the unwind data in the runtime's jitdump.
 . _.debug_frame_, in the binary or its debug file.
-. Known instructions: a signal trampoline, a PLT entry, or the start or end of a
-  function.
+. The instructions of a signal trampoline or a PLT entry.
+. The function's own instructions, on x86-64 and arm64. See *CODE WITHOUT TABLES*.
 . _.ARM.exidx_ on 32-bit Arm; the frame pointer on x86 and arm64.
 
-A caller that was found by the frame pointer, a PLT entry or a function's start
-or end must lie in executable memory, and has _"via":"frame-pointer"_ in
-*trace-print --json*.
+A return address outside executable memory is never a frame. A caller that no
+table led to has _"via":"instructions"_ or _"via":"frame-pointer"_ in *trace-print
+--json*. A damaged table is warned of, and fails *--strict*.
+
+Most samples of *trace-record --call-graph bpf* have their stacks already. This
+finishes the others, and keeps their Python frames.
 
 # OPTIONS
 
@@ -44,8 +48,8 @@ or end must lie in executable memory, and has _"via":"frame-pointer"_ in
 *--unwinder* *cached*|*libdw*|*libunwind*
 	What follows a binary's call-frame information. *cached*, the default,
 	reduces it to one small rule for each address. The two libraries are slower,
-	and serve as a second opinion. All three share the search for files and the
-	steps 3 and 4 above. *libunwind* fails on any architecture but the host's, and
+	and serve as a second opinion. All three share the search for files and every
+	step above but 2 and 3. *libunwind* fails on any architecture but the host's, and
 	leaves _.debug_frame_ to *cached*. *make NO_LIBDW_DWARF_UNWIND=1* and *make
 	NO_LIBUNWIND=1* leave the libraries out.
 
@@ -61,7 +65,8 @@ The reason is _stack_end_ in JSON. With any but the first two, profiles show the
 root frame _[truncated]_.
 
 *root*
-	The stack is whole.
+	The stack is whole. It starts with a process, a thread, a goroutine or a
+	coroutine.
 
 *recorded*
 	The kernel recorded the chain, and there was no dump.
@@ -76,7 +81,8 @@ root frame _[truncated]_.
 	*--buildid-dir*. An address in no mapping is *no-file* too.
 
 *no-cfi*
-	The code has no unwind table, and the frame pointer leads nowhere. Give its
+	The code has no unwind table, and neither its instructions nor the frame
+	pointer lead anywhere. Give its
 	debug file with *--debug-dir*, or build it with *-fasynchronous-unwind-tables*.
 	Java needs *-XX:+PreserveFramePointer*.
 
@@ -84,8 +90,34 @@ root frame _[truncated]_.
 	The table is damaged or does not fit the stack, as in assembly code with wrong
 	directives.
 
+*bad-address*
+	The return address is not in executable memory. The table does not fit the
+	stack, or the record of a mapping was lost.
+
+*stack-switch*
+	Go's runtime has moved to another stack, and the dump does not have the one
+	with the callers. Record with *-g*.
+
 *max-stack*
 	*--max-stack* cut it.
+
+# CODE WITHOUT TABLES
+
+Hand-written assembly, musl and CPython's *-X perf* trampolines have no unwind
+tables. There *trace-unwind* follows the instructions ahead to a return, or else
+from the function's start, and so learns where the return address and the saved
+registers are. It needs no symbols. On x86-64 it needs a build with Zydis.
+
+It accepts the result only if it leads to just after a call, to a signal
+trampoline or to the root of a coroutine. Where the caller's code is in no file,
+executable memory is enough. Otherwise it tries the frame pointer.
+
+Code is taken for a root if it cannot return, and either has no return address
+or was returned to without a call. That covers a C library's _clone_,
+*makecontext*(3) and coroutines in the manner of Boost.Context. A return address of
+0 is a root too.
+
+*make bench ROWS=unwind* measures this on binaries whose tables it hides.
 
 # STITCHING
 
@@ -106,6 +138,10 @@ that chain, and not at all after.
 
 # LIMITS
 
+A search through instructions gives up after 16384 of them. With no symbol, a
+function's start is looked for up to 8 KiB back. Code that only an exception
+reaches often gets no rule.
+
 The frame pointer skips the caller of a function that sets up no frame, as it
 does with *perf record -g*.
 
@@ -125,4 +161,5 @@ trace-unwind --stats perf.data | trace-symbolize | trace-fold >out.folded
 
 # SEE ALSO
 
-*tracepipe*(7), *trace-symbolize*(1), *trace-fold*(1), *perf-record*(1)
+*tracepipe*(7), *tracepipe-runtimes*(7), *trace-symbolize*(1), *trace-fold*(1),
+*perf-record*(1)

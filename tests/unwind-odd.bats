@@ -24,7 +24,7 @@ in_leaf() {
 
 # chains [OPTION...]: why each ends, and its functions from the root, with ? for one with no name.
 chains() {
-	in_leaf '"\(.stack_end) \([.stack[].sym // "?"] | reverse | join(";"))"' "$@"
+	in_leaf '"\(.stack_end) \([.stack[] | .sym // "?"] | reverse | join(";"))"' "$@"
 }
 
 need_decoder() {
@@ -64,6 +64,7 @@ setup_file() {
 }
 
 @test "makecontext's stack is whole, and its root is the code that it returns to" {
+	need_decoder
 	build gcc -static
 	run_cases context
 	[[ $(chains) =~ ^'root __start'_?'context;fibre_entry;leaf'$ ]]

@@ -138,21 +138,28 @@ static Dwarf_Frame *row_of(Dwarf_CFI *table, uint64_t vaddr, bool *is_damaged)
 	return NULL;
 }
 
-static Dwarf_Frame *eh_frame_row(struct binary *binary, uint64_t vaddr, bool *is_damaged)
+static Dwarf_CFI *eh_frame_of_binary(struct binary *binary)
 {
-	struct cfi *cfi = &binary->cfi;
-
 	if (!is_readable(binary))
 		return NULL;
-	if (!cfi->tried.eh_frame)
-		cfi->eh_frame = dwarf_getcfi_elf(binary->file->elf);
-	cfi->tried.eh_frame = true;
+	if (!binary->cfi.tried.eh_frame)
+		binary->cfi.eh_frame = dwarf_getcfi_elf(binary->file->elf);
+	binary->cfi.tried.eh_frame = true;
+	return binary->cfi.eh_frame;
+}
 
-	Dwarf_Frame *row = row_of(cfi->eh_frame, vaddr, is_damaged);
+Dwarf_Frame *binary_eh_frame_row(struct binary *binary, uint64_t vaddr)
+{
+	BINARY_ENTER(binary);
+	bool is_damaged = false;
 
-	if (row)
-		return row;
+	return row_of(eh_frame_of_binary(binary), vaddr, &is_damaged);
+}
 
+/* libdw misses the FDEs that come after a terminator, or that a damaged index leaves out. */
+static Dwarf_Frame *missed_row(struct binary *binary, uint64_t vaddr, bool *is_damaged)
+{
+	struct cfi *cfi = &binary->cfi;
 	bool has_fde = ranges_find(binary_fdes(binary), vaddr);
 
 	*is_damaged |= has_fde || cfi->fdes_are_damaged;
@@ -163,14 +170,6 @@ static Dwarf_Frame *eh_frame_row(struct binary *binary, uint64_t vaddr, bool *is
 		cfi->tried.rest = true;
 	}
 	return has_fde ? row_of(cfi->rest.cfi, vaddr, is_damaged) : NULL;
-}
-
-Dwarf_Frame *binary_eh_frame_row(struct binary *binary, uint64_t vaddr)
-{
-	BINARY_ENTER(binary);
-	bool is_damaged = false;
-
-	return eh_frame_row(binary, vaddr, &is_damaged);
 }
 
 /* Opening DWARF inflates all of it, so look for the section first. */
@@ -187,7 +186,7 @@ Dwarf_Frame *binary_frame_row(struct binary *binary, uint64_t vaddr)
 	BINARY_ENTER(binary);
 	struct cfi *cfi = &binary->cfi;
 	bool is_damaged = false;
-	Dwarf_Frame *row = eh_frame_row(binary, vaddr, &is_damaged);
+	Dwarf_Frame *row = row_of(eh_frame_of_binary(binary), vaddr, &is_damaged) ?: missed_row(binary, vaddr, &is_damaged);
 
 	if (row || binary->status != BINARY_FOUND || !binary->file)
 		return row;

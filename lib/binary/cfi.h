@@ -32,7 +32,7 @@ void cfi_deinit(struct cfi *cfi);
 /* The code that each FDE of .eh_frame covers, sorted. Never NULL. */
 const struct ranges *binary_fdes(struct binary *binary);
 
-/* As binary_frame_row(), but it looks only in .eh_frame, and so opens no other file. */
+/* As binary_frame_row(), but cheap where there is none: it asks only the index of .eh_frame. */
 Dwarf_Frame *binary_eh_frame_row(struct binary *binary, uint64_t vaddr);
 
 /* NULL unless the binary has Go code. See lib/golang/table.h. */

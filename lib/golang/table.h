@@ -7,7 +7,7 @@
 #include "lib/base/bytes.h"
 #include "lib/binary/debuginfo.h"
 
-/* Calls that are inlined deeper than this are left out. */
+/* A tree of inlined calls that is deeper than this counts as damaged. */
 #define GO_INLINE_DEPTH_MAX 256
 
 /* Its views are into the binary, and it never changes once it is read. */

@@ -5,13 +5,14 @@
 #include "lib/unwind/rule.h"
 
 /* This many samples are judged in a row, then every second one of as many, and so on. */
-#define JUDGED_IN_A_ROW 256
+#define JUDGED_IN_A_ROW 64
 
 #define SAMPLES_MIN 20
 #define PERCENT_TO_TELL 25
 #define CULPRITS_TOLD 3
 
 enum habit {
+	UNSEEN,
 	NO_CODE, /* what a broken chain goes on with, or the end of a chain */
 	NOT_KNOWN, /* the code is in no file that was found */
 	NO_TABLE,
@@ -29,6 +30,7 @@ struct link {
 
 void chain_check_deinit(struct chain_check *check)
 {
+	memo_deinit(&check->habits);
 	strings_deinit(&check->names);
 	table_deinit(&check->culprits);
 }
@@ -48,34 +50,40 @@ static enum habit habit_of_rule(const struct rule *rule, const struct arch *arch
 	return rule->cfa_offset == arch->word_size * (fp ? 2 : 1) ? HAS_NO_FRAME : OMITS_POINTER;
 }
 
-static struct link link_of(struct binaries *binaries, stack_id stack)
+static enum habit habit_at(struct binary *binary, uint64_t offset)
 {
-	const struct model *model = binaries->model;
-	frame_id frame = model_stack(model, stack)->frame;
-	struct link link = { model_frame_object(model, frame), .habit = NO_CODE };
+	const struct arch *arch = binary->arch;
 	uint64_t vaddr;
 
-	if (!link.object || link.object->identity.kind == OBJECT_OTHER)
-		return link;
-	link.binary = binaries_try(binaries, link.object);
-	link.habit = NOT_KNOWN;
+	if (binary->status != BINARY_FOUND || !arch || !arch->frames->record ||
+	    !binary_vaddr(binary, offset, &vaddr))
+		return NOT_KNOWN;
 
-	const struct arch *arch = link.binary->arch;
+	AUTO_FREE Dwarf_Frame *row = binary_eh_frame_row(binary, vaddr);
 
-	if (link.binary->status != BINARY_FOUND || !arch || !arch->frames->record ||
-	    !binary_vaddr(link.binary, model_frame_location(model, frame)->key.offset, &vaddr))
-		return link;
+	if (!row)
+		return binary_go_table(binary) ? KEEPS_POINTER : NO_TABLE;
 
-	AUTO_FREE Dwarf_Frame *row = binary_eh_frame_row(link.binary, vaddr);
+	struct rule rule = rule_reduce(row, arch);
 
-	if (row) {
-		struct rule rule = rule_reduce(row, arch);
+	return habit_of_rule(&rule, arch);
+}
 
-		link.habit = habit_of_rule(&rule, arch);
-	} else {
-		link.habit = binary_go_table(link.binary) ? KEEPS_POINTER : NO_TABLE;
-	}
-	return link;
+static struct link link_of(struct chain_check *check, stack_id stack)
+{
+	const struct model *model = check->binaries->model;
+	frame_id frame = model_stack(model, stack)->frame;
+	const struct object *object = model_frame_object(model, frame);
+
+	if (!object || object->identity.kind == OBJECT_OTHER)
+		return (struct link){ .habit = NO_CODE };
+
+	struct binary *binary = binaries_try(check->binaries, object);
+	uint8_t *habit = memo_at(&check->habits, model->epoch, model_frame(model, frame)->location);
+
+	if (*habit == UNSEEN)
+		*habit = habit_at(binary, model_frame_location(model, frame)->key.offset);
+	return (struct link){ object, binary, *habit };
 }
 
 /* These call main() and the first function of each thread, and what comes after is not missed. */
@@ -104,14 +112,14 @@ static bool breaks_chain(const struct link *link, const struct link *caller, boo
 }
 
 /* The binary in which a chain of user frames first loses a caller, or NULL. */
-static const struct object *find_culprit(struct binaries *binaries, stack_id stack)
+static const struct object *find_culprit(struct chain_check *check, stack_id stack)
 {
-	struct link link = link_of(binaries, stack);
+	struct link link = link_of(check, stack);
 
 	for (bool is_leaf = true; link.habit != NO_CODE; is_leaf = false) {
-		stack = model_stack(binaries->model, stack)->caller;
+		stack = model_stack(check->binaries->model, stack)->caller;
 
-		struct link caller = link_of(binaries, stack);
+		struct link caller = link_of(check, stack);
 
 		if (breaks_chain(&link, &caller, is_leaf))
 			return link.object;
@@ -136,7 +144,7 @@ void chain_check_judge(struct chain_check *check, const struct sample *sample)
 
 		const struct object *culprit = check->sees_unnamed &&
 							       frame->origin == FRAME_RECORDED ?
-						       find_culprit(check->binaries, id) :
+						       find_culprit(check, id) :
 						       NULL;
 
 		if (culprit) {

@@ -16,6 +16,7 @@ struct chain_check {
 		next; /* how many have come, the last that was looked at, and the next */
 	bool sees_unnamed; /* else the input was symbolized, and checked, before */
 
+	MEMO(uint8_t) habits; /* by location: what its function does with the frame pointer */
 	struct strings names;
 	TABLE(struct culprit {
 		string_id name;

@@ -129,12 +129,10 @@ static bool is_planted(struct binary *binary, uint64_t offset, uint64_t vaddr)
 	if (binary_expects_return(binary, offset))
 		return false;
 
-	uint64_t unused;
-	struct rule own = rule_find(binary, offset + 1, false, &unused);
 	struct code code = binary_code(binary, vaddr + 1);
 
 	binary_function_bounds(binary, vaddr + 1, &code.function_start, &code.function_end);
-	return (own.has_row && own.end == STACK_END_ROOT) || code_never_returns(&code, vaddr + 1);
+	return code_has_no_return(&code, vaddr + 1);
 }
 
 struct rule rule_find_or_derive(struct binary *binary, uint64_t offset, bool is_return)

@@ -185,10 +185,10 @@ static enum stack_end step_by_derived(struct stepper *stepper, struct rule rule,
 		*state = caller;
 		return STEP_TAKEN;
 	}
+	if (end == STACK_END_DUMP_TOO_SHORT && state->dump_is_full && rule.end != STACK_END_STACK_SWITCH)
+		return end;
 	if (rule.end != STACK_END_NO_CFI)
 		return rule.end;
-	if (end == STACK_END_DUMP_TOO_SHORT && state->dump_is_full)
-		return end;
 	/* The ABI marks the outermost frame by a frame pointer of 0, and so do coroutines. */
 	if (!end && !caller.pc && unwind_knows(&caller, arch->fp) &&
 	    !caller.registers.values[arch->fp])
@@ -236,10 +236,8 @@ static enum stack_end land(struct unwind_state *state, uint64_t sp_before, bool 
 	if (state->pc_is_return) {
 		state->registers.known &= state->arch->callee_saved | BIT(state->arch->sp);
 		/* Only a function that was interrupted can be without a frame. */
-		if (sp < sp_before || (sp == sp_before && was_return))
-			return STACK_END_BAD_CFI;
-		return unwind_returns_to_code(state, state->pc) ? STEP_TAKEN :
-								  STACK_END_BAD_ADDRESS;
+		return sp > sp_before || (sp == sp_before && !was_return) ? STEP_TAKEN :
+									    STACK_END_BAD_CFI;
 	}
 	if (sp > sp_before)
 		return STEP_TAKEN;

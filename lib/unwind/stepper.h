@@ -35,7 +35,7 @@ const struct rule *stepper_rule(struct stepper *stepper, frame_id id,
 
 /*
  * Moves `state`, which is in `frame`, to the caller and gives STEP_TAKEN; or gives why not.
- * Steps come to an end whatever the dump holds.
+ * Steps come to an end whatever the dump holds. The caller may turn out to be in no code.
  */
 enum stack_end stepper_step(struct stepper *stepper, frame_id frame, struct unwind_state *state);
 

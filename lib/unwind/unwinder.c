@@ -138,7 +138,9 @@ static enum stack_end walk(struct unwinder *unwinder, const struct sample *sampl
 		end = quick_walk(&unwinder->quick, &unwinder->stepper, state, &unwinder->builder,
 				 options->max_stack);
 	while (!end)
-		end = step(unwinder, resolve(unwinder, state), state);
+		end = state->pc_is_return && !unwind_returns_to_code(state, state->pc) ?
+			      STACK_END_BAD_ADDRESS :
+			      step(unwinder, resolve(unwinder, state), state);
 
 	uint32_t overlap = options->stitch ? stitcher_finish(&unwinder->stitcher, end) : 0;
 

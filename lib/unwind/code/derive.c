@@ -53,18 +53,28 @@ static enum outlook look_ahead(const struct code *code, uint64_t pc, bool is_ret
 		else if (path_rule_at_start(&explorer.path, rule))
 			return RETURNS;
 		else /* Unless the path has strayed into another function, the ABI is not kept. */
-			is_in_doubt |= explorer.path.pc - code->function_start <
-					       code->function_end - code->function_start ||
+			is_in_doubt |= (explorer.path.pc >= code->function_start &&
+					explorer.path.pc < code->function_end) ||
 				       path_caller_sp(&explorer.path).kind != VALUE_SUM;
 	}
 	return is_in_doubt || explorer.gave_up ? MAY_RETURN : NEVER_RETURNS;
 }
 
-bool code_never_returns(const struct code *code, uint64_t address)
+bool code_has_no_return(const struct code *code, uint64_t address)
 {
+	CLEANUP(explorer_deinit)
+	struct explorer explorer = { .code = code, .stays_in_function = true };
+	struct path start;
 	struct rule rule;
 
-	return look_ahead(code, address, false, &rule) == NEVER_RETURNS;
+	path_init(&start, code->arch, address);
+	explorer_add(&explorer, &start);
+	while (explorer_next(&explorer))
+		if ((explorer.instruction.flow == FLOW_COMPUTED_JUMP &&
+		     explorer.path.registers[code->arch->sp].kind == VALUE_SUM) ||
+		    (is_leaving(&explorer) && path_rule_at_start(&explorer.path, &rule)))
+			return false;
+	return !explorer.gave_up;
 }
 
 /*
@@ -176,7 +186,7 @@ static size_t list_starts(const struct code *code, uint64_t pc, uint64_t starts[
 			instruction = (struct instruction){ 1, FLOW_TRAP, .is_padding = true };
 		if (is_start && !instruction.is_padding)
 			starts[count++ % STARTS_MAX] = at;
-		is_start = instruction.flow >= FLOW_JUMP || instruction.flow == FLOW_CALL ||
+		is_start = (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_BRANCH) ||
 			   (is_start && instruction.is_padding);
 	}
 	return count;
@@ -216,7 +226,7 @@ static bool derive_from_start(const struct code *code, uint64_t pc, bool is_retu
 	if (!path_rule_at_end(&path, false, rule)) {
 		/* It has thrown its return address away, or had none. */
 		*rule = (struct rule){ .end = STACK_END_ROOT };
-		return is_last_call;
+		return is_last_call && !path.has_looped_sp;
 	}
 	if (is_last_call && !has_whole_frame(&path, code->function_start))
 		rule->end = STACK_END_ROOT;
@@ -228,11 +238,13 @@ bool derive_rule(const struct code *code, uint64_t pc, bool is_return, struct ru
 	struct rule found = {};
 	enum outlook outlook = look_ahead(code, pc, is_return, &found);
 	bool is_last_call = is_return && outlook == NEVER_RETURNS;
+	/* A symbol with no size may be that of some function before. */
+	bool has_bounds = code->function_start && code->function_end;
 
 	if (outlook != RETURNS &&
-	    !(code->function_start ?
-		      derive_from_start(code, pc, is_return, is_last_call, &found) :
-		      derive_without_start(code, pc, is_return, is_last_call, &found)))
+	    !(code->function_start &&
+	      derive_from_start(code, pc, is_return, is_last_call, &found)) &&
+	    (has_bounds || !derive_without_start(code, pc, is_return, is_last_call, &found)))
 		return false;
 	found.end = found.end ?: rule->end;
 	*rule = found;

@@ -18,5 +18,5 @@ bool derive_rule_across_switch(const struct code *code, uint64_t pc, bool is_ret
 
 bool code_follows_call(const struct code *code, uint64_t address);
 
-/* Whether every path from an address ends in a trap, a loop, or a call that cannot return. */
-bool code_never_returns(const struct code *code, uint64_t address);
+/* Whether no path from an address comes to a return before it leaves the function or the stack. */
+bool code_has_no_return(const struct code *code, uint64_t address);

@@ -43,9 +43,10 @@ static void take_branch(struct explorer *explorer, uint64_t target)
 	if (row) {
 		const struct visit *visit = &explorer->visits.rows[row];
 
-		/* After a loop that moves the stack pointer, as stack probes do, it is unknown. */
-		if (visit->call_count == path->call_count && !value_equal(visit->sp, *sp))
+		if (visit->call_count == path->call_count && !value_equal(visit->sp, *sp)) {
 			*sp = (struct value){};
+			path->has_looped_sp = true;
+		}
 	} else if (!explorer->stays_in_function || (target >= code->function_start &&
 						    target < (code->function_end ?: UINT64_MAX))) {
 		explorer_add(explorer, path);
@@ -80,6 +81,16 @@ bool code_call_is_last(const struct code *code, uint64_t address, const struct i
 	       (call->distance && is_known_not_to_return(code, address + (uint64_t)call->distance));
 }
 
+/* Whether a system call here is exit or exit_group. */
+static bool asks_to_exit(const struct path *path)
+{
+	bool is_arm64 = path->arch == &arch_arm64;
+	struct value number = path->registers[is_arm64 ? 8 : 0];
+
+	return number.kind == VALUE_CONSTANT &&
+	       (number.offset == (is_arm64 ? 93 : 60) || number.offset == (is_arm64 ? 94 : 231));
+}
+
 /* Runs the instruction at hand, and says whether its path goes straight on. */
 static bool run(struct explorer *explorer)
 {
@@ -87,6 +98,8 @@ static bool run(struct explorer *explorer)
 	struct path *path = &explorer->path;
 	uint64_t target = path->pc + (uint64_t)instruction->distance;
 
+	if (instruction->flow == FLOW_SYSTEM_CALL && asks_to_exit(path))
+		return false;
 	path_execute(path, instruction);
 	if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP)
 		take_branch(explorer, target);

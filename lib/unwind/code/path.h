@@ -35,6 +35,8 @@ struct path {
 	struct value sp_at_call; /* the last one */
 	bool calls_disagree; /* on how the stack is aligned */
 	bool has_released_stack; /* with no branch or call since, as after an epilogue */
+	bool has_looped_sp; /* it has left a loop that moves the stack pointer, as stack probes do
+			     */
 	bool has_called_kernel;
 };
 

@@ -3,7 +3,7 @@
 
 #include "lib/unwind/code/instruction.h"
 
-enum { RBP = 6, RSP = 7, NO_REGISTER = 0xff };
+enum { RAX = 0, RBP = 6, RSP = 7, NO_REGISTER = 0xff };
 
 const bool instruction_has_x86_64 = true;
 
@@ -63,6 +63,9 @@ static bool add_moves(struct instruction *out, const ZydisDecodedInstruction *in
 	uint8_t reg = register_of(to);
 	int sign = in->mnemonic == ZYDIS_MNEMONIC_SUB ? -1 : 1;
 
+	if (in->mnemonic == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+	    to->reg.value == ZYDIS_REGISTER_EAX && from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+		return add_move(out, MOVE_SET, RAX, RAX, (uint32_t)from->imm.value.u);
 	if (in->operand_width != 64)
 		return false;
 	switch (in->mnemonic) {

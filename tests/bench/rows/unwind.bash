@@ -24,3 +24,23 @@ for callers in one two; do
 		"$(percent "$wrong" "$cut")" '<=' 1
 done
 rm -r "$ladder"
+
+# Rules from instructions, held against tables that they do not see: first at evenly spaced
+# instructions, where no stack can reject a wrong one, and then on the samples of a recording.
+for library in /usr/lib/{x86_64-linux-gnu,aarch64-linux-gnu}/lib{c.so.6,sqlite3.so.0} /usr/aarch64-linux-gnu/lib/libc.so.6; do
+	[[ -e $library ]] || continue
+	for symbols in named stripped; do
+		read -r right wrong missing _ < <(score-derived "$library" $symbols 7)
+		share=$(percent "$right" $((right + wrong + missing)))
+		verdict "$library, $symbols: $share% of derived rules are right" "$share" '>=' 95
+		share=$(percent "$wrong" $((right + wrong + missing)))
+		verdict "$library, $symbols: $share% are wrong" "$share" '<=' 0.1
+	done
+done
+if recording dwarf; then
+	read -r all right wrong < <("$here/../score-without-tables" dwarf.data)
+	share=$(percent "$right" "$all")
+	verdict "dwarf with no tables: $share% of $all stacks are right" "$share" '>=' 95
+	share=$(percent "$wrong" "$all")
+	verdict "dwarf with no tables: $share% are wrong, the rest cut" "$share" '<=' 0.1
+fi
