@@ -162,7 +162,9 @@ bool path_rule_at_start(const struct path *path, struct rule *rule)
 		else if (!value_equal(value, sum(number, 0)))
 			rule->lost |= (uint32_t)BIT(number);
 	}
-	return is_usable(rule, arch);
+	/* Code that does not give the frame pointer back has conventions of its own, as V8's has.
+	 */
+	return is_usable(rule, arch) && !(rule->lost & BIT(arch->fp));
 }
 
 static bool points_into_stack(const struct path *path, unsigned int number)
