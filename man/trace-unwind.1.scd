@@ -26,8 +26,8 @@ For each frame it takes the first of these that covers the address:
 . _.ARM.exidx_ on 32-bit Arm; the frame pointer on x86 and arm64.
 
 A return address outside executable memory is never a frame. A caller that no
-table led to has _"via":"instructions"_ or _"via":"frame-pointer"_ in *trace-print
---json*. A damaged table is warned of, and fails *--strict*.
+table led to has _"via":"instructions"_ or _"via":"frame-pointer"_ in
+*trace-print --json*. A damaged table is warned of, and fails *--strict*.
 
 Most samples of *trace-record --call-graph bpf* have their stacks already. This
 finishes the others, and keeps their Python frames.

@@ -12,6 +12,7 @@ build() {
 run_cases() {
 	need_recording
 	[[ -e roots ]] || cp "$BATS_FILE_TMPDIR/roots" .
+	# shellcheck disable=SC2016
 	record perf.data --no-bpf-event -e cpu-clock:u -c 1000000 --call-graph dwarf,4096 \
 		sh -c 'for name; do ./roots $name; done' - "$@"
 }
@@ -157,4 +158,18 @@ setup_file() {
 	trace-unwind -q perf.data | trace-print -q --json >expected
 	llvm-objcopy --strip-sections roots
 	trace-unwind --strict perf.data | trace-print -q --json | diff expected -
+}
+
+# said COMPILER-FLAG...: what trace-symbolize says of the call chains of such a build.
+said() {
+	build gcc "$@"
+	record perf.data --no-bpf-event -e cpu-clock:u -c 250000 -g sh -c './roots plain; ./roots thread'
+	trace-symbolize -o named.trace perf.data 2>&1 | sed '/lost event/d'
+}
+
+@test "call chains through code with no frame pointers are warned of, and others are not" {
+	need_recording
+	contains "$(said -fomit-frame-pointer)" "no frame pointers in $PWD/roots; record with --call-graph dwarf"
+	same '' "$(said -fno-omit-frame-pointer)"
+	same '' "$(said -fno-omit-frame-pointer -fno-optimize-sibling-calls -static)"
 }

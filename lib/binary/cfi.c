@@ -186,7 +186,8 @@ Dwarf_Frame *binary_frame_row(struct binary *binary, uint64_t vaddr)
 	BINARY_ENTER(binary);
 	struct cfi *cfi = &binary->cfi;
 	bool is_damaged = false;
-	Dwarf_Frame *row = row_of(eh_frame_of_binary(binary), vaddr, &is_damaged) ?: missed_row(binary, vaddr, &is_damaged);
+	Dwarf_Frame *row = row_of(eh_frame_of_binary(binary), vaddr, &is_damaged) ?:
+				   missed_row(binary, vaddr, &is_damaged);
 
 	if (row || binary->status != BINARY_FOUND || !binary->file)
 		return row;

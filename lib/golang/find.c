@@ -187,7 +187,9 @@ struct go_table *go_table_find(const struct elf_file *file, struct faults *fault
 	if (find_table(&search))
 		return memcpy(xnew(struct go_table), &search.table, sizeof(search.table));
 	if (is_go && !elf_file_has_dwarf(file))
-		faults_add(faults, elf_file_section_of_type(file, SHT_SYMTAB) ? FAULT_DOUBT : FAULT_DAMAGED, file->path,
+		faults_add(faults,
+			   elf_file_section_of_type(file, SHT_SYMTAB) ? FAULT_DOUBT : FAULT_DAMAGED,
+			   file->path,
 			   "its Go function table is damaged, or of a release before 1.18 or one "
 			   "that is too new; build it without -ldflags='-s -w'");
 	return NULL;

@@ -185,7 +185,8 @@ static enum stack_end step_by_derived(struct stepper *stepper, struct rule rule,
 		*state = caller;
 		return STEP_TAKEN;
 	}
-	if (end == STACK_END_DUMP_TOO_SHORT && state->dump_is_full && rule.end != STACK_END_STACK_SWITCH)
+	if (end == STACK_END_DUMP_TOO_SHORT && state->dump_is_full &&
+	    rule.end != STACK_END_STACK_SWITCH)
 		return end;
 	if (rule.end != STACK_END_NO_CFI)
 		return rule.end;

@@ -27,14 +27,17 @@ static void ask_at(const struct go_table *table, uint64_t vaddr, struct debug_fr
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct elf_file *file = elf_file_adopt("input", bytes_to_string(bytes_of(data, size)), size);
+	struct elf_file *file = elf_file_adopt("input", bytes_to_string(bytes_of(data, size)),
+					       size);
 	struct debug_frames frames = {};
 	struct faults faults = {};
 	AUTO_FREE struct go_table *table = file ? go_table_find(file, &faults) : NULL;
 
-	for (uint32_t number = 0; table && number < min(table->function_count, FUNCTIONS_MAX); number++)
+	for (uint32_t number = 0; table && number < min(table->function_count, FUNCTIONS_MAX);
+	     number++)
 		for (uint64_t at = 0; at < ADDRESSES_MAX; at++)
-			ask_at(table, table->text + go_function_offset(table, number) + at, &frames);
+			ask_at(table, table->text + go_function_offset(table, number) + at,
+			       &frames);
 	vector_deinit(&frames);
 	faults_deinit(&faults);
 	elf_file_close(file);
