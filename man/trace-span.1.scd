@@ -28,7 +28,9 @@ Other samples and the switch records are dropped.
 	*perf sched latency* reports. A preempted thread is on the run queue all the
 	time. _waker_comm_ and _waker_tid_ say who ended the block; for an interrupt
 	the first is _[interrupt]_. A wait whose wake-up was not recorded lacks all
-	four, and is counted in a warning: record with *-a* to see them all.
+	four, and is counted in a warning: record with *-a* to see them all. A
+	thread's first wait starts at its wake-up, which for a new thread is
+	_sched:sched_wakeup_new_, and has no stack.
 
 *Calls*
 	An event NAME opens and NAME\_\_return closes, as *trace-probe*(1) and
@@ -95,7 +97,7 @@ open when events are lost, or when its thread exits, counts as unpaired.
 
 The kernel takes switch samples in kernel mode, so recording them needs root or
 kernel.perf_event_paranoid of 1 or less. Inside a PID namespace, wake-ups need
-_sched:sched_switch_, and not _cs_. A new thread's first delay is no wait.
+_sched:sched_switch_, and not _cs_.
 
 65,536 calls may be open in a thread, and 262,144 keyed spans in all; older ones
 then count as unpaired. With *--unclosed* there is no limit on keyed spans, and
@@ -122,11 +124,12 @@ trace-probe -x ./server 'handle $params' 'handle%return $retval' -- ./server |
 	trace-span | trace-filter -e 'period > 5ms' | trace-print
 ```
 
-A request from its queue to its reply:
+How long blocks of memory live, whichever thread frees them:
 
 ```
-trace-probe -x ./server 'enqueue id' 'reply id' -- ./server |
-	trace-span --pair enqueue,reply --key id | trace-report --latency -s comm
+trace-probe -x libc.so.6 'malloc%return $retval' 'free ptr=$arg1' -- ./server |
+	trace-span --pair malloc__return,free --key retval,ptr |
+	trace-report --histogram -s comm
 ```
 
 # SEE ALSO

@@ -276,6 +276,16 @@ weight_of() {
 	END
 }
 
+@test "each thread's delays on the run queue are those of perf sched latency" {
+	local fixture=$TESTS/fixtures/sched
+	awk '/avg:/ { sub(/.*:/, "", $1); print $1, $6, $9, $13 }' "$fixture/latency.txt" | sort -n >expected
+	same 13 "$(wc -l <expected)"
+	TRACEPIPE_TABLE_CAP=16 trace-span -q "$fixture/sched.data.zst" |
+		trace-report -q -s tid --weight runqueue_ns --latency --json |
+		jq -r '"\(.tid) \(.count) \(.total / .count / 1e6) \(.max / 1e6)"' |
+		xargs printf '%d %d %.3f %.3f\n' | sort -n | diff expected -
+}
+
 @test "a stack that a return probe has cut goes on with the callers of the call" {
 	make-story >story <<-END
 		event f

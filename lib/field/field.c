@@ -45,9 +45,10 @@ static const char *nearest_name(const char *typed, bool in_table, const struct m
 	for (const struct field_kind *kind = field_kinds; in_table && kind->name; kind++)
 		if (!is_family(kind))
 			vector_push(&names, kind->name);
-	for (size_t i = 0; model && i < model->events.count; i++)
-		vector_for_each(field, &model->events.items[i]->fields)
-			vector_push(&names, field->name);
+	if (model)
+		vector_for_each(event, &model->events)
+			vector_for_each(field, &(*event)->fields)
+				vector_push(&names, field->name);
 
 	const char *nearest = text_nearest(typed, names.items, names.count);
 

@@ -140,7 +140,7 @@ static struct span_role role_in_thread(struct span_roles *roles, const struct mo
 					   .outcome = event_find_field(event, "prev_state"),
 					   .running = event_find_field(event, "prev_pid"),
 					   .other = event_find_field(event, "next_pid") };
-	if (event_is_wakeup(event))
+	if (event_is_wakeup(event) || !strcmp(event->name, "sched:sched_wakeup_new"))
 		return (struct span_role){ ROLE_WAKEUP,
 					   .running = event_find_field(event, "common_pid"),
 					   .other = event_find_field(event, "pid") };

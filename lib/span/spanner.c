@@ -91,6 +91,7 @@ struct track *track_of(struct spanner *spanner, const struct machine *machine, i
 	if (unlikely(!*track)) {
 		*track = xnew(struct track);
 		(*track)->machine = machine;
+		(*track)->tid = tid;
 		TAILQ_INIT(&(*track)->enclosures);
 	}
 	return *track;

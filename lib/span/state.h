@@ -25,6 +25,7 @@ struct opening {
 /* A thread, by its ID alone, which is all that sched_switch says of the next one. */
 struct track {
 	const struct machine *machine;
+	int32_t tid;
 	VECTOR(struct opening) open; /* the oldest first */
 	bool has_switched;
 	struct record *wakeup; /* the last, if no wait has used it */

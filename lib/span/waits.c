@@ -69,15 +69,6 @@ void waits_end(struct spanner *spanner, struct track *track, enum ending ending)
 	}
 }
 
-static void switch_in(struct spanner *spanner, struct track *track, const struct record *record)
-{
-	/* A thread's first time on a CPU ends no wait that was recorded. */
-	spanner->counts.unopened += track->has_switched && !last_switch(track);
-	for (; last_switch(track); spanner->switched_in = true)
-		end_wait(spanner, track, record->time, ENDS_CLOSED);
-	free(TAKE(track->wakeup));
-}
-
 /* Switches that have no sample belong with those that have one, or else to an event of ours. */
 static struct event *switch_event(struct spanner *spanner, struct machine *machine)
 {
@@ -102,22 +93,55 @@ static struct event *switch_event(struct spanner *spanner, struct machine *machi
 	return *known;
 }
 
+/* A switch out that no sample tells of. */
+static void open_unsampled(struct spanner *spanner, struct track *track, const struct record *like,
+			   struct thread *thread)
+{
+	struct record sample = { .type = RECORD_SAMPLE,
+				 .has_time = true,
+				 .has_cpu = like->has_cpu,
+				 .cpu = like->cpu,
+				 .time = like->time,
+				 .machine = like->machine,
+				 .thread = thread,
+				 .event = switch_event(spanner, like->machine) };
+
+	track_open(spanner, track, &sample, (struct opening){});
+}
+
+/* Tracepoints do not say whose thread it is. Those that are asked for are mostly new. */
+static struct thread *thread_of(const struct model *model, const struct track *track)
+{
+	for (uint32_t row = model->threads.all.count; row; row--) {
+		struct thread *thread = model->threads.all.rows[row].thread;
+
+		if (thread->tid == track->tid && thread->machine == track->machine)
+			return thread;
+	}
+	return NULL;
+}
+
+static void switch_in(struct spanner *spanner, struct track *track, const struct record *record)
+{
+	/* A thread's first time on a CPU ends a wait that is known only from its wake-up on. */
+	if (!last_switch(track) && !track->has_switched && track->wakeup) {
+		struct thread *thread = thread_of(spanner->model, track);
+
+		if (thread)
+			open_unsampled(spanner, track, track->wakeup, thread);
+	}
+	spanner->counts.unopened += track->has_switched && !last_switch(track);
+	for (; last_switch(track); spanner->switched_in = true)
+		end_wait(spanner, track, record->time, ENDS_CLOSED);
+	free(TAKE(track->wakeup));
+}
+
 static void switch_out(struct spanner *spanner, struct track *track, const struct record *record)
 {
 	if (last_switch(track) && last_switch(track)->confirmed)
 		waits_end(spanner, track, ENDS_UNKNOWN);
-	if (!last_switch(track)) {
-		struct record sample = { .type = RECORD_SAMPLE,
-					 .has_time = true,
-					 .has_cpu = record->has_cpu,
-					 .cpu = record->cpu,
-					 .time = record->time,
-					 .machine = record->machine,
-					 .thread = record->thread,
-					 .event = switch_event(spanner, record->machine) };
-
-		track_open(spanner, track, &sample, (struct opening){});
-	}
+	if (!last_switch(track))
+		open_unsampled(spanner, track, record, record->thread);
 	for (size_t i = track->open.count; i-- && !track->open.items[i].call;) {
 		track->open.items[i].confirmed = true;
 		track->open.items[i].preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
@@ -157,12 +181,12 @@ static void learn_kernel_id(struct spanner *spanner, const struct record *record
 }
 
 /* NULL if it is not known which thread that is. */
-static struct track *track_of_other(struct spanner *spanner, const struct record *record,
-				    const struct span_role *role)
+static struct track *track_named(struct spanner *spanner, const struct record *record,
+				 const struct event_field *field)
 {
 	uint64_t id;
 
-	if (!read_number(record, role->other, &id))
+	if (!read_number(record, field, &id))
 		return NULL;
 
 	struct track_key key = { record->machine->id, (int32_t)id };
@@ -184,25 +208,40 @@ static bool holds_earlier_switch(const struct track *track, const struct event *
 	return false;
 }
 
-void waits_add_switch_sample(struct spanner *spanner, const struct record *record,
-			     const struct span_role *role)
+static void open_sampled(struct spanner *spanner, const struct record *record,
+			 const struct span_role *role)
 {
-	int32_t tid = record->thread->tid;
-	struct track *track = track_of(spanner, record->machine, tid);
+	/* Late in its exit, a thread has no ID but the one in the tracepoint. */
+	bool is_leaving = record->thread->tid < 0;
+	struct track *track = is_leaving ? track_named(spanner, record, role->running) :
+					   track_of(spanner, record->machine, record->thread->tid);
+	struct record sample = *record;
 	uint64_t state = 0;
 	bool has_state = read_number(record, role->outcome, &state);
 
+	if (!track)
+		return;
 	if (holds_earlier_switch(track, record->event))
 		waits_end(spanner, track, ENDS_UNKNOWN);
-	if (tid > 0 && !(state & STATE_DEAD)) {
-		track_open(spanner, track, record,
-			   (struct opening){ .preempted = has_state && !(state & STATE_ASLEEP) });
-		spanner->switched_out = true;
-	}
+	if (is_leaving)
+		sample.thread = spanner->has_switch_records ? NULL :
+							      thread_of(spanner->model, track);
+	if (track->tid <= 0 || !sample.thread || (state & STATE_DEAD))
+		return;
+	track_open(spanner, track, &sample,
+		   (struct opening){ .preempted = has_state && !(state & STATE_ASLEEP) });
+	spanner->switched_out = true;
+}
+
+void waits_add_switch_sample(struct spanner *spanner, const struct record *record,
+			     const struct span_role *role)
+{
+	open_sampled(spanner, record, role);
 	learn_kernel_id(spanner, record, role);
 
-	struct track *next = spanner->has_switch_records ? NULL :
-							   track_of_other(spanner, record, role);
+	struct track *next = spanner->has_switch_records ?
+				     NULL :
+				     track_named(spanner, record, role->other);
 
 	if (next)
 		switch_in(spanner, next, record);
@@ -214,7 +253,7 @@ void waits_add_wakeup(struct spanner *spanner, const struct record *record,
 {
 	learn_kernel_id(spanner, record, role);
 
-	struct track *track = track_of_other(spanner, record, role);
+	struct track *track = track_named(spanner, record, role->other);
 
 	if (!track || (track->wakeup && last_switch(track) &&
 		       track->wakeup->time >= last_switch(track)->record->time))
