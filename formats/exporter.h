@@ -1,6 +1,8 @@
 /* What every format of trace-export offers. */
 #pragma once
 
+#include <linux/perf_event.h>
+
 #include "lib/base/sink.h"
 #include "lib/binary/search.h"
 #include "lib/profile/archive.h"
@@ -14,6 +16,15 @@ struct exporter {
 	struct error *(*finish)(struct exporter *exporter, struct sink *sink);
 	void (*destroy)(struct exporter *exporter);
 };
+
+/* A tracepoint or a probe, which a timeline marks. The fields of trace-span --inside make none. */
+static inline bool event_is_hit(const struct event *event)
+{
+	vector_for_each(field, &event->fields)
+		if (!bytes_start_with(bytes_of_string(field->name), "span."))
+			return true;
+	return event->attr.type == PERF_TYPE_TRACEPOINT;
+}
 
 /* What an exporter is made with. All of it outlives the exporter. */
 struct export_setup {

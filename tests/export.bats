@@ -124,6 +124,14 @@ timeline() {
 		trace-span | timeline | lines_are '10 app/spans begin f n=1 duration_ns=20 retval=2' '30 app/spans end'
 }
 
+@test "samples from inside spans stay samples on a timeline" {
+	need_command protoc
+	make-story <<<$'event f n\nevent f__return ret\nevent cpu-clock\n10 10 f 1 - 1\n20 10 cpu-clock 5 main;f\n30 10 f__return 1 - 2' |
+		trace-span --inside >inside
+	timeline <inside | lines_are '20 10 sample main;f'
+	trace-export --to firefox inside | jq -e '[.threads[] | .samples.length, .markers.length] == [1, 0]'
+}
+
 @test "cut input writes nothing, and frequent table resets change nothing" {
 	local format
 	make-load stacks 20000 | trace-cat | head -c -1 >cut.trace

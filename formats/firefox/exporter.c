@@ -2,7 +2,6 @@
 #include "formats/firefox/exporter.h"
 
 #include <inttypes.h>
-#include <linux/perf_event.h>
 
 #include "formats/argument.h"
 #include "formats/firefox/columns.h"
@@ -157,9 +156,7 @@ static struct event_role role_of(struct firefox *firefox, const struct event *ev
 	role->row = table_intern(&firefox->events, &name);
 	role->is_span = event_is_span(event);
 	role->is_clock = !role->is_span && weight_unit_of(event) == UNIT_NANOSECONDS;
-	/* A probe's PMU has a number that the kernel chose. */
-	role->is_hit = event->attr.type == PERF_TYPE_TRACEPOINT ||
-		       (event->fields.count && event->attr.type >= PERF_TYPE_MAX);
+	role->is_hit = event_is_hit(event);
 	firefox->events.rows[role->row].unit = weigher_unit(firefox->weigher, event);
 	firefox->events.rows[role->row].is_weighed |= firefox->weigher->by == WEIGH_FIELD ||
 						      role->is_span || event_is_folded(event);

@@ -1,7 +1,6 @@
 /* Decides what each record is on a timeline. Packets wait in a scratch file for a whole input. */
 #include "formats/perfetto/exporter.h"
 
-#include <linux/perf_event.h>
 #include <unistd.h>
 
 #include "formats/argument.h"
@@ -151,8 +150,7 @@ static void add_sample(struct perfetto *perfetto, const struct record *record, u
 	} else if (syscall_pairing_takes(perfetto->syscalls, event)) {
 		perfetto->machine = record->machine;
 		syscall_pairing_add(perfetto->syscalls, record);
-	} else if (event->attr.type == PERF_TYPE_TRACEPOINT || event->fields.count ||
-		   !event_choice_takes(&perfetto->profiled, event)) {
+	} else if (event_is_hit(event) || !event_choice_takes(&perfetto->profiled, event)) {
 		add_hit(perfetto, record);
 	} else {
 		timeline_sample(&perfetto->timeline, record, perfetto->time, weight);

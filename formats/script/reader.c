@@ -195,7 +195,7 @@ static struct error *find_line(struct script_reader *script, struct bytes *line)
 static struct error *read_entry(struct script_reader *script, bool *found)
 {
 	struct source *source = script->source;
-	struct script_frame unused;
+	struct script_frame unused = {};
 	struct bytes line, next = {};
 
 	TRY(peek(script, 0, &line));
@@ -312,7 +312,7 @@ static struct error *read_sample(struct script_reader *script, const struct scri
 		TRY(read_lone_frame(script, size, sample));
 	} else {
 		skip_lines(script, size, size > 0);
-		if (record->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		if (!size || (record->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)) {
 			TRY(read_stack(script, sample));
 			TRY(skip_end_of_stack(script));
 			sample->fields |= BIT(SAMPLE_STACK);
