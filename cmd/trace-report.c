@@ -34,7 +34,7 @@ static struct error *option_length(const char *argument, void *target)
 static const struct option_row options[] = {
 	{ "sort", 's', "FIELD,...", option_sort, &plan.keys,
 	  "what makes a row; comm,dso,sym by default" },
-	{ "time-quantum", 0, "TIME", option_length, &plan.keys.quantum,
+	{ "time-quantum", 0, "T", option_length, &plan.keys.quantum,
 	  "the slices of -s time and -s tod; 100ms by default" },
 	{ "callers", 0, "FUNC", option_string, &callers, "show what calls FUNC" },
 	{ "callees", 0, "FUNC", option_string, &callees, "show what FUNC calls" },

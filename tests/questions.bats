@@ -4,7 +4,7 @@ load common
 load live
 
 setup_file() {
-	gcc -O2 -g -pthread -o "$BATS_FILE_TMPDIR/app" "$TESTS/programs/planted.c"
+	gcc -D_GNU_SOURCE -O2 -g -pthread -o "$BATS_FILE_TMPDIR/app" "$TESTS/programs/planted.c"
 }
 
 setup() {

@@ -2,7 +2,6 @@
  * One program for each question of tracepipe-recipes(7), chosen by $PLANTED, with an answer that
  * follows from its source. Work is measured in the thread's own CPU time, so load changes none.
  */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -169,11 +168,11 @@ FUNCTION static void locks(void)
 	pthread_join(flusher, NULL);
 }
 
-static volatile int is_done;
+static volatile int has_begun, is_done;
 
 FUNCTION static void *starve(void *unused)
 {
-	sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){});
+	has_begun = 1;
 	while (!is_done)
 		continue;
 	return NULL;
@@ -195,7 +194,9 @@ FUNCTION static void run_queue(void)
 
 	pthread_t sleeper = start(sleep_long, "sleeper"), starved = start(starve, "starved");
 
-	nap(20);
+	while (!has_begun)
+		nap(5);
+	pthread_setschedparam(starved, SCHED_IDLE, &(struct sched_param){});
 	serve(150);
 	is_done = 1;
 	pthread_setschedparam(starved, SCHED_OTHER, &(struct sched_param){});
