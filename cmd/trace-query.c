@@ -100,33 +100,26 @@ static const struct command command = {
 	.output = WRITES_TEXT,
 };
 
-static struct error *check_options(void)
+static void check_options(void)
 {
 	enum question_kind kind = question.kind;
 	bool has_sides = question.base.kind || question.new.kind;
 
 	if (question.step < NSEC_PER_SEC)
-		return error_new("--step: a second is the least");
+		die(error_new("--step: a second is the least"));
 	if (question.period.until && question.period.until <= question.period.since)
-		return error_new("--until must be after --since");
+		die(error_new("--until must be after --since"));
 	if (master && question.engine != ENGINE_SPARK)
-		return error_new("--master needs --engine spark");
+		die(error_new("--master needs --engine spark"));
 	if (has_sides && kind != ASK_GROWTH)
-		return error_new("--base and --new are for growth");
+		die(error_new("--base and --new are for growth"));
 	if (max(question.base.kind, question.new.kind) > SELECT_PERIOD &&
 	    question.base.kind != question.new.kind)
-		return error_new("give a build, or a label, with both --base and --new");
+		die(error_new("give a build, or a label, with both --base and --new"));
 	if (question.rows && kind != ASK_TOP && kind != ASK_GROWTH)
-		return error_new("--top is for top and growth");
+		die(error_new("--top is for top and growth"));
 	if (kind == ASK_SQL && (question.key_count || question.children))
-		return error_new("--by and --children are not for sql: use GROUP BY");
-	return NULL;
-}
-
-static void die_if(struct error *error)
-{
-	if (error)
-		die(error);
+		die(error_new("--by and --children are not for sql: use GROUP BY"));
 }
 
 static void settle_question(const struct string_list *operands)
@@ -135,7 +128,11 @@ static void settle_question(const struct string_list *operands)
 
 	if (operands->count < 2)
 		die(error_new("give a STORE and a question, such as top; see --help"));
-	die_if(option_choose(operands->items[1], &kind));
+
+	struct error *error = option_choose(operands->items[1], &kind);
+
+	if (error)
+		die(error);
 
 	size_t count = kind.index == ASK_TREND || kind.index == ASK_SQL ? 3 : 2;
 
@@ -152,7 +149,7 @@ static void settle_question(const struct string_list *operands)
 	question.condition_count = conditions.count;
 	if (question.kind == ASK_GROWTH && !question.rows)
 		question.rows = GROWTH_ROWS;
-	die_if(check_options());
+	check_options();
 }
 
 static void explain_blank(struct notices *notices)

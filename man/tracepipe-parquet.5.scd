@@ -56,6 +56,10 @@ In every string, control characters and bytes that are not UTF-8 are written as
 _tracepipe.interval_ns_
 	The interval; 0 if each sample is a row.
 
+_tracepipe.sample_times_ns_
+	The times of the first and last sample on the recording's own clock. So two
+	recordings give different files, even where their rows are equal.
+
 _tracepipe.lost_events_
 	How many events were lost while recording.
 

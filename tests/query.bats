@@ -134,6 +134,14 @@ setup() {
 		"$(find store -type f)"
 }
 
+@test "two recordings whose rows are equal both count" {
+	local time
+	for time in 1000 2000; do
+		make-story <<<"clock 1700000000"$'\nevent cs\n'"$time 10 cs 1 f" | trace-fleet --add store -
+	done
+	trace-query store stacks | lines_are 'app;f 2'
+}
+
 @test "trace-fleet -s fills a store from other hosts, where a retry counts once" {
 	need_command parallel
 	export TRACEPIPE_SYMFS=$DEMO

@@ -231,6 +231,11 @@ static void add(struct exporter *exporter, const struct record *record, uint64_t
 
 	if (record->type != RECORD_SAMPLE)
 		return;
+	if (record->has_time) {
+		self->span.first_sample = self->span.first_sample ? self->span.first_sample :
+								    record->time;
+		self->span.last_sample = record->time;
+	}
 
 	struct row_key key = { time_of(self, record) };
 

@@ -59,6 +59,8 @@ void parquet_add_notes(struct parquet_file *file, const struct notices *notices,
 
 	buffer_put_decimal(&value, interval, 0);
 	add_note(file, "tracepipe.interval_ns", &value);
+	buffer_printf(&value, "%" PRIu64 ",%" PRIu64, span.first_sample, span.last_sample);
+	add_note(file, "tracepipe.sample_times_ns", &value);
 	buffer_put_decimal(&value, max(notices->lost[0], notices->lost[1]), 0);
 	add_note(file, "tracepipe.lost_events", &value);
 	put_problems(&value, notices);

@@ -4,9 +4,11 @@
 #include "formats/parquet/file.h"
 #include "lib/model/notice.h"
 
-/* In microseconds. A file without any time has `earliest` above `latest`. */
 struct time_span {
+	/* Of the rows, in microseconds. If none has a time, `earliest` is above `latest`. */
 	int64_t earliest, latest;
+	/* Of the samples, on the recording's clock. They tell apart files whose rows are equal. */
+	uint64_t first_sample, last_sample;
 };
 
 /* `interval` is in nanoseconds. */
