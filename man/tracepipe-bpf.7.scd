@@ -96,6 +96,10 @@ packed again as they are missed.
 The maps take 20 MiB, and 104 KiB for each CPU. None has an entry for a process.
 The recorder keeps at most 16 MiB of Python's names and line tables.
 
+A stack is cut at a page that cannot be read without a fault, and so is a dump.
+That is one that is swapped out or, on an Arm core that does not mark accessed
+pages itself, one that a child has not touched since its fork.
+
 The kernel takes no sample on a CPU that is running another tracing BPF program.
 Each sample is two records in its ring, and a count of lost records has both.
 *--per-thread* cannot be used.
