@@ -59,6 +59,8 @@ int main(int argc, char **argv)
 				stack_ends_add(&ends, &stage.model, &record.sample);
 		}
 		stage_write(&stage, &record);
+		if (unlikely(binaries_are_many(&binaries)))
+			unwinder_let_go(unwinder);
 	}
 	binaries_check_unchanged(&binaries, &stage.model.notices);
 	stack_ends_report(&ends, message);

@@ -30,7 +30,7 @@ table led to has _"via":"instructions"_ or _"via":"frame-pointer"_ in
 *trace-print --json*. A damaged table is warned of, and fails *--strict*.
 
 Most samples of *trace-record --call-graph bpf* have their stacks already. This
-finishes the others, and keeps their Python frames.
+finishes the others, and keeps their Python frames. See *tracepipe-bpf*(7).
 
 # OPTIONS
 

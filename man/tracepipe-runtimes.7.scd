@@ -23,6 +23,9 @@ There are two ways to record stacks that need no privilege.
 	the frames. This needs no special build. A deeper stack is cut, and gets the
 	root _[truncated]_; *--call-graph dwarf,65528* copies the most.
 
+With the right to load BPF programs, *trace-record --call-graph bpf* unwinds in the
+kernel, which needs no special build and no copy. See *tracepipe-bpf*(7).
+
 When much of a result is unnamed or cut, a warning gives the cause.
 *trace-info*(1) lists all causes by binary.
 
@@ -117,7 +120,8 @@ trampoline that has the function's name, as _py::NAME:FILE_. These frames stand
 among the interpreter's own, and have no lines. Each call takes some hundred bytes
 of stack, hence the larger dump. From 3.13 on, *-X perf_jit* works as well.
 
-Without either option, a profile shows only the interpreter's C functions.
+Without either option, a profile shows only the interpreter's C functions. But
+*--call-graph bpf* needs no option, and gives lines too, from Python 3.11 on.
 
 # .NET
 
@@ -136,5 +140,5 @@ the middle of a loop, marked _OSR_, shows twice and hides its caller.
 
 # SEE ALSO
 
-*tracepipe*(7), *trace-record*(1), *trace-unwind*(1), *trace-symbolize*(1),
-*trace-info*(1)
+*tracepipe*(7), *tracepipe-bpf*(7), *trace-record*(1), *trace-unwind*(1),
+*trace-symbolize*(1), *trace-info*(1)

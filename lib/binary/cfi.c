@@ -178,7 +178,7 @@ static Dwarf_CFI *debug_frame_of(struct elf_file *file)
 	if (!file ||
 	    (!elf_file_section(file, ".debug_frame") && !elf_file_section(file, ".zdebug_frame")))
 		return NULL;
-	return dwarf_getcfi(elf_file_dwarf(file));
+	return dwarf_getcfi(elf_file_dwarf_part(file, DWARF_FRAMES, NULL));
 }
 
 Dwarf_Frame *binary_frame_row(struct binary *binary, uint64_t vaddr)

@@ -12,7 +12,7 @@ struct code_address {
 	uint64_t offset, vaddr;
 };
 
-void stepper_deinit(struct stepper *stepper)
+void stepper_forget_binaries(struct stepper *stepper)
 {
 	for (size_t i = 0; i < stepper->by_binary.memo.count; i++) {
 		struct binary_frames *frames = &stepper->by_binary.slots[i];
@@ -21,6 +21,11 @@ void stepper_deinit(struct stepper *stepper)
 			stepper->backend->close(frames->module);
 	}
 	memo_deinit(&stepper->by_binary);
+}
+
+void stepper_deinit(struct stepper *stepper)
+{
+	stepper_forget_binaries(stepper);
 	memo_deinit(&stepper->by_location);
 	memo_deinit(&stepper->return_checks);
 	table_deinit(&stepper->rules);

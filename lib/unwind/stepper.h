@@ -29,6 +29,9 @@ struct stepper {
 
 void stepper_deinit(struct stepper *stepper);
 
+/* Drops what it holds of each binary, so that they can be closed. */
+void stepper_forget_binaries(struct stepper *stepper);
+
 /* For any frame of the thread in `state`, without regard to jitdumps. Valid until the next call. */
 const struct rule *stepper_rule(struct stepper *stepper, frame_id id,
 				const struct unwind_state *state);

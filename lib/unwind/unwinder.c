@@ -29,6 +29,12 @@ struct unwinder *unwinder_create(struct binaries *binaries, struct unwind_option
 	return unwinder;
 }
 
+void unwinder_let_go(struct unwinder *unwinder)
+{
+	stepper_forget_binaries(&unwinder->stepper);
+	binaries_let_go(unwinder->stepper.binaries);
+}
+
 void unwinder_destroy(struct unwinder *unwinder)
 {
 	stepper_deinit(&unwinder->stepper);

@@ -19,6 +19,9 @@ struct unwinder;
 struct unwinder *unwinder_create(struct binaries *binaries, struct unwind_options options);
 void unwinder_destroy(struct unwinder *unwinder);
 
+/* Between records, closes binaries that are idle. Nobody else may be holding any of them. */
+void unwinder_let_go(struct unwinder *unwinder);
+
 /*
  * Puts the user frames under the kernel's recorded ones, notes why the stack ends, and drops the
  * registers and the dump. A sample that has none only has its stack cut to `max_stack`. It fails
