@@ -169,11 +169,8 @@ static void explain_blank(struct notices *notices)
 
 static struct error *ask(struct stage *stage, const char *setup, const char *query)
 {
-	const char *store = question.store;
-	struct engine_job job = { question.engine, master,
-				  store_is_url(store) &&
-					  !bytes_start_with(bytes_of_string(store), "file:"),
-				  setup, query };
+	struct engine_job job = { question.engine, master, store_is_remote(question.store), setup,
+				  query };
 	AUTO_BUFFER struct buffer answer = {};
 	bool is_blank;
 

@@ -134,7 +134,7 @@ from which on those builds stay above that half. It may lie in the base.
 
 # WHAT A FLEET COSTS
 
-These figures come from _make bench ROWS=fleet_, with DuckDB 1.5 on a 2 GHz Xeon.
+_make bench ROWS=fleet_ measures these figures; here with DuckDB 1.5 on a 2 GHz Xeon.
 Take a host that gives 17,830 samples a minute, as 16 busy cores do at 19 Hz, of a
 compiler's very varied stacks. Its minute is a file of 233 kB: 14,400 rows, and 13
 bytes a sample. Steadier programs take from 1 to 7 bytes a sample.
@@ -147,6 +147,9 @@ a whole day takes about 15 CPU hours for *top* or *trend*, 35 for *growth*, 60 f
 All of it shrinks in proportion. Recording one minute in each hour gives 56 GB a day,
 and *top* in a quarter of a CPU hour, which suits one machine. Exporting with
 *--interval 1h* saves most of the rows of a steady program.
+
+Exporting one host's recording takes about 1.5 times the CPU of *trace-fold*(1). A
+stream of 200 hosts, in which every other sample is a row, takes about 3 times.
 
 # EXAMPLES
 

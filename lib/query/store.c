@@ -5,6 +5,11 @@
 
 #define DAY 86400 /* seconds */
 
+bool store_is_remote(const char *store)
+{
+	return store_is_url(store) && !bytes_start_with(bytes_of_string(store), "file:");
+}
+
 static void format_day(char day[static 11], time_t time)
 {
 	struct tm parts;

@@ -12,6 +12,9 @@ static inline bool store_is_url(const char *store)
 	return strstr(store, "://");
 }
 
+/* Whether an engine needs the network for it. */
+bool store_is_remote(const char *store);
+
 /* A file, or a pattern for files, may stand in for a store. */
 static inline bool store_has_days(const char *store)
 {
