@@ -27,4 +27,5 @@ check-arm64: test-programs arm64-test-programs
 
 check-arm64-guest: all arm64-test-programs
 	@BUILD=$(abspath $(BUILD)) ARM64_BUILD=$(abspath $(ARM64_BUILD)) ARM64_CC='$(arm64_cc) -fuse-ld=lld' \
-		LAB_WORK=$(abspath $(LAB_WORK)) bats --print-output-on-failure -f arm64 tests/guest.bats
+		LAB_WORK=$(abspath $(LAB_WORK)) bats --print-output-on-failure -f arm64 tests/guest.bats \
+		tests/kernel-unwind-guest.bats
