@@ -132,6 +132,16 @@ has_profiles() {
 		lines_are ./.lock ./mine/$old.000001.trace ./notes.trace ./$old.000003.trace ./today ./today
 }
 
+@test "trace-service fills a Parquet store with what its files hold" {
+	need_tool duckdb
+	start_server 1
+	RECORD_FLAGS='-e page-faults:u -c 1' PATH=$TOP/contrib/fleet:$PATH "$SERVICE/trace-service" \
+		-i 100ms -x 'trace-fleet --add store' streams -p "$(cat workers)" --for 250ms
+	trace-fold streams/*.trace >expected
+	grep -q '^server;serve ' expected
+	trace-query store stacks | diff expected -
+}
+
 @test "the cron job profiles a server until that ends, and is silent without one" {
 	local job
 	job=$(sed -n 's/^\* \* \* \* \* root //p' "$SERVICE/tracepipe.cron")
