@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					 cursor_array(&input, cursor_u8(&input), 8) } };
 	struct bytes trace = cursor_rest(&input);
 	struct hwtrace *hwtrace =
-		hwtrace_create(&(struct hwtrace_options){ .letters = "bxwpeMfmtai7igl4",
+		hwtrace_create(&(struct hwtrace_options){ .letters = "bxwpIeMfmtai7igl4",
 							  .threads = 1,
 							  .code.paths = &(struct search_paths){} });
 	AUTO_CLOSE int fd = memfd_create("trace", 0);
