@@ -98,6 +98,7 @@ errors() {
 	sed -n 's/^cpu-clock:u //p' stacks | diff expected -
 	trace-decode-aux --itrace=G2 t.data | trace-print -q --json | jq 'select(.type == "sample").stack | length' >depths
 	same "$count 2" "$(wc -l <depths) $(sort -n depths | tail -n 1)"
+	trace-decode-aux --itrace=G t.data | trace-symbolize -o named 2>&1 | diff /dev/null -
 	agrees_with_perf L3 ip,brstack
 }
 

@@ -131,7 +131,8 @@ static size_t calls_before_interrupt(const struct calls *calls, const struct con
 void calls_put_late_stack(const struct calls *calls, struct frames *frames,
 			  const struct context *context, size_t depth, struct sample *sample)
 {
-	uint64_t ip = model_frame(frames->model, sample->ip)->address;
+	struct frame leaf = *model_frame(frames->model, sample->ip);
+	uint64_t ip = leaf.address;
 	size_t count = calls_before_interrupt(calls, context, ip);
 	bool adds_entry = calls->left_at && ip >= context->kernel_start && depth > 1;
 	size_t room = depth - 1 - adds_entry;
@@ -142,7 +143,10 @@ void calls_put_late_stack(const struct calls *calls, struct frames *frames,
 	if (adds_entry)
 		stack = add_call(frames, context, stack, &(struct call){ calls->left_at, true });
 	sample->fields |= BIT(SAMPLE_STACK);
-	sample->stack = model_intern_stack(frames->model, stack, sample->ip);
+	/* Later stages are not to take this for a chain of frame pointers. */
+	leaf.origin = FRAME_DECODED;
+	sample->stack = model_intern_stack(frames->model, stack,
+					   model_intern_frame(frames->model, leaf));
 	sample->stack_end = count > room ? STACK_END_MAX_STACK : STACK_END_RECORDED;
 }
 
