@@ -96,11 +96,11 @@ leaves() {
 	name --kallsyms whole
 	same 'leaf mid' "$(leaves)"
 	same '' "$(cat warnings)"
-	sed '/ leaf$/q' whole >cut
-	name --kallsyms cut
+	sed '/ leaf$/q' whole >short
+	name --kallsyms short
 	same '[kernel.kallsyms]' "$(leaves)"
-	warned_once 'cut is cut short'
-	run -1 trace-symbolize --strict --kallsyms cut -o out perf.data
+	warned_once 'short is cut short'
+	run -1 trace-symbolize --strict --kallsyms short -o out perf.data
 	tail -n 1 whole >end
 	name --kallsyms end
 	warned_once 'end has no symbol near some addresses'

@@ -41,7 +41,7 @@ struct debug_faults {
 struct debug_faults debuginfo_find(struct debuginfo *info, uint64_t address,
 				   struct debug_frames *frames);
 
-/* Whether debuginfo_find() has no unit to index for an address. */
+/* Whether debuginfo_find() would not have to begin indexing a unit for an address. */
 bool debuginfo_is_ready(struct debuginfo *info, uint64_t address);
 
 /* Whether the unit at an address defines a function of that name and has no code for it. */

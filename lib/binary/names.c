@@ -217,7 +217,8 @@ void binary_prepare_lines(struct binary *binary, uint64_t offset)
 	struct debug_frames unused = {};
 	uint64_t vaddr;
 
-	if (info && binary_vaddr(binary, offset, &vaddr))
+	/* A unit that another thread has begun counts as ready, and is not waited for. */
+	if (info && binary_vaddr(binary, offset, &vaddr) && !debuginfo_is_ready(info, vaddr))
 		debuginfo_find(info, vaddr, &unused);
 	vector_deinit(&unused);
 }

@@ -244,6 +244,6 @@ void cache_put(struct cache *cache, const char *key, const struct bytes *parts, 
 	if (error || rename(scratch, path))
 		unlink(scratch);
 	error_free(error);
-	if ((cache->written += size) > cache->limit / 8)
+	if (atomic_fetch_add(&cache->written, size) + size > cache->limit / 8)
 		trim(cache);
 }

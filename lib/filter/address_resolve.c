@@ -1,4 +1,5 @@
 /* Looks up the symbols of address filters. */
+#include <assert.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -106,6 +107,7 @@ static struct error *resolve_in_kernel(struct address_filters *filters,
 		TRY(binary_open(&filters->finder, BINARY_KERNEL, paths->vmlinux, &filters->kernel));
 	if (!filters->kernel)
 		TRY(address_open_kallsyms(paths->kallsyms ?: RUNNING_KALLSYMS, &filters->kernel));
+	assert(filters->kernel);
 	return error_wrap(address_filter_resolve_in(filters->kernel, filter),
 			  "without '@ FILE', a symbol is the kernel's");
 }

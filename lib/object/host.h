@@ -13,5 +13,3 @@ const struct arch *host_arch(void);
 
 /* The ID that a running process has in its own PID namespace; else `pid`. */
 int32_t host_innermost_pid(int32_t pid);
-
-#define host_kernel_build_id running_kernel_build_id

@@ -1,4 +1,0 @@
-/* This has moved. */
-#pragma once
-
-#include "lib/binary/search.h"
