@@ -31,7 +31,7 @@ cut_share() {
 
 # The samples' own cost in the kernel is the workload's time too, so whole runs are compared.
 bench_per_sample() {
-	local workload="/usr/bin/python3.11 $here/rounds.py 8" peer
+	local workload="/usr/bin/python3.11 $here/rounds.py 8" our_cost peer
 	local sum="awk '{ all += \$NF } END { print all }' cost.folded"
 	local spy=${TEST_TOOLS:-}/py-spy/bin/py-spy
 	our_cost=$(per_sample "trace-record -e cpu-clock -F 5000 --call-graph bpf -- $workload |
@@ -52,17 +52,31 @@ bench_per_sample() {
 	rm -f cost.{data,data.old,txt,folded}
 }
 
+# in_kernel: microseconds by which each sample slows the program that it interrupts.
+in_kernel() {
+	local workload="/usr/bin/python3.11 $here/rounds.py 8" run samples costs=()
+	for ((run = 0; run < ${RUNS:-5}; run++)); do
+		# shellcheck disable=SC2086
+		samples=$(trace-record -e cpu-clock -F 10000 --call-graph bpf -- \
+			/usr/bin/time -f '%U + %S' -o cost.time $workload | trace-info -q | sed -n 's/^samples: //p')
+		costs+=("$(awk "BEGIN { printf \"%.1f\", 1e6 * ($(<cost.time) - $(cpu_seconds "$workload")) / $samples }")")
+	done
+	median "${costs[@]}"
+}
+
 # One percent is less than two runs differ by. So the commands' time is taken by itself, and the
-# kernel's is at most what a whole sample cost above.
+# kernel's comes from a far higher rate.
 bench_service() {
-	local all own share maps
+	local all own share maps kernel
+	kernel=$(in_kernel)
 	all=$(cpu_seconds "trace-record -e cpu-clock -F 99 --call-graph bpf -- sh -c '
 		/usr/bin/time -f \"%U %S\" -o cost.time /usr/bin/python3.11 $here/work.py 120
-		cat /proc/\$PPID/status /proc/\$PPID/fdinfo/* >cost.memory' | $fold_pipeline")
+		cat /proc/\$PPID/status /proc/\$PPID/smaps /proc/\$PPID/fdinfo/* >cost.memory' | $fold_pipeline")
 	own=$(awk '{ print $1 + $2 }' cost.time)
-	share=$(awk "BEGIN { printf \"%.2f\", 100 * ($all - $own) / $own + 99 * $our_cost / 1e4 }")
-	verdict "bpf: at 99 Hz for two minutes, with FOLD: at most $share% of the profiled CPU time" "$share" '<' 1
-	maps=$(awk '/^VmHWM/ { all += $2 * 1024 } /^memlock/ { all += $2 } END { print int(all / 2^20) }' cost.memory)
+	share=$(awk "BEGIN { printf \"%.2f\", 100 * ($all - $own) / $own + 99 * $kernel / 1e4 }")
+	verdict "bpf: at 99 Hz for two minutes, with FOLD: $share% of the CPU time; $kernel us a sample in the kernel" "$share" '<' 1
+	maps=$(awk '/^VmHWM/ || (ring && /^Size/) { all += $2 * 1024 } /^memlock/ { all += $2 }
+		{ ring = /perf_event/ } END { print int(all / 2^20) }' cost.memory)
 	verdict "bpf: the recorder with its rings and maps: $maps MB" "$maps" '<' 256
 	rm cost.{time,memory}
 }
