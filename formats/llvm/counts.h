@@ -16,6 +16,7 @@ struct edge {
 	struct edge_key {
 		location_id from, to;
 		uint32_t kind; /* enum edge_kind */
+		uint32_t zero;
 	} key;
 	uint64_t count;
 };

@@ -64,6 +64,7 @@ struct label_numbers {
 struct pprof_function {
 	string_id name, file;
 	uint32_t first_line;
+	uint32_t zero;
 };
 
 struct pprof {

@@ -31,7 +31,12 @@ static halves stack_ends_at(const uint8_t *at)
 	return (halves)((load(at) == '\n') & ~(load(at + 1) == '\t'));
 }
 
-/* Up to the first line that has no tab. 0 if none is in sight, or it may be a source line. */
+static bool starts_with_blank_line(struct bytes text)
+{
+	return bytes_start_with(text, "\n") || bytes_start_with(text, "\r\n");
+}
+
+/* Up to the first line that has no tab. 0 unless that is blank, since the stack may go on. */
 static size_t measure_stack(struct bytes window)
 {
 	size_t size = min(window.size, TEXT_SIZE_MAX), at = 0;
@@ -50,7 +55,7 @@ static size_t measure_stack(struct bytes window)
 	for (const uint8_t *end; (end = memchr(text + at, '\n', size - 1 - at));) {
 		at = (size_t)(end - text) + 1;
 		if (text[at] != '\t')
-			return text[at] == ' ' ? 0 : at;
+			return starts_with_blank_line(bytes_of(text + at, size - at)) ? at : 0;
 	}
 	return 0;
 }

@@ -23,7 +23,7 @@ void stack_tails_deinit(struct stack_tails *tails);
 
 /*
  * Makes the stack at the start of the window the latest, and keeps the tails that it shares with
- * the one before. Its text is empty unless it is all there, and all of its lines start with a tab.
+ * the one before. Its text is empty unless its lines start with tabs, and a blank one follows.
  */
 void stack_tails_move_on(struct stack_tails *tails, struct bytes window);
 
