@@ -68,6 +68,7 @@ whole_at_last() {
 }
 
 @test "a program that is overwritten in place gets new rules" {
+	need_slow
 	gcc -O0 -Wl,--build-id -o slow "$TESTS/programs/depths.c"
 	sample_in_kernel sh -c './depths plain 100 512 200; cat slow >depths; ./depths plain 50 512 400'
 	whole_at_last spin "$MAIN;down\*50;plain"
@@ -106,6 +107,7 @@ whole_at_last() {
 
 # shellcheck disable=SC2016
 @test "stacks stay right when the tables are emptied again and again" {
+	need_slow
 	TRACEPIPE_TABLE_CAP=16 sample_in_kernel sh -c 'for i in $(seq 12); do
 		cp depths copy$i && truncate -s +$i copy$i && ./copy$i plain 100 512 50; done'
 	chains | grep '^[^;]*;root;.*;spin$' | all_match ';main;down\*100;plain;spin$'
@@ -134,6 +136,7 @@ whole_at_last() {
 }
 
 @test "a process that was running already is unwound" {
+	need_slow
 	start ./depths plain 100 512 60000
 	wait_until is_named $! depths
 	trace-record -e cpu-clock:u -F 1000 --call-graph bpf -o raw.trace -p $! -- ./depths plain 1 8 400

@@ -101,6 +101,7 @@ like_py_spy() {
 }
 
 @test "py-spy sees the same calls in Python 3.14" {
+	need_slow
 	need_tool python3.14
 	like_py_spy python3.14
 }

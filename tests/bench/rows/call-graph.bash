@@ -57,7 +57,7 @@ in_kernel() {
 	local workload="/usr/bin/python3.11 $here/rounds.py 8" run samples costs=()
 	for ((run = 0; run < ${RUNS:-5}; run++)); do
 		# shellcheck disable=SC2086
-		samples=$(trace-record -e cpu-clock -F 10000 --call-graph bpf -- \
+		samples=$(trace-record -e cpu-clock -F 5000 --call-graph bpf -- \
 			/usr/bin/time -f '%U + %S' -o cost.time $workload | trace-info -q | sed -n 's/^samples: //p')
 		costs+=("$(awk "BEGIN { printf \"%.1f\", 1e6 * ($(<cost.time) - $(cpu_seconds "$workload")) / $samples }")")
 	done
