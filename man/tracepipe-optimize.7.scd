@@ -40,6 +40,10 @@ clang $flags -fprofile-sample-use=app.prof -o app app.c
 *-Rpass=sample-profile* shows what clang makes of the profile, and
 *llvm-profdata show --sample* what is in it.
 
+Measure the result, since it may be small. Lua 5.5, built so with clang 14 from 3,235
+samples of one script, ran another in 1.2% fewer instructions by cachegrind. Its CPU
+time did not change beyond the noise of a shared 2 GHz Xeon.
+
 # RUSTC
 
 The *-Z* options need a nightly compiler, or RUSTC_BOOTSTRAP=1. With
