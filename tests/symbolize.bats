@@ -376,6 +376,29 @@ stub_names() {
 	done
 }
 
+@test "a program that is replaced during the recording does not get its successor's names" {
+	gcc -O2 -g -o old "$NAMED"
+	gcc -O2 -g -Dleaf=successor -o new "$NAMED"
+	cp old prog && cp new next
+	profile sh -c './prog; mv next prog; ./prog'
+	names_are_of_one_run() {
+		name
+		local share
+		share=$(share_matching ';successor;inner$' <folded)
+		((share > 10 && share < 90 && share + $(share_matching ';\[prog\]$' <folded) > 80))
+		contains "$(cat warnings)" 'prog: not the build that was recorded'
+	}
+	names_are_of_one_run
+	touch prog # so that only the recording can tell
+	names_are_of_one_run
+
+	[[ $(stat -c %W perf.data) != 0 ]] || skip "this file system does not tell when a file was made"
+	cp old prog && cp new next && rm perf.data
+	profile sh -c './prog; mv next prog; sleep 0.1'
+	name
+	mostly ';\[prog\]$'
+}
+
 @test "a new file with the old one's inode is told by its generation" {
 	build
 	local inode

@@ -65,6 +65,8 @@ static void print_stats(const struct stage *stage)
 
 enum exit_status stage_finish(struct stage *stage)
 {
+	notices_collect(&stage->model.notices);
+
 	enum exit_status status = stage->answer_is_no || fails_strict(stage) ? EXIT_NO : EXIT_DONE;
 	bool is_last = !stage->writer || fails_strict(stage);
 

@@ -49,13 +49,24 @@ void perf_add_build_id(struct perf_session *session, struct cursor *cursor)
 	string_id number = strings_intern(&session->build_id_paths,
 					  build_id_key(&key, is_guest, pid, path));
 
-	if (number > session->build_ids.count)
-		vector_push(&session->build_ids, build_id_from(id));
-	else
-		session->build_ids.items[number - 1] = build_id_from(id);
+	struct bytes kept = strings_get(&session->build_id_paths, number);
+	bool is_new = number > session->build_ids.count;
+
+	if (is_new)
+		vector_push(&session->build_ids, (struct listed_build_id){});
+
+	struct listed_build_id *listed = &session->build_ids.items[number - 1];
+
+	if (mode == MODE_USER && bytes_start_with(path, "/")) {
+		listed->path = (const char *)kept.data + kept.size - path.size;
+		listed->is_repeated = !is_new;
+		listed->has_rivals |= !is_new && !bytes_equal(build_id_view(&listed->id), id);
+	}
+	listed->id = build_id_from(id);
 }
 
-void perf_find_build_id(struct perf_session *session, struct object_identity *identity)
+struct listed_build_id *perf_listed_build_id(struct perf_session *session,
+					     const struct object_identity *identity)
 {
 	struct bytes path = identity->kind == OBJECT_KERNEL ? bytes_of("", 0) : identity->path;
 
@@ -64,8 +75,29 @@ void perf_find_build_id(struct perf_session *session, struct object_identity *id
 
 	string_id number = strings_find(&session->build_id_paths, buffer_view(&session->words));
 
-	if (number)
-		identity->build_id = session->build_ids.items[number - 1];
+	return number ? &session->build_ids.items[number - 1] : NULL;
+}
+
+/* What perf reads from /proc has no generation. */
+static bool is_file_of(const struct listed_build_id *listed, const struct object_identity *identity)
+{
+	return !listed->inode || !identity->inode ||
+	       (!listed->has_rivals && listed->inode == identity->inode &&
+		(!listed->generation || !identity->inode_generation ||
+		 listed->generation == identity->inode_generation));
+}
+
+void perf_find_build_id(struct perf_session *session, struct object_identity *identity)
+{
+	const struct listed_build_id *listed = perf_listed_build_id(session, identity);
+
+	if (listed && is_file_of(listed, identity))
+		identity->build_id = listed->id;
+	else if (listed)
+		notices_raise(
+			&session->model->notices, NOTICE_WARNING, listed->path,
+			"more than one file had this path, and perf has not noted the build ID "
+			"of each, so --symfs cannot be checked; record with --buildid-mmap");
 }
 
 static void replace_text(char **text, struct bytes with)

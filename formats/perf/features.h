@@ -12,6 +12,10 @@ void perf_describe_events(struct perf_session *session);
 /* Reads one build-ID record, as the feature and pipe mode have them. */
 void perf_add_build_id(struct perf_session *session, struct cursor *cursor);
 
+/* What the recording lists for an object's path, or NULL. */
+struct listed_build_id *perf_listed_build_id(struct perf_session *session,
+					     const struct object_identity *identity);
+
 /* Gives an object the build ID that the recording lists for it, if it does. */
 void perf_find_build_id(struct perf_session *session, struct object_identity *identity);
 

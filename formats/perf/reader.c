@@ -9,6 +9,7 @@
 #include "formats/perf/header.h"
 #include "formats/perf/order.h"
 #include "formats/perf/preamble.h"
+#include "formats/perf/replaced.h"
 
 #define AUX_PIECE_SIZE MIB(1)
 #define FOLDER_RESIDENT_MAX MIB(64)
@@ -357,6 +358,7 @@ static struct error *enter_file(struct perf_reader *reader, struct perf_origin o
 	reader->part.end = data.end;
 	source->at += data.start;
 	source->offset = data.start;
+	perf_find_replaced(session, &reader->part, origin.name);
 	reader->has_counts = machine_feature(session->machine, PERF_FEATURE_STAT);
 
 	bool has_parts = machine_feature(session->machine, PERF_FEATURE_DIR_FORMAT);

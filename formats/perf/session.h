@@ -21,6 +21,16 @@ struct perf_id {
 	int32_t machine_pid, vcpu; /* if the ID is of an event in a guest */
 };
 
+/* What the recording lists for a path. See replaced.h. */
+struct listed_build_id {
+	struct build_id id;
+	const char *path; /* of a program or library on the host; else NULL */
+	bool is_repeated; /* perf lists a path once for each inode */
+	bool has_rivals; /* and with other IDs, as from several containers */
+	uint64_t inode, generation; /* if not 0, the only file that has the ID */
+	uint64_t last_mapped;
+};
+
 struct perf_session {
 	struct model *model;
 	struct machine *machine;
@@ -32,7 +42,7 @@ struct perf_session {
 	struct deferred_chains deferred;
 
 	struct strings build_id_paths;
-	VECTOR(struct build_id) build_ids; /* by the number of the path - 1 */
+	VECTOR(struct listed_build_id) build_ids; /* by the number of the path - 1 */
 
 	/* What the latest record points to. */
 	struct machine *origin; /* the machine, or one of its guests */
