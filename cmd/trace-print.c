@@ -222,7 +222,6 @@ int main(int argc, char **argv)
 	extras.listing = (struct listing){ extras.fields, &extras.instructions };
 	print_all(&stage, printer, &extras);
 	listing_deinit(&extras.listing);
-	binaries_check_unchanged(&extras.instructions.binaries, &stage.model.notices);
 	instructions_deinit(&extras.instructions);
 	call_depths_deinit(&extras.depths);
 	printer->destroy(printer);

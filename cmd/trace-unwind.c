@@ -62,7 +62,6 @@ int main(int argc, char **argv)
 		if (unlikely(binaries_are_many(&binaries)))
 			unwinder_let_go(unwinder);
 	}
-	binaries_check_unchanged(&binaries, &stage.model.notices);
 	stack_ends_report(&ends, message);
 	stack_ends_deinit(&ends);
 

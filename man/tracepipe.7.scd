@@ -159,6 +159,13 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 *HOME*
 	Holds _.debug_, perf's own build-ID cache.
 
+*TRACEPIPE\_CACHE*, *TRACEPIPE\_CACHE\_SIZE*, *XDG\_CACHE\_HOME*
+	Where symbols and lines are kept between runs, and how much of them. See
+	*trace-symbolize*(1).
+
+*PAGER*
+	Shows the tables and text of *tracepipe*(1) on a terminal.
+
 *SYSFS\_PATH*, *TRACEPIPE\_BPF\_LOG*
 	Another sysfs to read PMUs from; and whether to print libbpf's messages.
 

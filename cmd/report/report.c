@@ -251,7 +251,6 @@ void report_run(struct stage *stage, struct report_plan *plan)
 	read_all(&report);
 	if (stage_is_well(stage))
 		stage_check(stage, finish(&report));
-	binaries_check_unchanged(&report.binaries, &stage->model.notices);
 
 	drop_sums(&report);
 	scheduler_hider_deinit(&report.hider);

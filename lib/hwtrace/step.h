@@ -55,10 +55,6 @@ enum signal {
 #define FLAGS_OF_CALL (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_CALL)
 #define FLAGS_OF_RETURN (SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_RETURN)
 
-/* More of perf's bits in sample.flags. */
-#define SAMPLE_FLAG_INTERRUPTS_OFF (1 << 13)
-#define SAMPLE_FLAG_INTERRUPTS_TOGGLE (1 << 14)
-
 struct step {
 	uint64_t time; /* 0 if unknown */
 	uint64_t from, to; /* 0 outside the trace */

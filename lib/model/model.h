@@ -220,8 +220,11 @@ static inline bool model_is_full(const struct model *model)
 {
 	const struct tables *tables = &model->tables;
 	uint32_t cap = model->table_cap;
+	/* What the index of stacks would take goes to frames, of which a merge needs many at once.
+	 */
+	uint32_t frame_cap = model->unneeded & NEED_DISTINCT_STACKS ? cap / 2 : cap / 4;
 
-	return tables->stacks.count >= cap || tables->frames.count >= cap / 4 ||
+	return tables->stacks.count >= cap || tables->frames.count >= frame_cap ||
 	       tables->scopes.count >= cap / 2 || tables->strings.size >= (size_t)cap * 16 ||
 	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
 	       model->ended_machines >= max(cap / 8192, 1) ||

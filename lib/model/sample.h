@@ -80,6 +80,8 @@ enum sample_flag {
 	SAMPLE_FLAG_IN_TX = 1 << 10,
 	SAMPLE_FLAG_VM_ENTRY = 1 << 11,
 	SAMPLE_FLAG_VM_EXIT = 1 << 12,
+	SAMPLE_FLAG_INTERRUPTS_OFF = 1 << 13,
+	SAMPLE_FLAG_INTERRUPTS_TOGGLE = 1 << 14,
 };
 
 struct branch {
