@@ -185,7 +185,10 @@ static struct error *run_round(struct live *live)
 		snapshot_is_due = false;
 		live_reader_snapshot(&live->reader);
 	}
-	stage_flush(live->stage);
+	if (duration_now() >= live->next_flush) {
+		stage_flush(live->stage);
+		live->next_flush = duration_now() + live->flush_interval;
+	}
 	return live_reader_round(&live->reader,
 				 live->awaited.count ? vector_last(&live->awaited) : -1);
 }

@@ -59,6 +59,7 @@ struct live {
 	struct child child;
 	struct number_list awaited; /* pidfds: when all have ended, so has the recording */
 	uint64_t deadline;
+	uint64_t flush_interval, next_flush; /* set the first, to wake later stages less often */
 	bool command_failed;
 };
 
