@@ -173,3 +173,9 @@ survives() {
 	TRACEPIPE_TABLE_CAP=16 trace-cat ?.trace | trace-print -q --json | diff expected -
 	TMPDIR=/nowhere TRACEPIPE_TABLE_CAP=16 one_line 2 /nowhere trace-cat -o merged ?.trace
 }
+
+@test "--to perf warns that the names of text are lost" {
+	echo 'main;work 3' >folded
+	trace-cat --to perf -o perf.data folded 2>warnings
+	contains "$(cat warnings)" 'the input has no mappings'
+}

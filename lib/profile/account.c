@@ -10,7 +10,8 @@ static const struct {
 	const char *name, *cure;
 } unnamed_causes[] = {
 	[UNMAPPED] = { "unmapped", "no code was mapped there, as after lost events or in a guest" },
-	[NO_FILE] = { "no-file", "give the recorded build with --symfs or --buildid-dir" },
+	[NO_FILE] = { "no-file", "give the recorded build with --symfs or --buildid-dir to "
+				 "whatever names the recording" },
 	[NO_SYMBOL] = { "no-symbol", "install its debug package, or give its debug file with "
 				     "--debug-dir" },
 	[NO_KERNEL_SYMBOL] = { "no-kernel-symbol", "give --kallsyms or --vmlinux" },

@@ -22,6 +22,7 @@ struct perf_writer {
 
 	VECTOR(struct written_event) events; /* by id - 1 */
 	TABLE(struct perf_id) ids;
+	bool has_mappings; /* text, for one, has none */
 	bool is_unwound; /* trace-unwind has been at the samples */
 
 	/* In pipe mode, records wait here until the first sample shows what samples are like. */

@@ -89,6 +89,12 @@ static void check_names(struct perf_writer *writer)
 		const struct location *location = model_location(model, id);
 		const struct object *object = model_object(model, location->key.object);
 
+		if (location->names.function && !writer->has_mappings) {
+			warn(writer, "names",
+			     "perf.data cannot hold them, and the input has no mappings by which "
+			     "its reader could find them again");
+			return;
+		}
 		if (location->names.function && object && object->identity.kind == OBJECT_JIT) {
 			warn(writer, "JIT names",
 			     "perf.data cannot hold them, so its reader needs /tmp/perf-PID.map");
@@ -133,6 +139,7 @@ void perf_write(struct perf_writer *writer, const struct record *record)
 	if (holds ? record->type == RECORD_SAMPLE || writer->held.size > HELD_SIZE_MAX :
 		    !writer->seeks && writer->events_sent < writer->events.count)
 		release_held(writer);
+	writer->has_mappings |= record->type == RECORD_MMAP;
 	if (record->type == RECORD_MMAP)
 		perf_note_build_id(writer, record);
 	if (!perf_put_record(writer, record))
