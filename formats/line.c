@@ -14,6 +14,9 @@ struct error *line_at(struct source *source, size_t start, struct bytes *line)
 			break;
 		end = memchr(source->at + start + size, '\n', available - size);
 		size = end ? (size_t)(end - source->at) - start + 1 : available;
+		/* No text has a NUL, so there is no need to wait for the end of such a line. */
+		if (!end && memchr(source->at + start, '\0', min(size, KIB(4))) && size >= KIB(4))
+			break;
 	}
 	*line = size ? bytes_of(source->at + start, size) : (struct bytes){};
 	return NULL;

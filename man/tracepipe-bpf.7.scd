@@ -102,7 +102,7 @@ pages itself, one that a child has not touched since its fork.
 
 The kernel takes no sample on a CPU that is running another tracing BPF program.
 Each sample is two records in its ring, and a count of lost records has both.
-*--per-thread* cannot be used.
+*--per-thread* cannot be used. Later stages may get a sample half a second late.
 
 # ENVIRONMENT
 

@@ -168,10 +168,10 @@ survives() {
 			sample 1000000000 && sample 3000000000 && sample 5000000000
 		} | make-perf -f | trace-cat --label "n=$host" >"$host.trace"
 	done
-	trace-cat ?.trace | trace-print -q --json >expected
+	trace-cat ./?.trace | trace-print -q --json >expected
 	same 27 "$(wc -l <expected)"
-	TRACEPIPE_TABLE_CAP=16 trace-cat ?.trace | trace-print -q --json | diff expected -
-	TMPDIR=/nowhere TRACEPIPE_TABLE_CAP=16 one_line 2 /nowhere trace-cat -o merged ?.trace
+	TRACEPIPE_TABLE_CAP=16 trace-cat ./?.trace | trace-print -q --json | diff expected -
+	TMPDIR=/nowhere TRACEPIPE_TABLE_CAP=16 one_line 2 /nowhere trace-cat -o merged ./?.trace
 }
 
 @test "--to perf warns that the names of text are lost" {

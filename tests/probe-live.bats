@@ -101,9 +101,9 @@ sold arg1=-5 arg2=first' "$(hits <out.trace)"
 	need_running
 	built gcc -O2
 	trace-record -e page-faults:u -c 1 -x probed --probe 'handle factor' --probe 'handle%return' -o out.trace -- ./probed
-	hits <out.trace 2>/dev/null | uniq >hits
-	grep handle hits | lines_are 'handle factor=2' handle__return 'handle factor=3' handle__return
-	same u "$(head -n 1 hits)"
+	hits <out.trace 2>/dev/null | uniq >distinct
+	grep handle distinct | lines_are 'handle factor=2' handle__return 'handle factor=3' handle__return
+	same u "$(head -n 1 distinct)"
 	trace-print -q --json out.trace | jq .time | sort -nc
 	trace-record --probe handle -x probed -- ./probed | hits | lines_are handle handle
 	one_line 2 "needs a --probe" trace-record -x probed -- true

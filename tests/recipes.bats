@@ -101,7 +101,7 @@ offers() {
 		complete -p "$command"
 		same "$("$command" --list-options | cut -f1 | sed 's/^/--/' | xargs)" "$(offers "$command" --)"
 	done
-	same 'pprof perfetto' "$(offers trace-export --to p)"
+	same 'pprof perfetto parquet' "$(offers trace-export --to p)"
 	same samples "$(offers trace-fold --weight = s)"
 	offers trace-record -- ls -- | lines_are ""
 }

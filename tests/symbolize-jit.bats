@@ -97,6 +97,7 @@ phases() {
 	need_command node jq
 	local script=$TESTS/programs/named.js before
 	profile -kmono -c 2000000 node --perf-prof --no-turbo-inlining --interpreted-frames-native-stack "$script"
+	export TRACEPIPE_CACHE=
 	touch named.trace folded warnings
 	before=$(find . "$HOME" 2>/dev/null || true)
 	name

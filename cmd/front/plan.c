@@ -57,12 +57,12 @@ static void look_at_start(struct step *steps, struct input *input)
 
 static struct error *plan_for_file(struct step *steps, const char *path)
 {
-	struct stat status;
+	struct stat status = {};
 
 	if (strcmp(path, "-") != 0 && stat(path, &status))
 		return error_errno("%s: cannot open", path);
 	/* A pipe can be read only once. */
-	if (!strcmp(path, "-") || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
+	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
 		steps[STEP_UNWIND].is_used = true;
 		return NULL;
 	}

@@ -10,6 +10,9 @@
 /* One miss leads to the next, and each waits for two rounds. So rounds are short for this long. */
 #define HURRY_TIME (NSEC_PER_SEC / 10)
 
+/* At a low rate, waking the pipeline in every round costs more than the samples do. */
+#define FLUSH_INTERVAL (NSEC_PER_SEC / 2)
+
 /* Each process has its stacks at other addresses, so deep ones soon fill tables of any size. */
 #define TABLE_CAP (1U << 18)
 
@@ -179,6 +182,7 @@ struct error *kernel_unwinding_start(struct kernel_unwinding *unwinding, struct 
 	if (!unwinding->events.count)
 		return NULL;
 	unwinding->live = live;
+	live->flush_interval = FLUSH_INTERVAL;
 	stage->model.table_cap = min(stage->model.table_cap, TABLE_CAP);
 	TRY(attach(unwinding, sampling));
 	TRY(add_output(unwinding, sampling, false));

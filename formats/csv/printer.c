@@ -167,7 +167,7 @@ static void put_row(struct csv_printer *printer, const struct record *record, st
 			buffer_put_string(out, print_field_name(column));
 		else if (put_own(printer, record, column, &printer->cell))
 			csv_put_cell(out, buffer_string(&printer->cell));
-		else
+		else if (printer->fields[column].kind)
 			put_field(printer, &printer->fields[column], record, out);
 		left &= left - 1;
 		buffer_put_byte(out, left ? ',' : '\n');

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "formats/perf/features.h"
+#include "lib/base/file.h"
 #include "lib/object/host.h"
 
 static uint64_t nanoseconds(struct statx_timestamp time)
@@ -21,19 +22,14 @@ static void compare_times(struct perf_session *session, const char *path)
 	    !(recording.stx_mask & STATX_BTIME))
 		return;
 	vector_for_each(listed, &session->build_ids) {
-		if (!listed->path || statx(AT_FDCWD, listed->path, 0, STATX_CTIME, &status) ||
+		if (!listed->path ||
+		    statx(AT_FDCWD, listed->path, 0, STATX_CTIME | STATX_INO, &status) ||
 		    nanoseconds(status.stx_ctime) < nanoseconds(recording.stx_btime) ||
 		    nanoseconds(status.stx_ctime) >= nanoseconds(recording.stx_mtime))
 			continue;
-
-		struct elf_file *file = elf_file_open(listed->path);
-
-		if (file && build_id_matches(&listed->id, &file->build_id)) {
-			listed->inode = file->status.st_ino;
-			listed->generation = elf_file_generation(file);
-			listed->is_repeated = listed->has_rivals = false;
-		}
-		elf_file_close(file);
+		listed->inode = status.stx_ino;
+		listed->generation = file_generation(listed->path);
+		listed->is_repeated = listed->has_rivals = false;
 	}
 }
 

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,4 +77,12 @@ struct error *file_create_scratch(int *fd)
 		return error_errno("cannot make a temporary file in %s (set TMPDIR)", folder);
 	unlink(path);
 	return NULL;
+}
+
+uint32_t file_generation(const char *path)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	unsigned int actual[2] = {}; /* file systems write an int, and the call declares a long */
+
+	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) ? 0 : actual[0];
 }

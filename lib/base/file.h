@@ -13,6 +13,9 @@ void close_indirect(const int *fd);
  */
 int file_open_regular(const char *path);
 
+/* What tells a file from earlier ones with its inode number; 0 if the file system does not say. */
+uint32_t file_generation(const char *path);
+
 /* Appends all of a file, which may be a pipe or under /proc. */
 MUST_CHECK struct error *file_read(const char *path, struct buffer *contents);
 MUST_CHECK struct error *file_read_fd(int fd, struct buffer *contents);

@@ -4,8 +4,6 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/base/cursor.h"
@@ -132,18 +130,10 @@ void elf_file_make_module(struct elf_file *file)
 		module_lay_out(file->elf);
 }
 
-uint32_t elf_file_generation(const struct elf_file *file)
-{
-	AUTO_CLOSE int fd = file_open_regular(file->path);
-	unsigned int actual[2] = {}; /* file systems write an int, and the call declares a long */
-
-	return fd < 0 || ioctl(fd, FS_IOC_GETVERSION, actual) ? 0 : actual[0];
-}
-
 bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation)
 {
 	return file->status.st_ino == inode &&
-	       (!generation || (elf_file_generation(file) ?: generation) == generation);
+	       (!generation || (file_generation(file->path) ?: generation) == generation);
 }
 
 bool elf_file_is_cut(const struct elf_file *file)

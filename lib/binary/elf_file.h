@@ -36,9 +36,6 @@ Elf *elf_file_reopen(const struct elf_file *file, int fd);
 /* Gives a kernel module's sections their addresses. */
 void elf_file_make_module(struct elf_file *file);
 
-/* Tells apart the files that have had one inode. 0 if the file system does not say. */
-uint32_t elf_file_generation(const struct elf_file *file);
-
 /* A generation counts only if it is not 0 and the file system tells the file's. */
 bool elf_file_is_inode(const struct elf_file *file, uint64_t inode, uint64_t generation);
 

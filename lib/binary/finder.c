@@ -178,7 +178,7 @@ static char *ask_servers(struct search *search, enum debuginfod_kind kind)
 
 	char *path = debuginfod_fetch(finder->servers, kind, &search->build_id);
 
-	if (!path && (errno == EFBIG || errno == ETIME))
+	if (!path && (errno == EFBIG || (errno == ETIME && getenv("DEBUGINFOD_MAXTIME"))))
 		faults_add(search->faults, FAULT_DOUBT, search->name,
 			   "the servers have a file for it, which is over DEBUGINFOD_MAX%s",
 			   errno == EFBIG ? "SIZE" : "TIME");

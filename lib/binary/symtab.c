@@ -1,12 +1,11 @@
 /* Symbols sorted by address. */
 #include "lib/binary/symtab.h"
 
+#include "lib/base/sort.h"
+
 #include <assert.h>
 
 #include "lib/binary/dynamic.h"
-
-#define RADIX_BITS 11
-#define RADIX_SIZE (1 << RADIX_BITS)
 
 /* How many symbols may lie inside a function without hiding it. */
 #define NESTED_MAX 32
@@ -102,41 +101,9 @@ bool symtab_add_elf(struct symtab *table, const struct elf_file *file, uint32_t 
 	return true;
 }
 
-/* A stable radix sort over the bits in which addresses differ: several times faster than qsort. */
 void symtab_sort(struct symtab *table)
 {
-	struct symbol *from = table->symbols.items;
-	size_t count = table->symbols.count;
-	uint64_t differing = 0;
-	bool sorted = true;
-
-	for (size_t i = 1; i < count; i++) {
-		differing |= from[i].start ^ from[0].start;
-		sorted &= from[i - 1].start <= from[i].start;
-	}
-	if (sorted)
-		return;
-
-	struct symbol *to = xreallocarray(NULL, count, sizeof(*to));
-
-	for (unsigned int shift = 0; shift < 64 && differing >> shift; shift += RADIX_BITS) {
-		size_t next[RADIX_SIZE + 1] = {};
-
-		for (size_t i = 0; i < count; i++)
-			next[(from[i].start >> shift) % RADIX_SIZE + 1]++;
-		for (size_t digit = 1; digit < RADIX_SIZE; digit++)
-			next[digit] += next[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			to[next[(from[i].start >> shift) % RADIX_SIZE]++] = from[i];
-
-		struct symbol *spare = from;
-
-		from = to;
-		to = spare;
-	}
-	free(to);
-	table->symbols.items = from;
-	table->symbols.capacity = count;
+	vector_sort_by_start(&table->symbols);
 }
 
 /* Between aliases we choose as perf does, so that both tools print the same names. */

@@ -320,6 +320,8 @@ void symbolize_location(struct symbolizer *symbolizer, location_id id)
 
 	if (object && object->identity.kind == OBJECT_JIT && location->names.function)
 		return; /* only jit_names_apply() can add its lines */
+	if (location->key.generation && location->names.level == NAMES_FULL)
+		return; /* it comes from text, or a filter has trimmed it, so its names are final */
 	if (object && location->names.level && symbolizer->looks_again &&
 	    (location->names.level >= names.level || !location->names.function)) {
 		name_again(symbolizer, object, location);

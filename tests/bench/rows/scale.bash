@@ -51,10 +51,10 @@ named_load() {
 	echo 'trace-symbolize --symfs load.root load.data'
 }
 
-$(named_load stacks 100000) >large.load
+eval "$(named_load stacks 100000)" >large.load
 RUNS=1 grows 'merging 100 large streams / 10' "trace-cat \$(yes large.load | head -n 10)" \
 	"trace-cat \$(yes large.load | head -n 100)" 15
-$(named_load stacks 50) >small.load
+eval "$(named_load stacks 50)" >small.load
 fits "merging 10,000 streams of $(($(stat -c %s small.load) / 1000)) KB" "trace-cat \$(yes small.load | head -n 10000)"
 fits 'a perf map of 3 million lines' "$(named_load perf-map 3000000)"
 fits '30,000 tiny libraries' "$(named_load libraries 30000)"
