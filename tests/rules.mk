@@ -65,7 +65,7 @@ $(BUILD)/lint/tests/programs/% $(BUILD)/lint/contrib/demo/%: WARNINGS += -Wno-vl
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(BUILD)/config | $(GENERATED)
 	@mkdir -p $(@D)
-	@$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	@$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -Werror -MMD -MP -MT $@ -MF $@.d -fsyntax-only $<
 	$(call quiet,LINT)clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=8000 >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@

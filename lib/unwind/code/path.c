@@ -162,8 +162,7 @@ bool path_rule_at_start(const struct path *path, struct rule *rule)
 		else if (!value_equal(value, sum(number, 0)))
 			rule->lost |= (uint32_t)BIT(number);
 	}
-	/* Code that does not give the frame pointer back has conventions of its own, as V8's has.
-	 */
+	/* Code that does not give the frame pointer back, as V8's, has conventions of its own. */
 	return is_usable(rule, arch) && !(rule->lost & BIT(arch->fp));
 }
 
