@@ -44,7 +44,7 @@ static const struct command command = {
 			{ "to", 0, "FORMAT", option_choose, &format, FORMAT_NAMES },
 			{ "event", 0, "NAME", option_string, &choice.wanted,
 			  "export only this event" },
-			{ "weight", 0, "FIELD", weigher_parse, &weigher,
+			{ "weight", 0, "period|samples|FIELD", weigher_parse, &weigher,
 			  "weigh by period (the default), samples, or any number" },
 			{ "binary", 0, "FILE", option_string, &setup.binary,
 			  "for llvm: the program or library to be built again" },

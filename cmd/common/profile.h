@@ -30,7 +30,7 @@ struct profile {
 #define PROFILE_OPTIONS(event_name, weigher)                                       \
 	{ "event", 0, "NAME", option_string, event_name, "show only this event" }, \
 	{                                                                          \
-		"weight", 0, "FIELD", weigher_parse, weigher,                      \
+		"weight", 0, "period|samples|FIELD", weigher_parse, weigher,       \
 			"add up period (the default), samples, or any number"      \
 	}
 

@@ -24,7 +24,7 @@ _tracepipe() {
 		[[ $argument && $argument != \[* ]] || continue
 		[[ $previous == "--$name" || ($letter && $previous == "-$letter") ]] || continue
 		case $argument in
-		*\|*) mapfile -t COMPREPLY < <(compgen -W "${argument//|/ }" -- "$word") ;;
+		*\|*) mapfile -t COMPREPLY < <(compgen -W "${argument//|/ }" -X '[[:upper:]]*' -- "$word") ;;
 		DIR) compopt +o default -o dirnames 2>/dev/null ;;
 		esac
 		return 0
