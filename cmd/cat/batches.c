@@ -76,18 +76,15 @@ static struct error *merge_batch(struct stage *outer, const struct batch_plan *p
 				 int fd)
 {
 	size_t first = index ? plan->ends.items[index - 1] : 0;
-	struct stage stage = { .command = outer->command,
-			       .signed_stream = true,
-			       .line.quiet = true };
+	struct stage stage;
 	struct merge merge;
 	struct record record;
 
+	stage_init_inner(&stage, outer, outer->needs);
 	stage.line.operands = (struct string_list){ outer->line.operands.items + first,
 						    plan->ends.items[index] - first };
-	model_init(&stage.model);
 	stage.model.table_cap = (uint32_t)min(
 		outer->model.table_cap, max(INPUTS_MEMORY / ROW_COST / plan->ends.count, 1024));
-	stage_declare(&stage, outer->needs);
 	sink_init(&stage.output.sink, fd);
 	stage.writer = stream_writer_create(&stage.model, &stage.output.sink);
 	merge_init(&merge, &stage, &plan->clock);
@@ -98,8 +95,7 @@ static struct error *merge_batch(struct stage *outer, const struct batch_plan *p
 	stage_check(&stage, error_wrap(sink_finish(&stage.output.sink), "temporary file"));
 	stream_writer_destroy(stage.writer);
 	sink_deinit(&stage.output.sink);
-	model_deinit(&stage.model);
-	return stage.error;
+	return stage_end_inner(&stage);
 }
 
 static struct error *merge_batches(struct batches *batches, struct stage *stage,

@@ -30,6 +30,24 @@ void stage_init(struct stage *stage, const struct command *command, int argc, ch
 	stage_open(stage, command->output);
 }
 
+void stage_init_inner(struct stage *inner, const struct stage *outer, struct input_needs needs)
+{
+	*inner = (struct stage){ .command = outer->command,
+				 .signed_stream = true,
+				 .line.quiet = true };
+	model_init(&inner->model);
+	inner->model.table_cap = outer->model.table_cap;
+	inner->source = stage_inputs_in_turn(inner);
+	stage_declare(inner, needs);
+}
+
+struct error *stage_end_inner(struct stage *inner)
+{
+	stage_close_input(inner);
+	model_deinit(&inner->model);
+	return inner->error;
+}
+
 bool stage_check(struct stage *stage, struct error *error)
 {
 	if (stage->error)

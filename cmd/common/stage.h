@@ -81,6 +81,13 @@ void stage_init(struct stage *stage, const struct command *command, int argc, ch
 /* Parses the command line, and exits if it is wrong. */
 void stage_parse(struct stage *stage, const struct command *command, int argc, char **argv);
 
+/*
+ * For a pass of the command's own over some input: a stage with its own model, and no operands or
+ * output yet. stage_end_inner() frees it, and hands over its error.
+ */
+void stage_init_inner(struct stage *inner, const struct stage *outer, struct input_needs needs);
+MUST_CHECK struct error *stage_end_inner(struct stage *inner);
+
 /* Keeps the first error, which ends reading. It lets NULL pass, and returns stage_is_well(). */
 bool stage_check(struct stage *stage, struct error *error);
 

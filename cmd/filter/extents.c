@@ -8,31 +8,28 @@ static void look_ahead(struct extent_finder *finder)
 {
 	struct input *input = &finder->stage->input;
 	uint32_t machines_before = finder->stage->model.last_machine_id;
-	struct model model;
-	struct input again = { .name = input->name, .model = &model };
+	struct stage again;
 	struct record record;
-	struct error *error;
 
-	model_init(&model);
-	model.unneeded = NEED_USER_SPACES | NEED_EVERY_STACK | NEED_ENDED_MACHINES;
-	source_init_memory(&again.source, input->source.map);
-	for (uint64_t count = 1;
-	     !(error = input_read(&again, &record)) && record.type != RECORD_END; count++) {
-		if (record.type == RECORD_SAMPLE && again.format == INPUT_PERF &&
-		    extent_in_header(record.machine).is_known)
+	stage_init_inner(&again, finder->stage,
+			 (struct input_needs){ NEED_USER_SPACES | NEED_EVERY_STACK |
+					       NEED_ENDED_MACHINES });
+	again.input = (struct input){ .name = input->name, .model = &again.model };
+	again.input_is_open = true;
+	source_init_memory(&again.input.source, input->source.map);
+	while (stage_read(&again, &record)) {
+		if (again.records_read % RECORDS_PER_RELEASE == 0)
+			source_release(&input->source);
+		if (record.type != RECORD_SAMPLE)
+			continue;
+		if (again.input.format == INPUT_PERF && extent_in_header(record.machine).is_known)
 			break;
-		if (record.type == RECORD_SAMPLE && record.has_time)
+		if (record.has_time)
 			windows_extend(finder->windows,
 				       machines_before + machine_host(record.machine)->id,
 				       record.time);
-		if (record.type == RECORD_RESET || model_is_full(&model))
-			model_reset(&model);
-		if (count % RECORDS_PER_RELEASE == 0)
-			source_release(&input->source);
 	}
-	error_free(error); /* the second reading will meet it, and tell */
-	input_deinit(&again);
-	model_deinit(&model);
+	error_free(stage_end_inner(&again)); /* the second reading will meet it, and tell */
 }
 
 /* A pipe can be read only once, so it goes to a temporary file first. */
