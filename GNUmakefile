@@ -31,7 +31,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers
 comma := ,
-SANITIZERS := $(if $(filter thread,$(SANITIZE)),-O0 -fsanitize=thread,-O1 -fsanitize=address$(comma)undefined) \
+SANITIZE_LEVEL ?= -O1
+SANITIZERS := $(SANITIZE_LEVEL) -fsanitize=$(if $(filter thread,$(SANITIZE)),thread,address$(comma)undefined) \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer
 PROJECT_CPPFLAGS = -iquote . -iquote $(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	$(if $(LIBDW_DIR),-isystem $(LIBDW_DIR)/include) $(CPPFLAGS)

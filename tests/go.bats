@@ -47,6 +47,7 @@ has_right_stacks() {
 	run_cases goroutine interrupted system yield
 	all_with 'main.worker;main.leaf' '^runtime.goexit;([^;]*;)?main.worker;main.leaf'
 	all_with 'main.rescue;main.leaf' "^$MAIN;main.interrupted;main.victim;runtime.sigpanic;"
+	sed -i '/runtime.mProf_Malloc;runtime.callers;/d; /^runtime.rt0_go;/d' folded # the runtime's own use
 	all_with ';runtime.callers.func1' "^(\[truncated\]|$MAIN;main.system;runtime.Callers;runtime.callers);runtime.systemstack;"
 	all_with ';runtime.gosched_m' '^\[truncated\];runtime.mcall;runtime.gosched_m'
 	same stack-switch "$(jq -r 'select(any(.stack[]?; .sym == "runtime.gosched_m")) | .stack_end' samples.json | sort -u)"

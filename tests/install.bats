@@ -36,7 +36,7 @@ works_from() {
 @test "the Debian package has the commands, their libraries and the licence notices" {
 	need_command scdoc dpkg-deb dpkg-shlibdeps
 	need_library libiberty
-	make -C "$TOP" deb BUILD="$BUILD"
+	DPKG_DEB_COMPRESSOR_TYPE=none make -C "$TOP" deb BUILD="$BUILD"
 	dpkg-deb --extract "$BUILD"/tracepipe_*.deb root
 	works_from "$PWD/root/usr"
 	contains "$(dpkg-deb --field "$BUILD"/tracepipe_*.deb Depends)" libdw1

@@ -57,7 +57,7 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	same "$(getconf _NPROCESSORS_ONLN)" "$(info out.trace 'nrcpus online')"
 	same 600 "$(stat -c %a out.trace)"
 	grep -qaF "$(readlink chain)" out.trace
-	contains "$(od -An -v -tx1 out.trace | tr -d ' \n')" "$(readelf -n chain | sed -n 's/.*Build ID: //p')"
+	contains "$(trace-info -q --build-ids out.trace)" "$(readelf -n chain | sed -n 's/.*Build ID: //p')"
 	trace-print -q --json out.trace | jq 'select(.type == "sample").time' | sort -nc
 }
 

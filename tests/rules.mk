@@ -35,7 +35,7 @@ check: test-programs
 # Only what tests/threads.bats runs is built, and without optimization, which is quicker here.
 THREADED := $(addprefix bin/trace-,decode-aux symbolize record unwind fold) tests/tools/make-trace
 check-threads:
-	@$(MAKE) SANITIZE=thread BUILD=$(BUILD)/threads $(THREADED:%=$(BUILD)/threads/%)
+	@$(MAKE) SANITIZE=thread SANITIZE_LEVEL=-O0 CFLAGS=-g1 BUILD=$(BUILD)/threads $(THREADED:%=$(BUILD)/threads/%)
 	@BUILD=$(abspath $(BUILD)/threads) UNIT_TESTS= tests/run threads
 
 # ROWS='fold print' runs only those files of tests/bench/rows/.

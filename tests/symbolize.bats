@@ -299,6 +299,7 @@ stub_names() {
 	sample_at mid
 	serve prog executable
 	rm prog
+	export ASAN_OPTIONS=detect_leaks=0 # the client leaves files open when it gives up
 	DEBUGINFOD_MAXSIZE=100000 trace-symbolize large.data perf.data 2>warnings | trace-fold -q >folded
 	same '[prog] mid' "$(sed 's/.*;//; s/ .*//' folded | xargs)"
 	contains "$(cat warnings)" 'over DEBUGINFOD_MAXSIZE'

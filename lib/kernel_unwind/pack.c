@@ -84,7 +84,7 @@ static struct packed_rule pack_rule(const struct rule *rule, const struct arch *
 static struct packed_rule try_row(Dwarf_Frame *row, const struct arch *arch, uint64_t pc,
 				  uint64_t sp)
 {
-	uint64_t stack[TRIAL_WORDS];
+	uint64_t stack[TRIAL_WORDS] = {};
 	struct unwind_state state = { arch, .dump_start = sp,
 				      .dump = bytes_of(stack, sizeof(stack)) };
 	struct registers *registers = &state.registers;
