@@ -17,7 +17,7 @@ If every input has wall-clock data, from *perf record -k CLOCK_MONOTONIC*, times
 move onto the clock that started first. Otherwise they stay as recorded, with a
 warning if the hosts differ.
 
-Streams that are too many or too large to be merged at once in 256 MB are merged in
+Streams that are too many or too large to be held in memory at once are merged in
 batches first, which takes about their size in *TMPDIR*. That needs every input to
 be a stream in a file.
 
