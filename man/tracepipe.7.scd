@@ -177,9 +177,10 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 # LIMITS
 
 A stage resets its tables at 2,097,152 distinct stack levels, 524,288 frames,
-32 MiB of names or 8,192 exited threads, so a streaming stage runs in flat memory.
-It keeps only what is still mapped, and the symbols and debug information of each
-distinct binary that it has looked for. A command that sums up needs memory for
+32 MiB of names, 8,192 exited threads or 256 ended recordings, so a streaming stage
+runs in flat memory. *trace-cat* allows twice as many frames. A stage keeps only
+what is still mapped, and the symbols and debug information of the binaries that
+it uses; *trace-unwind* and *trace-symbolize* let idle ones go. A command that sums up needs memory for
 its result. Memory that runs out, as under *ulimit -v*, is exit 2.
 
 Records

@@ -9,7 +9,7 @@
 /* What the inputs of one merge may take, beside the model. */
 #define INPUTS_MEMORY MIB(80)
 
-/* Measured costs: of an open stream, of a byte of it, and of a row that its tables may hold. */
+/* Estimated costs: of an open stream, of a byte of it, and of a row that its tables may hold. */
 #define INPUT_COST KIB(32)
 #define DECOMPRESSOR_COST KIB(512)
 #define BYTE_COST 3
