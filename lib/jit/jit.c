@@ -183,6 +183,9 @@ struct jit_match jit_find(struct jit *jit, const struct object *object, const st
 
 	if (!count || (object->is_covered && !match.code))
 		return match;
+	/* A running process may have listed the code since its files were last read. */
+	if (!match.code && !question.is_final)
+		match = ask(jit, &question, true);
 	while (!question.is_final && jit->waiter.wait &&
 	       jit->waiter.wait(jit->waiter.context, time, !match.code))
 		match = ask(jit, &question, true);

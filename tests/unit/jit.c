@@ -8,6 +8,7 @@
 #include "tests/support/test.h"
 
 #define CODE 0x10000
+#define NO_PROCESS (-7)
 #define SECOND NSEC_PER_SEC
 
 static void put_header(struct buffer *out, uint64_t flags)
@@ -44,7 +45,7 @@ struct world {
 	int fd;
 };
 
-static void world_init(struct world *world)
+static void world_init(struct world *world, pid_t pid)
 {
 	const uint64_t time_conv[] = { htole64(10), htole64(256), htole64(SECOND) };
 
@@ -56,10 +57,10 @@ static void world_init(struct world *world)
 
 	machine->time_conv = bytes_clone(bytes_of(time_conv, sizeof(time_conv)));
 	world->jit = jit_create(&world->model, &world->paths);
-	world->thread = model_intern_thread(&world->model, machine, -7, -7);
+	world->thread = model_intern_thread(&world->model, machine, pid, pid);
 	world->thread->jitdump = xasprintf("/proc/self/fd/%d", world->fd);
 	world->memory = model_intern_object(
-		&world->model, &(struct object_identity){ machine, OBJECT_JIT, .pid = -7 });
+		&world->model, &(struct object_identity){ machine, OBJECT_JIT, .pid = pid });
 }
 
 static void world_deinit(struct world *world)
@@ -83,7 +84,7 @@ TEST(counter_stamps_are_brought_to_the_recordings_clock)
 	AUTO_BUFFER struct buffer file = {};
 	struct world world;
 
-	world_init(&world);
+	world_init(&world, NO_PROCESS);
 	put_header(&file, 1);
 	put_load(&file, 4 * SECOND, "at 2 s");
 	put_load(&file, 8 * SECOND, "at 3 s");
@@ -104,7 +105,7 @@ TEST(a_file_that_grows_is_followed_wherever_it_was_cut)
 	for (size_t cut = 0; cut < file.size; cut++) {
 		struct world world;
 
-		world_init(&world);
+		world_init(&world, NO_PROCESS);
 		CHECK_OK(file_write_all(world.fd, bytes_of(file.data, cut)));
 		CHECK(strcmp(name_at(&world, 4 * SECOND), "late") != 0);
 		CHECK_OK(file_write_all(world.fd, bytes_of(file.data + cut, file.size - cut)));
@@ -112,6 +113,22 @@ TEST(a_file_that_grows_is_followed_wherever_it_was_cut)
 		CHECK_EQUAL(0, world.model.notices.totals.count);
 		world_deinit(&world);
 	}
+}
+
+TEST(code_that_a_running_process_has_just_listed_is_found_at_once)
+{
+	AUTO_BUFFER struct buffer file = {};
+	struct world world;
+
+	world_init(&world, getpid());
+	put_header(&file, 1);
+	CHECK_OK(file_write_all(world.fd, buffer_view(&file)));
+	CHECK_TEXT("none", name_at(&world, 2 * SECOND));
+	file.size = 0;
+	put_load(&file, 4 * SECOND, "new");
+	CHECK_OK(file_write_all(world.fd, buffer_view(&file)));
+	CHECK_TEXT("new", name_at(&world, 2 * SECOND + 1));
+	world_deinit(&world);
 }
 
 TEST(unwinding_data_and_instructions_belong_to_the_next_code_alone)
