@@ -20,7 +20,7 @@ static void add_frame(struct completeness *completeness, const struct model *mod
 void completeness_add(struct completeness *completeness, const struct model *model,
 		      const struct sample *sample)
 {
-	frame_id leaf = sample->stack ? model_stack(model, sample->stack)->frame : sample->ip;
+	frame_id leaf = sample_leaf(model, sample);
 
 	completeness->lacks_unwinding |= sample_needs_unwinding(sample);
 	if (leaf)

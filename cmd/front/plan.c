@@ -41,9 +41,7 @@ static void look_at_start(struct step *steps, struct input *input)
 
 	bool is_perf = input->format == INPUT_PERF;
 	const struct sample *sample = record.type == RECORD_SAMPLE ? &record.sample : NULL;
-	frame_id leaf = !sample	      ? 0 :
-			sample->stack ? model_stack(input->model, sample->stack)->frame :
-					sample->ip;
+	frame_id leaf = sample ? sample_leaf(input->model, sample) : 0;
 
 	if (!is_perf && input->format != INPUT_STREAM)
 		return; /* text comes with its names */

@@ -39,6 +39,12 @@ static inline stack_id sample_stack(struct model *model, const struct sample *sa
 					      model_intern_stack(model, 0, sample->ip);
 }
 
+/* The frame in which a profile puts a sample's own weight. */
+static inline frame_id sample_leaf(const struct model *model, const struct sample *sample)
+{
+	return sample->stack ? model_stack(model, sample->stack)->frame : sample->ip;
+}
+
 size_t stack_depth(const struct model *model, stack_id stack);
 
 /* One function at a location. There is always a last one, the only one that is not inlined. */

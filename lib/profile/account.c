@@ -114,7 +114,7 @@ static void add_to_row(struct account *account, uint32_t row, uint64_t weight)
 void account_add(struct account *account, const struct model *model, const struct sample *sample,
 		 uint64_t weight)
 {
-	frame_id leaf = sample->stack ? model_stack(model, sample->stack)->frame : sample->ip;
+	frame_id leaf = sample_leaf(model, sample);
 	uint32_t unnamed = unnamed_row(account, model, leaf);
 
 	add_amount(&account->all, weight);
