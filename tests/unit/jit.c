@@ -1,6 +1,7 @@
 /* JIT code by address and time, from files that are written here by the specification. */
 #include "lib/jit/jit.h"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "lib/base/file.h"
@@ -54,7 +55,12 @@ static void world_init(struct world *world, pid_t pid)
 	CHECK_OK(file_create_scratch(&world->fd));
 
 	struct machine *machine = model_add_machine(&world->model);
+	struct utsname host;
 
+	CHECK(!uname(&host));
+	machine->hostname = xstrdup(host.nodename);
+	machine->release = xstrdup(host.release);
+	machine_set_arch(machine, bytes_of_string(host.machine));
 	machine->time_conv = bytes_clone(bytes_of(time_conv, sizeof(time_conv)));
 	world->jit = jit_create(&world->model, &world->paths);
 	world->thread = model_intern_thread(&world->model, machine, pid, pid);
