@@ -57,6 +57,11 @@ type, plus 1 if it is marked must-understand.
 	Empty. Another recording follows, with machines of its own, and time may
 	start over. Numbering goes on.
 
+*14 reset of stacks*
+	Empty. Forgets only the stack definitions. *trace-cat* writes it once a
+	stream has some two million of them. Release 0.1 does not know it, and
+	refuses such a stream.
+
 # DEFINITIONS
 
 Each type of definition has its own numbers, from 1 in the order of the records.
@@ -284,7 +289,7 @@ Fields of definitions
 	What must not be lost gets an odd tag.
 
 Definitions
-	Types 14 and 15 are free, and must be understood.
+	Type 15 is free, and must be understood.
 
 Values
 	Each of these lists may grow to 255, and a reader passes on a value that it

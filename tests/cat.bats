@@ -174,6 +174,12 @@ survives() {
 	TMPDIR=/nowhere TRACEPIPE_TABLE_CAP=16 one_line 2 /nowhere trace-cat -o merged ./?.trace
 }
 
+@test "resets of the stacks alone leave a merge as it is" {
+	make-load stacks 3000 | trace-cat >load
+	trace-cat load load load | trace-print -q --json | cksum >expected
+	TRACEPIPE_TABLE_CAP=4000 trace-cat load load load | trace-print -q --json | cksum | diff expected -
+}
+
 @test "--to perf warns that the names of text are lost" {
 	echo 'main;work 3' >folded
 	trace-cat --to perf -o perf.data folded 2>warnings

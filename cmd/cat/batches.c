@@ -1,13 +1,16 @@
 /* Merges many or large streams in batches first. */
 #include "cmd/cat/batches.h"
 
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/file.h"
+#include "lib/base/pool.h"
 
-/* What the inputs of one merge may take, beside the model. */
+/* What all open inputs may take, beside the model. The batches that run together share it. */
 #define INPUTS_MEMORY MIB(80)
+#define BATCHES_AT_ONCE 2
 
 /* Estimated costs: of an open stream, of a byte of it, and of a row that its tables may hold. */
 #define INPUT_COST KIB(32)
@@ -16,8 +19,15 @@
 #define COMPRESSION_RATIO 5
 #define ROW_COST 32
 
+struct batch {
+	struct string_list paths; /* a part of the operands */
+	int fd; /* of the result */
+	struct error *error;
+};
+
 struct batch_plan {
-	VECTOR(size_t) ends; /* of each batch, among the operands */
+	const struct stage *outer;
+	VECTOR(struct batch) batches;
 	struct merge_clock clock;
 };
 
@@ -49,43 +59,49 @@ static size_t look_at(struct batch_plan *plan, struct model *model, const char *
 		       0;
 }
 
-static bool make_plan(struct batch_plan *plan, const struct stage *stage)
+/* Divides the operands. False if they fit at once, or if one cannot wait for its batch. */
+static bool make_plan(struct batch_plan *plan)
 {
-	const struct string_list *paths = &stage->line.operands;
+	const struct string_list *paths = &plan->outer->line.operands;
 	/* Tests lower the cap, and so have batches too. */
-	size_t room = min(INPUTS_MEMORY, (size_t)stage->model.table_cap * KIB(8)), used = 0,
-	       cost = 1;
+	size_t room = min(INPUTS_MEMORY, (size_t)plan->outer->model.table_cap * KIB(8));
+	size_t in_batch = 0, total = 0;
 
-	for (size_t i = 0; cost && i < paths->count; i++) {
+	for (size_t i = 0; i < paths->count; i++) {
 		struct model model;
 
 		model_init(&model);
-		cost = look_at(plan, &model, paths->items[i]);
+
+		size_t cost = look_at(plan, &model, paths->items[i]);
+
 		model_deinit(&model);
-		if (used && used + cost > room) {
-			vector_push(&plan->ends, i);
-			used = 0;
+		if (!cost)
+			return false;
+		if (!i || in_batch + cost > room / BATCHES_AT_ONCE) {
+			vector_push(&plan->batches,
+				    (struct batch){ .paths.items = paths->items + i });
+			in_batch = 0;
 		}
-		used += cost;
+		vector_last(&plan->batches).paths.count++;
+		in_batch += cost;
+		total += cost;
 	}
-	vector_push(&plan->ends, paths->count);
-	return cost && plan->ends.count > 1;
+	return total > room;
 }
 
-static struct error *merge_batch(struct stage *outer, const struct batch_plan *plan, size_t index,
-				 int fd)
+static void merge_batch(void *context, size_t index)
 {
-	size_t first = index ? plan->ends.items[index - 1] : 0;
+	const struct batch_plan *plan = context;
+	struct batch *batch = &plan->batches.items[index];
+	size_t rows = max(INPUTS_MEMORY / ROW_COST / plan->batches.count, 1024);
 	struct stage stage;
 	struct merge merge;
 	struct record record;
 
-	stage_init_inner(&stage, outer, outer->needs);
-	stage.line.operands = (struct string_list){ outer->line.operands.items + first,
-						    plan->ends.items[index] - first };
-	stage.model.table_cap = (uint32_t)min(
-		outer->model.table_cap, max(INPUTS_MEMORY / ROW_COST / plan->ends.count, 1024));
-	sink_init(&stage.output.sink, fd);
+	stage_init_inner(&stage, plan->outer, plan->outer->needs);
+	stage.line.operands = batch->paths;
+	stage.model.table_cap = (uint32_t)min(stage.model.table_cap, rows);
+	sink_init(&stage.output.sink, batch->fd);
 	stage.writer = stream_writer_create(&stage.model, &stage.output.sink);
 	merge_init(&merge, &stage, &plan->clock);
 	while (stage_read(&stage, &record))
@@ -95,25 +111,30 @@ static struct error *merge_batch(struct stage *outer, const struct batch_plan *p
 	stage_check(&stage, error_wrap(sink_finish(&stage.output.sink), "temporary file"));
 	stream_writer_destroy(stage.writer);
 	sink_deinit(&stage.output.sink);
-	return stage_end_inner(&stage);
+	batch->error = stage_end_inner(&stage);
 }
 
 static struct error *merge_batches(struct batches *batches, struct stage *stage,
-				   const struct batch_plan *plan)
+				   struct batch_plan *plan)
 {
-	for (size_t i = 0; i < plan->ends.count; i++) {
-		int fd;
+	struct pool pool;
 
-		TRY(file_create_scratch(&fd));
-		vector_push(&batches->files, fd);
-		TRY(merge_batch(stage, plan, i, fd));
+	vector_for_each(batch, &plan->batches) {
+		TRY(file_create_scratch(&batch->fd));
+		vector_push(&batches->files, batch->fd);
 	}
+	/* Left to itself, malloc() would keep the freed tables of the batches resident. */
+	mallopt(M_MMAP_THRESHOLD, KIB(128));
+	pool_init(&pool, BATCHES_AT_ONCE);
+	pool_run(&pool, plan->batches.count, merge_batch, plan);
+
 	stage->line.operands.count = 0;
-	vector_for_each(fd, &batches->files) {
-		AUTO_FREE char *path = xasprintf("/dev/fd/%d", *fd);
+	vector_for_each(batch, &plan->batches) {
+		AUTO_FREE char *path = xasprintf("/dev/fd/%d", batch->fd);
 		string_id kept = strings_append(&batches->paths, bytes_of_string(path));
 
 		vector_push(&stage->line.operands, strings_text(&batches->paths, kept));
+		stage_check(stage, batch->error);
 	}
 	merge_clock_check(&plan->clock, &stage->model.notices);
 	return NULL;
@@ -121,11 +142,11 @@ static struct error *merge_batches(struct batches *batches, struct stage *stage,
 
 void batches_prepare(struct batches *batches, struct stage *stage)
 {
-	struct batch_plan plan = {};
+	struct batch_plan plan = { .outer = stage };
 
-	if (stage->line.operands.count > 1 && make_plan(&plan, stage))
+	if (stage->line.operands.count > 1 && make_plan(&plan))
 		stage_check(stage, merge_batches(batches, stage, &plan));
-	vector_deinit(&plan.ends);
+	vector_deinit(&plan.batches);
 	merge_clock_deinit(&plan.clock);
 }
 

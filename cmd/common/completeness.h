@@ -6,8 +6,8 @@
 /* Zeroed, it has seen nothing. */
 struct completeness {
 	bool lacks_unwinding;
-	bool lacks_names,
-		has_names; /* some frames have not been through trace-symbolize; some have */
+	bool has_names; /* some frames have been through trace-symbolize */
+	bool lacks_names; /* some have not */
 	struct account account; /* of the samples that were summed up */
 
 	uint32_t epoch;

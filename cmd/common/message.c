@@ -1,6 +1,7 @@
 /* What a command says on standard error. */
 #include "cmd/common/message.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,7 +11,7 @@
 #define BAR_WIDTH 30
 
 static const char *command_name = "tracepipe";
-static bool bar_is_shown;
+static atomic_bool bar_is_shown;
 
 void message_set_command(const char *name)
 {

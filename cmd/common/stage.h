@@ -106,8 +106,7 @@ static inline void stage_expect_names(struct stage *stage, const struct sample *
 	completeness_add(&stage->completeness, &stage->model, sample);
 }
 
-/* The same for a sample that adds to a total. If much of that is unnamed or cut, the user is told.
- */
+/* The same for a sample that adds to a total. The user is told if much is unnamed or cut. */
 static inline void stage_sum_up(struct stage *stage, const struct sample *sample, uint64_t weight)
 {
 	stage_expect_names(stage, sample);

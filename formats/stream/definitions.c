@@ -76,6 +76,12 @@ void definitions_reset(struct definitions *definitions)
 	definitions->path_size = 0;
 }
 
+void definitions_reset_stacks(struct definitions *definitions)
+{
+	importer_forget_stacks(&definitions->importer);
+	definitions->tables.stacks.count = 0;
+}
+
 struct machine *definitions_machine(struct definitions *definitions, struct cursor *cursor)
 {
 	uint32_t number = cursor_number(cursor, definitions->machines.count);

@@ -26,8 +26,7 @@ struct definitions {
 	struct importer importer;
 	size_t path_size; /* of all the objects */
 
-	/* By number - 1. A machine or event is NULL from the first reset after the machine's end.
-	 */
+	/* By number - 1. After a machine's end, the next reset makes it and its events NULL. */
 	VECTOR(struct machine *) machines;
 	VECTOR(struct stream_event) events;
 	VECTOR(struct stream_thread) threads;
@@ -45,6 +44,7 @@ void definitions_close_machines(struct definitions *definitions, bool with_serie
 
 /* Forgets all but the machines that have not ended, and their events. */
 void definitions_reset(struct definitions *definitions);
+void definitions_reset_stacks(struct definitions *definitions);
 
 /* Reads the body of a definition record. */
 MUST_CHECK struct error *definitions_add(struct definitions *definitions, enum stream_type type,

@@ -33,6 +33,7 @@ enum stream_type {
 	STREAM_LOCATION,
 	STREAM_FRAME,
 	STREAM_STACK,
+	STREAM_RESET_STACKS, /* among these, so that no reader skips it */
 
 	/* From here on, a record starts with an envelope. They follow enum record_type. */
 	STREAM_SAMPLE = 16,

@@ -1,11 +1,16 @@
 /* Numbers definitions, and sends each when it is first needed. */
 #include "formats/stream/numbering.h"
 
-#define NUMBER(numbering, table, id) (*memo_at(&(numbering)->table.numbers, (numbering)->epoch, id))
+/* These memos need no epoch, since numbering_reset() empties them itself. */
+#define NUMBER(numbering, table, id) (*memo_at(&(numbering)->table.numbers, 0, id))
+
+static void forget_table(struct sent_table *table)
+{
+	memo_deinit(&table->numbers);
+	table->count = 0;
+}
 
 /* Machines and events outlive resets. */
-#define LASTING_NUMBER(numbering, table, id) (*memo_at(&(numbering)->table.numbers, 0, id))
-
 static void forget_tables(struct numbering *numbering)
 {
 	struct sent_table *all[] = {
@@ -14,10 +19,8 @@ static void forget_tables(struct numbering *numbering)
 		&numbering->frames,    &numbering->stacks,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
-		memo_deinit(&all[i]->numbers);
-		all[i]->count = 0;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		forget_table(all[i]);
 }
 
 void numbering_deinit(struct numbering *numbering)
@@ -32,16 +35,21 @@ void numbering_deinit(struct numbering *numbering)
 
 void numbering_reset(struct numbering *numbering)
 {
+	if (!epoch_has_changed(&numbering->frame_epoch, numbering->model->frame_epoch)) {
+		buffer_end_blob(numbering->out, stream_begin(numbering->out, STREAM_RESET_STACKS));
+		forget_table(&numbering->stacks);
+		return;
+	}
 	buffer_end_blob(numbering->out, stream_begin(numbering->out, STREAM_RESET));
 	forget_tables(numbering);
 	numbering->text_size = 0;
 	/* The reader forgets these now, so any later use has to define them anew. */
 	vector_for_each(machine, &numbering->model->machines)
 		if (*memo_at(&numbering->ended, 0, machine_host(*machine)->id))
-			LASTING_NUMBER(numbering, machines, (*machine)->id) = 0;
+			NUMBER(numbering, machines, (*machine)->id) = 0;
 	vector_for_each(event, &numbering->model->events)
 		if (*memo_at(&numbering->ended, 0, machine_host((*event)->machine)->id))
-			LASTING_NUMBER(numbering, events, (*event)->id) = 0;
+			NUMBER(numbering, events, (*event)->id) = 0;
 }
 
 static uint32_t next_number(struct numbering *numbering, struct sent_table *table)
@@ -79,8 +87,8 @@ uint32_t define_machine(struct numbering *numbering, const struct machine *machi
 {
 	if (!machine)
 		return 0;
-	if (LASTING_NUMBER(numbering, machines, machine->id))
-		return LASTING_NUMBER(numbering, machines, machine->id);
+	if (NUMBER(numbering, machines, machine->id))
+		return NUMBER(numbering, machines, machine->id);
 
 	struct buffer *out = numbering->out;
 	uint32_t host = define_machine(numbering, machine->host);
@@ -103,8 +111,8 @@ uint32_t define_machine(struct numbering *numbering, const struct machine *machi
 		buffer_end_blob(out, field);
 	}
 	buffer_end_blob(out, start);
-	return LASTING_NUMBER(numbering, machines, machine->id) = next_number(numbering,
-									      &numbering->machines);
+	return NUMBER(numbering, machines, machine->id) = next_number(numbering,
+								      &numbering->machines);
 }
 
 static void put_event(struct buffer *out, const struct event *event, uint32_t machine)
@@ -135,7 +143,7 @@ uint32_t define_event(struct numbering *numbering, const struct event *event)
 	if (!event)
 		return 0;
 
-	uint32_t *number = &LASTING_NUMBER(numbering, events, event->id);
+	uint32_t *number = &NUMBER(numbering, events, event->id);
 
 	if (unlikely(!*number)) {
 		put_event(numbering->out, event, define_machine(numbering, event->machine));

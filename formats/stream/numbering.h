@@ -10,11 +10,11 @@ struct sent_table {
 	uint32_t count;
 };
 
-/* Set `model`, `out` and `epoch`, and zero the rest. */
+/* Set `model`, `out` and the epochs, and zero the rest. */
 struct numbering {
 	const struct model *model;
 	struct buffer *out;
-	uint32_t epoch; /* of the model, when the stream was last reset */
+	uint32_t epoch, frame_epoch; /* of the model, when the stream was last reset */
 
 	struct sent_table machines, events;
 	MEMO(bool) ended; /* by machine: its end has been sent */
@@ -26,8 +26,7 @@ struct numbering {
 
 void numbering_deinit(struct numbering *numbering);
 
-/* Starts a record, or a tagged field, in `out`. Pass the result to buffer_end_blob() after its
- * body. */
+/* Starts a record or a tagged field. Pass the result to buffer_end_blob() after its body. */
 static inline size_t stream_begin(struct buffer *out, unsigned int type)
 {
 	buffer_put_byte(out, (uint8_t)(type << 1));

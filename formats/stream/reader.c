@@ -309,6 +309,10 @@ static struct error *stream_next(struct reader *base, struct record *record)
 			definitions_reset(definitions);
 			continue;
 		}
+		if (type == STREAM_RESET_STACKS) {
+			definitions_reset_stacks(definitions);
+			continue;
+		}
 		TRY(definitions_add(definitions, type, &body));
 		if (type == STREAM_MACHINE) {
 			record->type = RECORD_MACHINE;

@@ -21,6 +21,7 @@ struct stream_writer *stream_writer_create(const struct model *model, struct sin
 	writer->numbering.model = model;
 	writer->numbering.out = &sink->buffer;
 	writer->numbering.epoch = model->epoch;
+	writer->numbering.frame_epoch = model->frame_epoch;
 	buffer_put(&sink->buffer, STREAM_MAGIC, STREAM_MAGIC_SIZE);
 	buffer_put_le32(&sink->buffer, STREAM_VERSION);
 	return writer;

@@ -1,7 +1,8 @@
 /* Brings definitions into the model from tables with another numbering. */
 #include "lib/model/import.h"
 
-#define SLOT(importer, table, id) (*memo_at(&(importer)->table, (importer)->model->epoch, id))
+#define SLOT(importer, table, id) (*memo_at(&(importer)->table, (importer)->model->frame_epoch, id))
+#define STACK_SLOT(importer, id) (*memo_at(&(importer)->stacks, (importer)->model->epoch, id))
 
 void importer_deinit(struct importer *importer)
 {
@@ -14,6 +15,12 @@ void importer_deinit(struct importer *importer)
 	memo_deinit(&importer->stacks);
 	vector_deinit(&importer->pending_scopes);
 	vector_deinit(&importer->pending_stacks);
+}
+
+void importer_forget_stacks(struct importer *importer)
+{
+	memo_deinit(&importer->stacks);
+	importer->newest_stack = 0;
 }
 
 static string_id import_string(struct importer *importer, string_id id)
@@ -98,11 +105,12 @@ static location_id import_location(struct importer *importer, location_id id)
 
 /*
  * While all rows of one of the model's tables come from here, they are distinct and need no
- * hashing. `newest` is the last that came.
+ * hashing. `newest` is the model's number for the last that came.
  */
-#define IS_SOLE_SOURCE(importer, name, newest)               \
-	(!(importer)->model->tables.name.table.index.used && \
-	 SLOT(importer, name, (importer)->newest) == (importer)->model->tables.name.count)
+static bool is_sole_source(const struct table *table, uint32_t newest)
+{
+	return !table->index.used && newest == table->count;
+}
 
 frame_id import_frame(struct importer *importer, frame_id id)
 {
@@ -114,7 +122,8 @@ frame_id import_frame(struct importer *importer, frame_id id)
 
 	frame.location = import_location(importer, frame.location);
 
-	frame_id imported = IS_SOLE_SOURCE(importer, frames, newest_frame) ?
+	frame_id newest = SLOT(importer, frames, importer->newest_frame);
+	frame_id imported = is_sole_source(&model->tables.frames.table, newest) ?
 				    table_append(&model->tables.frames, &frame) :
 				    model_intern_frame(model, frame);
 
@@ -127,12 +136,13 @@ stack_id import_new_stack(struct importer *importer, stack_id id)
 	struct model *model = importer->model;
 	const struct stack *rows = importer->from->stacks.rows;
 
-	for (; id && !SLOT(importer, stacks, id); id = rows[id].caller)
+	for (; id && !STACK_SLOT(importer, id); id = rows[id].caller)
 		vector_push(&importer->pending_stacks, id);
 
-	stack_id imported = SLOT(importer, stacks, id);
+	stack_id imported = STACK_SLOT(importer, id);
 	bool appends = (model->unneeded & NEED_DISTINCT_STACKS) ||
-		       IS_SOLE_SOURCE(importer, stacks, newest_stack);
+		       is_sole_source(&model->tables.stacks.table,
+				      STACK_SLOT(importer, importer->newest_stack));
 
 	while (importer->pending_stacks.count) {
 		id = vector_pop(&importer->pending_stacks);
@@ -141,7 +151,7 @@ stack_id import_new_stack(struct importer *importer, stack_id id)
 
 		imported = appends ? table_append(&model->tables.stacks, &stack) :
 				     model_intern_stack(model, stack.caller, stack.frame);
-		SLOT(importer, stacks, id) = imported;
+		STACK_SLOT(importer, id) = imported;
 		importer->newest_stack = id;
 	}
 	return imported;

@@ -20,6 +20,9 @@ struct importer {
 /* Also forgets every number, so the importer can go on once `from` has been emptied. */
 void importer_deinit(struct importer *importer);
 
+/* For when only the stacks of `from` have been emptied. */
+void importer_forget_stacks(struct importer *importer);
+
 /* Each takes a number in `from` and gives the model's. 0 stays 0. */
 object_id import_object(struct importer *importer, object_id id);
 frame_id import_frame(struct importer *importer, frame_id id);

@@ -7,6 +7,7 @@ void model_init(struct model *model)
 {
 	*model = (struct model){
 		.epoch = 1,
+		.frame_epoch = 1,
 		.table_cap = TABLE_CAP,
 		.frame_cache = xcalloc(FRAME_CACHE_SIZE, sizeof(*model->frame_cache)),
 	};

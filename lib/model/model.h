@@ -26,13 +26,17 @@ enum model_need {
 	NEED_ENDED_MACHINES = 1 << 2,
 	/* The header features and the kernel's address space, of machines that come in a stream. */
 	NEED_MACHINE_DETAILS = 1 << 3,
-	/* One number for each stack. Without it, a stack that streams define twice may have two. */
+	/*
+	 * One number for each stack. Without it, a stack that streams define twice may have two,
+	 * and a reset spares the other tables if only that of stacks is full.
+	 */
 	NEED_DISTINCT_STACKS = 1 << 4,
 };
 
 struct model {
 	/* Changes at each reset. Pass it to memo_at(), or compare it, to know that numbers hold. */
 	uint32_t epoch;
+	uint32_t frame_epoch; /* the same, but it stays if a reset renumbers only the stacks */
 	uint32_t table_cap; /* see model_is_full(); tests lower it */
 	unsigned int unneeded; /* bits of enum model_need; set before anything is read */
 
@@ -215,20 +219,24 @@ static inline struct object *model_frame_object(const struct model *model, frame
 
 /* Resets. */
 
-/* Whether a table has reached its cap. Whoever adds rows checks between records. */
-static inline bool model_is_full(const struct model *model)
+static inline bool model_is_full_beyond_stacks(const struct model *model)
 {
 	const struct tables *tables = &model->tables;
 	uint32_t cap = model->table_cap;
-	/* What the index of stacks would take goes to frames, of which a merge needs many at once.
-	 */
+	/* Where stacks need no index, its memory goes to frames: a merge uses many at once. */
 	uint32_t frame_cap = model->unneeded & NEED_DISTINCT_STACKS ? cap / 2 : cap / 4;
 
-	return tables->stacks.count >= cap || tables->frames.count >= frame_cap ||
-	       tables->scopes.count >= cap / 2 || tables->strings.size >= (size_t)cap * 16 ||
+	return tables->frames.count >= frame_cap || tables->scopes.count >= cap / 2 ||
+	       tables->strings.size >= (size_t)cap * 16 ||
 	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
 	       model->ended_machines >= max(cap / 8192, 1) ||
 	       tables->objects.count > 2 * model->mapped_objects + cap / 32;
+}
+
+/* Whether a table has reached its cap. Whoever adds rows checks between records. */
+static inline bool model_is_full(const struct model *model)
+{
+	return model->tables.stacks.count >= model->table_cap || model_is_full_beyond_stacks(model);
 }
 
 /* Has the next reset carry over what a held record refers to, and renumber it in place. */
@@ -236,6 +244,6 @@ void model_keep(struct model *model, struct record *record);
 
 /*
  * Empties the tables, and frees threads that are long gone and objects that nothing maps. Every
- * number changes, so sum up whatever is counted by number first.
+ * number may change, so sum up whatever is counted by number first.
  */
 void model_reset(struct model *model);

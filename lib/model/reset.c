@@ -1,5 +1,6 @@
 /* Empties the model's tables, and carries over what is still in use. */
 #include "lib/model/import.h"
+#include "lib/model/stack.h"
 
 static void keep_thread(struct thread *thread)
 {
@@ -81,7 +82,25 @@ static void empty_ended_kernels(struct model *model)
 			space_deinit(&(*machine)->kernel);
 }
 
-void model_reset(struct model *model)
+static void reset_stacks(struct model *model)
+{
+	typeof(model->tables.stacks) old = model->tables.stacks;
+	struct stack_builder builder = {};
+
+	model->tables.stacks.table = (struct table){};
+	table_init(&model->tables.stacks);
+	vector_for_each(record, &model->kept) {
+		if ((*record)->type != RECORD_SAMPLE)
+			continue;
+		for (stack_id id = (*record)->sample.stack; id; id = old.rows[id].caller)
+			stack_builder_add(&builder, old.rows[id].frame);
+		(*record)->sample.stack = stack_builder_finish(&builder, model);
+	}
+	stack_builder_deinit(&builder);
+	table_deinit(&old);
+}
+
+static void reset_all(struct model *model)
 {
 	struct tables old = model->tables;
 	struct importer importer = { .model = model, .from = &old };
@@ -89,7 +108,7 @@ void model_reset(struct model *model)
 	threads_sweep(&model->threads);
 	empty_ended_kernels(model);
 	model->ended_machines = 0;
-	model->epoch++;
+	model->frame_epoch++;
 	memset(model->frame_cache, 0, FRAME_CACHE_SIZE * sizeof(*model->frame_cache));
 	tables_init(&model->tables);
 	strings_deinit(&model->object_keys);
@@ -106,7 +125,6 @@ void model_reset(struct model *model)
 	vector_for_each(object, &model->tables.objects)
 		if (*object)
 			machine_host((*object)->identity.machine)->kept = true;
-	model->kept.count = 0;
 	importer_deinit(&importer);
 
 	vector_for_each(object, &old.objects)
@@ -115,4 +133,14 @@ void model_reset(struct model *model)
 	tables_deinit(&old);
 	if (model->unneeded & NEED_ENDED_MACHINES)
 		free_ended_machines(model);
+}
+
+void model_reset(struct model *model)
+{
+	model->epoch++;
+	if ((model->unneeded & NEED_DISTINCT_STACKS) && !model_is_full_beyond_stacks(model))
+		reset_stacks(model);
+	else
+		reset_all(model);
+	model->kept.count = 0;
 }

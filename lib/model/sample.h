@@ -124,10 +124,9 @@ struct sample {
 			struct bytes raw; /* in the machine's byte order */
 			struct bytes added; /* FIELD_IN_ADDED fields */
 			struct bytes read; /* words, as attr.read_format lays them out */
-			struct bytes
-				chain; /* words; only if the stack does not give them: chain.h */
-			struct bytes user_regs,
-				intr_regs; /* words, one per bit of the attr's mask */
+			struct bytes chain; /* words, unless the stack gives them: chain.h */
+			struct bytes user_regs; /* words, one per bit of the attr's mask */
+			struct bytes intr_regs; /* likewise */
 			struct bytes dump; /* the user stack, from its pointer up */
 			struct bytes aux;
 			struct bytes insn;

@@ -281,6 +281,39 @@ TEST(every_field_comes_back_whichever_side_resets_its_tables)
 	}
 }
 
+TEST(resets_that_spare_all_but_the_stacks_change_nothing)
+{
+	AUTO_BUFFER struct buffer written = {}, read = {};
+	struct model model;
+	struct record record;
+	struct branch branch;
+	struct sink sink;
+
+	init_with_events(&model);
+	model.unneeded = NEED_DISTINCT_STACKS;
+	model.table_cap = 1000;
+	sink_init(&sink, -1);
+
+	struct stream_writer *writer = stream_writer_create(&model, &sink);
+
+	for (int i = 0; i < 1500; i++) {
+		make_up_record(&model, &record, &branch);
+		describe(&model, &record, &written);
+		if (i % 10 == 0) {
+			model_keep(&model, &record);
+			model_reset(&model);
+		}
+		stream_write(writer, &record);
+	}
+	CHECK(1 < model.frame_epoch && model.frame_epoch < model.epoch / 2);
+	stream_write(writer, &(struct record){ .type = RECORD_END });
+	CHECK_OK(read_back(buffer_view(&sink.buffer), 300, &read, NULL));
+	CHECK(bytes_equal(buffer_view(&written), buffer_view(&read)));
+	stream_writer_destroy(writer);
+	sink_deinit(&sink);
+	model_deinit(&model);
+}
+
 TEST(a_stream_cut_at_any_byte_is_damaged_and_gives_only_whole_records)
 {
 	AUTO_BUFFER struct buffer written = {};
@@ -417,7 +450,7 @@ TEST(what_must_be_understood_and_a_newer_version_are_refused)
 	check_refused(buffer_view(&field), "a sample field of type 21 needs a later release");
 	spell_stream(&extra, LITERAL("\x0c\x05\1\5\7\x2b\0"));
 	check_refused(buffer_view(&extra), "a definition's field of type 21 needs a later release");
-	spell_stream(&definition, LITERAL("\x1c\0"));
-	check_refused(buffer_view(&definition), "a definition of type 14 needs a later release");
+	spell_stream(&definition, LITERAL("\x1e\0"));
+	check_refused(buffer_view(&definition), "a definition of type 15 needs a later release");
 	check_refused(LITERAL("\x89TRPIPE\n\2\0\0\0"), "version 2");
 }
