@@ -28,8 +28,7 @@ struct arch {
 	const struct arch_kvm *kvm; /* NULL if we cannot read its exits */
 
 	const struct arch_register *registers; /* by DWARF number; gaps have no name */
-	const char *const
-		*sampled_registers; /* perf's names, by bit in an attr's mask, up to NULL */
+	const char *const *sampled_registers; /* perf's names, by their bit, up to a NULL */
 	uint8_t register_count;
 	uint8_t sp, fp; /* DWARF numbers */
 	uint8_t perf_ip; /* the program counter's bit in sample_regs_user */

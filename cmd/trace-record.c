@@ -1,6 +1,4 @@
 /* trace-record: runs or attaches to a process, and writes a stream. */
-#include <ctype.h>
-
 #include "cmd/kernel_unwind/unwinding.h"
 #include "cmd/probe/run.h"
 #include "cmd/record/dry_run.h"
@@ -77,11 +75,9 @@ static struct error *parse_branches(const char *argument, void *target)
 static struct error *parse_snapshot(const char *argument, void *target)
 {
 	const char *size = argument ? argument + (*argument == 'e') : "";
-	AUTO_FREE char *with_unit = xasprintf(
-		"%s%s", size, *size && isdigit((uint8_t)size[strlen(size) - 1]) ? "B" : "");
 
 	options.recorder.takes_snapshots = true;
-	return *size ? option_ring_size(with_unit, &options.recorder.aux_size) : NULL;
+	return *size ? ring_size_parse(size, 1, &options.recorder.aux_size) : NULL;
 }
 
 static const struct command command = {

@@ -70,6 +70,8 @@ traced() {
 	same "0xb00000001 0x400000001" "$(member config -e instructions)"
 	one_line 2 "umask can be at most 255" dry_run -e cpu_core/umask=256/
 	one_line 2 "did you mean umask" dry_run -e cpu_core/umsk=1/
+	same 0xffffffffffffffff "$(member config -e rffffffffffffffff)"
+	one_line 2 "at most 64 bits" dry_run -e r10000000000000000
 }
 
 @test "Intel PT gets the defaults that its capabilities allow, which terms override" {
@@ -103,7 +105,6 @@ traced() {
 	contains "$output" $'event\tcpu_core/mem-loads/'
 	contains "$output" $'software\tcpu-clock'
 }
-
 
 @test "address filters that the driver would refuse are refused without it" {
 	one_line 2 "no size" dry_run -e cs_etm// --filter 'start 0x1000/0x10'

@@ -184,6 +184,8 @@ CHAIN='^chain;_start;.*;main;outer;middle;inner;spin$'
 	one_line 2 "nothing to trace" trace-record
 	one_line 2 "put -- before" trace-record touch ran
 	one_line 2 "No such process" trace-record -p 2147483646
+	one_line 2 "0-65535,0-65535" trace-record -C 0-65535,0-65535 -- touch ran
+	one_line 2 "up to 1G" trace-record -m 17179869185G -- touch ran
 	one_line 2 "at most 65528" trace-record --call-graph dwarf,70000 -- touch ran
 	one_line 2 "neither a tracepoint" trace-record -e cpu-clock --filter x -- touch ran
 	[[ ! -e ran && ! -e out.trace ]]

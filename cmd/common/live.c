@@ -1,13 +1,13 @@
 /* What every command that traces running programs does alike. */
 #include "cmd/common/live.h"
 
-#include <ctype.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/duration.h"
+#include "lib/base/size.h"
 #include "lib/record/process.h"
 #include "lib/record/sampling.h"
 
@@ -17,22 +17,22 @@
 
 static volatile sig_atomic_t stop_signal, stop_signals, snapshot_is_due;
 
+struct error *ring_size_parse(const char *text, size_t default_unit, size_t *size)
+{
+	uint64_t wanted;
+
+	if (!size_parse(text, default_unit, &wanted) || !wanted || wanted > MIB(1024))
+		return error_new("'%s' is not a number of pages, or a size such as 16M up to 1G",
+				 text);
+	*size = (size_t)getpagesize();
+	while (*size < wanted)
+		*size *= 2;
+	return NULL;
+}
+
 struct error *option_ring_size(const char *argument, void *target)
 {
-	static const char units[] = "BKMG";
-	char *end;
-	uint64_t number = strtoull(argument, &end, 10);
-	const char *unit = *end && !end[1] ? strchr(units, toupper((uint8_t)*end)) : NULL;
-	uint64_t scale = unit ? BIT(10 * (unit - units)) : (uint64_t)getpagesize();
-	size_t size = (size_t)getpagesize();
-
-	if (!number || (*end && !unit) || number > MIB(1024) / scale)
-		return error_new("'%s' is not a number of pages, or a size such as 16M up to 1G",
-				 argument);
-	while (size < number * scale)
-		size *= 2;
-	*(size_t *)target = size;
-	return NULL;
+	return ring_size_parse(argument, (size_t)getpagesize(), target);
 }
 
 struct error *option_call_graph(const char *argument, void *target)

@@ -31,6 +31,9 @@ struct live_options {
 option_parser option_call_graph; /* struct sampling, from fp or dwarf[,SIZE]; -g gives NULL */
 option_parser option_ring_size; /* size_t, from a number of pages, or 512K, 16M... */
 
+/* Rounds it up to a power of two, and to a page. */
+MUST_CHECK struct error *ring_size_parse(const char *text, size_t default_unit, size_t *size);
+
 enum live_step {
 	LIVE_STEP_START, /* the rings are ready, and the command is still held */
 	LIVE_STEP_ROUND,

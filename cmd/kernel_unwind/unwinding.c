@@ -1,13 +1,15 @@
 /* trace-record --call-graph bpf: joins the unwinder in the kernel to a live recording. */
 #include "cmd/kernel_unwind/unwinding.h"
 
-#include <sys/utsname.h>
-
 #include "lib/base/duration.h"
+#include "lib/object/host.h"
 
 #define DUMP_FIELDS ((uint64_t)(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER))
 
-/* One miss leads to the next, and each waits for two rounds. So rounds are short for this long. */
+/*
+ * A walk stops at the first rule that it lacks, so misses come one after another, and each reaches
+ * us two rounds later. After a miss, rounds are therefore short for this long.
+ */
 #define HURRY_TIME (NSEC_PER_SEC / 10)
 
 /* At a low rate, waking the pipeline in every round costs more than the samples do. */
@@ -21,10 +23,7 @@
 static struct error *load(struct program **program, struct program_options options,
 			  const struct hooked_event *events, size_t count)
 {
-	struct utsname host = {};
-
-	uname(&host);
-	options.arch = arch_by_name(host.machine);
+	options.arch = host_arch();
 	options.always_dumps = getenv("TRACEPIPE_BPF_DUMPS");
 
 	struct error *error = program_create(program, &options, events, count);

@@ -5,23 +5,19 @@
 
 #include "lib/base/text.h"
 
-#define DECIMAL(member)                      \
-	{                                    \
-#member, attr->member, false \
-	}
-#define HEX(member)                         \
-	{                                   \
-#member, attr->member, true \
-	}
+struct member {
+	const char *name;
+	uint64_t value;
+	bool is_hex;
+};
+
+#define DECIMAL(name) ((struct member){ #name, attr->name, false })
+#define HEX(name) ((struct member){ #name, attr->name, true })
 
 void dry_run_describe(const struct counter_request *request, struct buffer *out)
 {
 	const struct perf_event_attr *attr = &request->attr;
-	const struct {
-		const char *name;
-		uint64_t value;
-		bool is_hex;
-	} members[] = {
+	const struct member members[] = {
 		DECIMAL(type),
 		HEX(config),
 		HEX(config1),

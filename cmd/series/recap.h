@@ -37,6 +37,5 @@ void recap_deinit(struct recap *recap);
 /* Another file begins. */
 void recap_begin(struct recap *recap, struct stream_writer *writer);
 
-/* Takes each record before it is written, and writes what it depends on. The model has applied it.
- */
+/* Writes what a record depends on. Call it after the model has applied that, for every record. */
 void recap_prepare(struct recap *recap, const struct record *record);

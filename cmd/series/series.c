@@ -8,41 +8,22 @@
 #include <unistd.h>
 
 #include "lib/base/duration.h"
-#include "lib/base/text.h"
+#include "lib/base/size.h"
 
 #define NSEC_PER_MILLISECOND (NSEC_PER_SEC / 1000)
 #define LATENESS NSEC_PER_SEC /* that a record may have on its way here */
 
-static bool parse_size(const char *text, uint64_t *size)
-{
-	static const char units[] = "BKMG";
-	const char *unit = text_scan_integer(&text, size) && *text && !text[1] ?
-				   strchr(units, *text == 'k' ? 'K' : *text) :
-				   NULL;
-
-	return unit && !__builtin_mul_overflow(*size, BIT(10 * (unit - units)), size);
-}
-
-/* perf also counts days. A bare number could be either kind, and comes out as 0. */
-static bool parse_time(const char *argument, uint64_t *duration)
-{
-	struct bytes text = bytes_of_string(argument);
-	bool is_days = bytes_end_with(text, "d");
-
-	return duration_parse(bytes_of(text.data, text.size - is_days),
-			      is_days ? 86400 * NSEC_PER_SEC : 0, duration);
-}
-
+/* "1m" is a minute, and "1M" a megabyte. A bare number could be either kind, and is refused. */
 struct error *option_series(const char *argument, void *target)
 {
 	struct series *series = target;
 	uint64_t amount;
 
 	*series = (struct series){};
-	if (parse_size(argument, &amount))
-		series->size = amount;
-	else if (parse_time(argument, &amount))
+	if (duration_parse(bytes_of_string(argument), 0, &amount))
 		series->duration = amount;
+	else if (size_parse(argument, 0, &amount))
+		series->size = amount;
 	if (!series_is_wanted(series))
 		return error_new(
 			"'%s' is neither a time such as 30s or 1m, nor a size such as 100M",
@@ -124,8 +105,9 @@ static uint64_t file_size(struct series *series)
 }
 
 /*
- * What a file repeats may be as large as the limit, so half of that must also be new. Time goes
- * back where another recording follows.
+ * What a file repeats of earlier ones may reach the size limit by itself, so at least half of that
+ * size must be new. Time counts in both directions, since it goes back where another recording
+ * starts.
  */
 static bool is_full(struct series *series, uint64_t time)
 {

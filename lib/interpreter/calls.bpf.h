@@ -30,13 +30,6 @@ static __always_inline bool is_described(__u64 code)
 	return memory && memory->described[code % CODE_SLOTS] == code;
 }
 
-/* Adds a word to a hash that will stand for a code. */
-static __always_inline __u64 mix(__u64 hash, __u64 word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 32;
-}
-
 static __always_inline __u64 described_size(const struct code_description *description)
 {
 	return (__u64)description->name_size + description->file_size + description->lines_size;

@@ -68,8 +68,8 @@ static __always_inline void identify_file(struct file_key *key, __u64 file)
 /* The first interpreter that a walk comes by is the one whose calls it reports. */
 static __always_inline void look_up_file(struct walk *walk, __u64 address)
 {
-	struct file_key key =
-		walk->area.file; /* Linux 6.1 takes no key from an argument's memory */
+	/* Linux 6.1 takes no key from an argument's memory, so this is a copy. */
+	struct file_key key = walk->area.file;
 	const struct file_entry *entry = bpf_map_lookup_elem(&files, &key);
 
 	walk->area.is_known = entry;

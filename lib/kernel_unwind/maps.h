@@ -7,7 +7,12 @@
 #define CHUNK_BITS 17
 #define CHUNK_SIZE (1U << CHUNK_BITS)
 
-/* A row is an offset in its chunk, above the number of the rule that holds from there on. */
+/*
+ * A row has an offset in its chunk in the high bits, and in the low bits the number of the rule
+ * that holds from there on. A rule that is costly to find, or holds for one address only, is in no
+ * row. It is a "place": an entry of a hash map, which the recorder adds when a walk asks for that
+ * address.
+ */
 #define RULE_BITS (32 - CHUNK_BITS)
 
 /* When one of these is reached, all tables are emptied. */
@@ -17,6 +22,7 @@
 #define RULES_MAX (1U << RULE_BITS)
 #define ROWS_MAX (1U << 22)
 
+/* Sizes of the arrays in struct shared_memory. */
 #define JITDUMP_SLOTS 1024
 #define CODE_SLOTS 65536
 
@@ -29,7 +35,7 @@ enum tracked {
 };
 
 enum packed_method {
-	PACKED_BY_PLACE, /* in a row: the rule is costly to find, so each address is asked for */
+	PACKED_BY_PLACE, /* in a row: look the address up among the places */
 	PACKED_UNKNOWN, /* only trace-unwind can go on */
 	PACKED_END,
 	PACKED_FROM_SP,
@@ -42,7 +48,7 @@ enum packed_method {
 
 enum packed_flag {
 	PACKED_IS_DERIVED = 1 << 0, /* it must lead to a place that is after a call */
-	PACKED_IS_AFTER_CALL = 1 << 1, /* only a place can tell */
+	PACKED_IS_AFTER_CALL = 1 << 1, /* a call comes just before this place */
 	PACKED_IS_PLANTED = 1 << 2, /* see RULE_PLANTED */
 	PACKED_IS_GO_INTERRUPT = 1 << 3,
 };

@@ -42,23 +42,28 @@ static __always_inline bool find_row_rule(struct walk *walk, __u64 address)
 	const struct shared_memory *memory = shared_memory();
 	struct native_walk *native = &walk->native;
 	__u64 offset = address - walk->area.base;
-	struct chunk_key key = { walk->area.binary, offset >> CHUNK_BITS };
+	__u32 binary = walk->area.binary;
+	struct recent_row *recent =
+		&walk->recent_rows[mix(binary, offset) >> (64 - RECENT_ROW_BITS)];
 
 	if (!memory)
 		return false;
-	if (key.binary != native->chunk_key.binary || key.index != native->chunk_key.index) {
+	if (recent->offset != offset || recent->binary != binary ||
+	    recent->generation != native->generation) {
+		struct chunk_key key = { binary, offset >> CHUNK_BITS };
 		const struct chunk_entry *chunk = bpf_map_lookup_elem(&chunks, &key);
 
 		if (!chunk)
 			return report_miss(walk, address, LOOKUP_ROW);
-		native->chunk_key = key;
-		native->chunk = *chunk;
+
+		__u32 row = find_row(chunk->first_row, chunk->row_count, offset % CHUNK_SIZE);
+
+		/* An offset past 4 GiB is kept under no binary, so that none below can match it. */
+		*recent = (struct recent_row){ native->generation, offset,
+					       offset >> 32 ? BINARY_OF_JIT : binary,
+					       row % RULES_MAX };
 	}
-
-	__u32 row = find_row(native->chunk.first_row, native->chunk.row_count, offset % CHUNK_SIZE);
-
-	native->rule = memory->rules[row % RULES_MAX];
-	native->row_address = address;
+	native->rule = memory->rules[recent->rule % RULES_MAX];
 	return true;
 }
 
@@ -76,8 +81,7 @@ static __always_inline const struct packed_rule *find_place(struct walk *walk, _
 	return rule;
 }
 
-/* Sets walk->native.rule, for an address in walk->area. False if the recorder has yet to give it.
- */
+/* Sets walk->native.rule for an address in walk->area. False if the maps do not have it yet. */
 __noinline int find_rule(struct walk *walk, __u64 address)
 {
 	if (!walk)
@@ -91,10 +95,9 @@ __noinline int find_rule(struct walk *walk, __u64 address)
 		walk->report.flags |= REPORT_MET_JIT;
 		native->rule = (struct packed_rule){ .method = PACKED_FRAME_POINTER,
 						     .end = settings.values.no_cfi };
-		native->row_address = 0;
 		return true;
 	}
-	if (address != native->row_address && !find_row_rule(walk, address))
+	if (!find_row_rule(walk, address))
 		return false;
 	if (native->rule.method != PACKED_BY_PLACE)
 		return true;
@@ -104,7 +107,6 @@ __noinline int find_rule(struct walk *walk, __u64 address)
 	if (!rule)
 		return false;
 	native->rule = *rule;
-	native->row_address = 0;
 	return true;
 }
 

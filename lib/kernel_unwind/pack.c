@@ -45,10 +45,7 @@ static struct packed_rule pack_plain(const struct rule *rule, const struct arch 
 	if (rule->method == RULE_DERIVED) {
 		packed.flags = PACKED_IS_DERIVED;
 		packed.end = rule->end;
-		packed.origin = packed.method == PACKED_FROM_FP && packed.saved & BIT(TRACKED_FP) &&
-						packed.slots[TRACKED_FP] == -rule->cfa_offset ?
-					FRAME_POINTER :
-					FRAME_INSTRUCTIONS;
+		packed.origin = rule_derived_origin(rule, arch);
 	}
 	return packed;
 }
@@ -142,8 +139,7 @@ struct packed_rule pack_place(struct binary *binary, uint64_t offset, bool is_re
 					    pack_general(binary, offset, is_return, &rule) :
 					    pack_rule(&rule, binary->arch);
 
-	/* The code with which a process starts has no caller, wherever it keeps its stack pointer.
-	 */
+	/* A process's entry code has no caller, whatever it does to its stack pointer. */
 	if (packed.method == PACKED_UNKNOWN && rule.end == STACK_END_ROOT)
 		packed = (struct packed_rule){ .method = PACKED_END, .end = STACK_END_ROOT };
 	if (is_return && (rule.method == RULE_PLANTED || binary_expects_return(binary, offset)))
@@ -185,8 +181,7 @@ void pack_chunk(struct binary *binary, uint32_t index, packed_rows *rows)
 
 	rows->count = 0;
 	for (uint64_t offset = limit - CHUNK_SIZE, end; offset < limit; offset = end) {
-		/* For a return address, which spares a search for the PLT where no table has a
-		 * rule. */
+		/* Asking for a return address spares the search for a PLT entry. */
 		struct rule rule = rule_find(binary, offset, true, &end);
 
 		if (!suits_row(&rule)) {

@@ -1,9 +1,8 @@
 /* Finds the binaries behind the misses of the unwinder in the kernel, in a thread. */
 #include "lib/kernel_unwind/supplier.h"
 
-#include <signal.h>
-
 #include "lib/base/duration.h"
+#include "lib/base/pool.h"
 #include "lib/kernel_unwind/stock.h"
 #include "lib/object/binaries.h"
 
@@ -34,17 +33,18 @@ struct warning {
 };
 
 struct supplier {
-	/* The recorder's. */
+	/* Only the recorder's thread uses these. */
 	TABLE(struct report_miss) asked; /* without what differs between processes */
 	uint64_t next_retry;
 
+	/* Both use these, under the lock. */
 	pthread_mutex_t lock;
 	pthread_cond_t has_work;
 	VECTOR(struct request) queue;
 	VECTOR(struct warning) warnings;
 	bool must_stop;
 
-	/* The thread's. */
+	/* Only the supplier's thread uses these. */
 	pthread_t thread;
 	const struct arch *arch;
 	struct finder finder;
@@ -147,20 +147,15 @@ struct supplier *supplier_create(struct program *program, const struct arch *arc
 				 const struct search_paths *paths, uint32_t table_cap)
 {
 	struct supplier *supplier = xnew(struct supplier);
-	sigset_t all, before;
+	struct pool one_more = { .spare = 1 };
 
 	supplier->arch = arch;
 	supplier->stock = (struct stock){ program, table_cap };
 	finder_init(&supplier->finder, paths);
 	pthread_mutex_init(&supplier->lock, NULL);
 	pthread_cond_init(&supplier->has_work, NULL);
-	/* A signal must wake the thread that waits for the rings. */
-	sigfillset(&all);
-	sigdelset(&all, SIGBUS);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (pthread_create(&supplier->thread, NULL, work, supplier))
+	if (!pool_start(&one_more, &supplier->thread, work, supplier))
 		memory_exhausted();
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return supplier;
 }
 
@@ -197,6 +192,7 @@ void supplier_destroy(struct supplier *supplier)
 	free(supplier);
 }
 
+/* False if the same was asked for a moment ago. */
 static bool is_news(struct supplier *supplier, const struct report_miss *miss)
 {
 	struct report_miss key = { miss->file, .offset = miss->offset, .lookup = miss->lookup };
@@ -214,6 +210,7 @@ static bool is_news(struct supplier *supplier, const struct report_miss *miss)
 	return table_intern(&supplier->asked, &key) > known;
 }
 
+/* Notes the words of a dump that point into the mapping, since they may be return addresses. */
 static void foresee(struct request *request, const struct mapping *mapping, struct bytes dump)
 {
 	uint64_t previous = 0;

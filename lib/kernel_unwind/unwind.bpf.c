@@ -28,7 +28,7 @@ static long next_frame(__u32 index, struct walk **walk)
 	return native_step(*walk) ? LOOP_DONE : LOOP_ON;
 }
 
-/* Whether the frames stand. If not, a dump will get at least as far. */
+/* Whether to report the frames. If not, trace-unwind will get at least as far with a dump. */
 static __always_inline bool walk_native(struct walk *walk)
 {
 	struct shared_memory *memory = shared_memory();
@@ -38,17 +38,20 @@ static __always_inline bool walk_native(struct walk *walk)
 
 	struct native_walk *native = &walk->native;
 	struct walk *context = walk;
-	/* An atomic operation is the only barrier that BPF has. */
-	__u64 generation = __sync_fetch_and_add(&memory->generation, 0);
 
+	/* The recorder may empty the tables meanwhile. BPF's only barrier is an atomic operation.
+	 */
+	native->generation = __sync_fetch_and_add(&memory->generation, 0);
 	end_walk(walk, settings.values.too_deep, false);
 	bpf_loop(REPORT_FRAMES_MAX, next_frame, &context, 0);
-	if (__sync_fetch_and_add(&memory->generation, 0) != generation)
+	if (__sync_fetch_and_add(&memory->generation, 0) != native->generation)
 		return false;
 	if (native->sp - native->first_sp > settings.dump_size)
 		return true;
-	/* trace-unwind has better rules than the frame pointer for an interpreter's code and a
-	 * jitdump's. */
+	/*
+	 * We cross generated code by its frame pointer. trace-unwind does better if that code is in
+	 * a jitdump, or is an interpreter's trampoline.
+	 */
 	if (walk->report.flags & REPORT_MET_JIT &&
 	    (walk->interpreter.layout.kind ||
 	     memory->has_jitdump[walk->process % JITDUMP_SLOTS] == walk->process))
@@ -89,7 +92,7 @@ static __always_inline void send_description(struct run *run)
 
 	description->report_kind = REPORT_CODE;
 	description->interpreter = interpreter->layout.kind;
-	/* What is in no page now, as a line table may be, is tried again at the next call. */
+	/* A part that was paged out is empty, so such a code is described again next time. */
 	if (!bpf_perf_event_output(run->context, &stacks, BPF_F_CURRENT_CPU, description,
 				   sizeof(*description) + size) &&
 	    memory && description->name_size && description->lines_size)
@@ -134,7 +137,7 @@ static __always_inline int report_stack(void *context)
 	struct walk *walk = bpf_map_lookup_elem(&walks, &(__u32){ bpf_get_smp_processor_id() });
 	struct run run = { context, walk };
 
-	/* A uprobe's program can be preempted. */
+	/* A uprobe's program can be preempted, so this CPU's walk may be in use. */
 	if (!walk || __sync_lock_test_and_set(&walk->is_busy, true)) {
 		struct stack_report empty = { .kind = REPORT_STACK };
 

@@ -1,6 +1,7 @@
 /*
- * What the parts of the unwinder in the kernel share. Their functions that are not static are
- * verified once and not at each call, which keeps loading short. Each must test its pointers.
+ * What the parts of the unwinder in the kernel share. Many of their functions are global, because
+ * the verifier checks such a function once and not at each call, which keeps loading short. In
+ * return it assumes that any pointer argument may be NULL, so each function tests its own.
  */
 #pragma once
 
@@ -14,6 +15,7 @@
 
 #define NODE_WORDS 32
 #define HINT_SLOTS 4096
+#define RECENT_ROW_BITS 10
 
 /* What the callback of bpf_loop() gives. */
 enum { LOOP_ON, LOOP_DONE };
@@ -57,6 +59,18 @@ struct tracked_register {
 	enum { REGISTER_LOST, REGISTER_HELD, REGISTER_IN_SLOT } state;
 };
 
+/*
+ * The rule that the rows gave for an offset. By the next sample, the program has pushed our tables
+ * out of the processor's caches, so a search costs a dozen cache misses, and this costs one.
+ */
+struct recent_row {
+	__u64 generation;
+	__u32 offset;
+	__u16 binary, rule;
+};
+
+_Static_assert(FILES_MAX < 1 << 16 && RULES_MAX <= 1 << 16, "their numbers fit");
+
 struct native_walk {
 	__u64 pc, sp;
 	__u64 first_sp;
@@ -67,11 +81,8 @@ struct native_walk {
 	bool pc_is_return, sp_is_least, was_in_vdso;
 	bool is_finished; /* trace-unwind would get no further */
 
-	/* The last that were looked up. */
-	struct chunk_key chunk_key;
-	struct chunk_entry chunk;
-	__u64 row_address; /* 0 unless the rule is that of a row */
-	struct packed_rule rule;
+	__u64 generation; /* of the tables, when the walk began */
+	struct packed_rule rule; /* for `pc` */
 };
 
 /* What every interpreter's part is given. */
@@ -93,6 +104,7 @@ struct walk {
 	__u64 node[NODE_WORDS];
 	struct area area;
 	struct native_walk native;
+	struct recent_row recent_rows[1 << RECENT_ROW_BITS];
 	struct interpreter_walk interpreter;
 
 	struct stack_report report;
@@ -124,6 +136,13 @@ static __always_inline __u64 user_word(__u64 address)
 
 	bpf_probe_read_user(&word, sizeof(word), (void *)address);
 	return word;
+}
+
+/* Adds a word to a hash. */
+static __always_inline __u64 mix(__u64 hash, __u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
 }
 
 /* The lesser of the two, in a way that the compiler cannot hide from the verifier. */

@@ -12,7 +12,7 @@ struct counter_request {
 	struct number_list cpus; /* those that its PMU has; empty for all */
 	bool is_cpu_wide; /* whatever the target: what a BPF program writes to must be */
 	bool is_sideband; /* it sees past the target's cgroup and CPUs */
-	bool is_member; /* of the group that the last event which is none leads */
+	bool is_member; /* of a group, whose leader is the last event before it that is no member */
 	bool may_exclude_kernel; /* if we lack the right to see it */
 	bool has_aux;
 	bool is_timeless; /* its samples keep their place in their ring */

@@ -44,8 +44,7 @@ static bool forget_exec(struct gaps *gaps, int pid)
 	return false;
 }
 
-/* When the kernel takes a process's events away, it tells of an exec and then at once of an exit.
- */
+/* When the kernel takes a process's events away, it reports an exec and at once an exit. */
 static void warn_of_protection(const struct gaps *gaps, const struct thread *thread)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%d/exe", thread->pid);

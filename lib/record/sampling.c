@@ -1,9 +1,7 @@
 /* From an event and the options for sampling to a request. */
 #include "lib/record/sampling.h"
 
-#include <sys/utsname.h>
-
-#include "arch/arch.h"
+#include "lib/object/host.h"
 
 #define FREQUENCY_DEFAULT 4000
 #define BRANCH_KINDS                                                                            \
@@ -61,18 +59,15 @@ struct error *sampling_add_branches(struct sampling *sampling, const char *list)
 
 struct error *sampling_add_stacks(const struct sampling *sampling, struct perf_event_attr *attr)
 {
-	struct utsname host = {};
-
 	if (sampling->calls != CALLS_NONE)
 		attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
 	if (sampling->calls != CALLS_DWARF)
 		return NULL;
-	uname(&host);
 
-	const struct arch *arch = arch_by_name(host.machine);
+	const struct arch *arch = host_arch();
 
 	if (!arch)
-		return error_new("--call-graph dwarf is not supported on %s", host.machine);
+		return error_new("--call-graph dwarf is not supported on this architecture");
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->exclude_callchain_user = true;
 	attr->sample_stack_user = sampling->dump_size;

@@ -107,7 +107,7 @@ static struct event_spec *add_spec(struct event_specs *specs, char *name, const 
 static struct error *apply_terms(struct event_spec *spec, const char *terms)
 {
 	AUTO_FREE char *copy = xstrdup(terms ?: "");
-	struct pmu none = { .folder = "/dev/null" };
+	struct pmu none = { .folder = "/dev/null" }; /* has only the terms that every PMU has */
 
 	for (char *rest = copy, *term; (term = strsep(&rest, ","));) {
 		if (bytes_start_with(bytes_of_string(term), "name=")) {
@@ -300,6 +300,18 @@ static struct error *add_from_sysfs(struct event_specs *specs, const struct spel
 	return pmu_error_unknown("event", text->base, &known);
 }
 
+/* The base is "r" and hexadecimal digits. */
+static struct error *add_raw(struct event_specs *specs, const struct spelling *text)
+{
+	struct event_spec *spec = add_spec(specs, xstrdup(text->whole), text->modifiers);
+
+	errno = 0;
+	spec->attr.type = PERF_TYPE_RAW;
+	spec->attr.config = strtoull(text->base + 1, NULL, 16);
+	return errno ? error_new("a raw event has at most 64 bits") :
+		       apply_terms(spec, text->terms);
+}
+
 static bool consists_of(const char *text, const char *letters)
 {
 	return !text[strspn(text, letters)];
@@ -363,12 +375,7 @@ static struct error *add_event(struct event_specs *specs, const char *whole,
 	if (text.base[0] != 'r' || !text.base[1] ||
 	    !consists_of(text.base + 1, "0123456789abcdefABCDEF"))
 		return add_from_sysfs(specs, &text);
-
-	struct event_spec *spec = add_spec(specs, xstrdup(whole), text.modifiers);
-
-	spec->attr.type = PERF_TYPE_RAW;
-	spec->attr.config = strtoull(text.base + 1, NULL, 16);
-	return apply_terms(spec, text.terms);
+	return add_raw(specs, &text);
 }
 
 /* Takes one item off a list, for free(). Terms and groups have commas of their own. */

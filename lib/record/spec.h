@@ -7,7 +7,7 @@ struct event_spec {
 	char *name;
 	struct perf_event_attr attr; /* what to count, where, and any period of its own */
 	bool has_levels; /* it says which of user, kernel and hypervisor to count */
-	bool is_member; /* of the group that the last event which is none leads */
+	bool is_member; /* of a group, whose leader is the last event before it that is no member */
 	bool reads_group; /* as a leader, it alone samples, and reads the counts of all */
 	char *format; /* of a tracepoint */
 	char *filter;

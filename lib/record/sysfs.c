@@ -9,7 +9,7 @@
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 
-#define RANGE_MAX 65536
+#define LIST_MAX 65536 /* numbers in one text */
 
 #define FORMAT_PATH(format)                                        \
 	({                                                         \
@@ -72,13 +72,16 @@ void folder_deinit(struct folder *folder)
 
 bool number_list_parse(struct number_list *list, const char *text)
 {
+	long room = LIST_MAX;
+
 	for (char *end; text && isdigit((uint8_t)*text); text = end + 1) {
 		long first = strtol(text, &end, 10), last = first;
 
 		if (*end == '-' && isdigit((uint8_t)end[1]))
 			last = strtol(end + 1, &end, 10);
-		if (last < first || last >= INT_MAX || last - first >= RANGE_MAX)
+		if (last < first || last >= INT_MAX || last - first >= room)
 			return false;
+		room -= last - first + 1;
 		while (first <= last)
 			vector_push(list, (int)first++);
 		if (*end != ',')

@@ -23,7 +23,7 @@ struct folder folder_list(const char *format, ...) PRINTF_LIKE(1, 2);
 void folder_deinit(struct folder *folder);
 #define AUTO_FOLDER CLEANUP(folder_deinit)
 
-/* Appends the numbers of text such as "0-3,8". False if it is anything else, or NULL. */
+/* Appends the numbers of text such as "0-3,8", up to 65,536. False for any other text, or NULL. */
 bool number_list_parse(struct number_list *list, const char *text);
 bool number_list_has(const struct number_list *list, int number);
 void number_list_deinit(struct number_list *list);

@@ -11,14 +11,14 @@
 #define PERCENT_TO_TELL 25
 #define CULPRITS_TOLD 3
 
+/* What the function at an address does with the frame pointer. */
 enum habit {
 	UNSEEN,
 	NO_CODE, /* what a broken chain goes on with, or the end of a chain */
 	NOT_KNOWN, /* the code is in no file that was found */
 	NO_TABLE,
 	KEEPS_POINTER,
-	HAS_NO_FRAME, /* not yet, or not at all, as even a build with frame pointers allows a leaf
-		       */
+	HAS_NO_FRAME, /* a prologue, or a leaf, which needs none in any build */
 	OMITS_POINTER,
 };
 
@@ -101,6 +101,11 @@ static bool may_start_threads(const struct link *link)
 	return !strstr(name, ".so") && !elf_file_segment(link->binary->file, PT_INTERP, &unused);
 }
 
+/*
+ * A leaf with no frame loses just its caller, and that happens in any build. It counts only if the
+ * chain then ends, or goes on in another binary, which shows that the callers keep no pointer
+ * either.
+ */
 static bool breaks_chain(const struct link *link, const struct link *caller, bool is_leaf)
 {
 	if (link->habit == NO_TABLE)

@@ -10,10 +10,9 @@
 struct chain_check {
 	struct binaries *binaries;
 
-	/* Ever fewer samples are looked at, and each stands for those that were skipped before it.
-	 */
-	uint64_t seen, judged,
-		next; /* how many have come, the last that was looked at, and the next */
+	/* Ever fewer samples are judged, and each stands for those skipped before it. */
+	uint64_t seen; /* how many samples have come */
+	uint64_t judged, next; /* the numbers of the last that was judged, and of the next */
 	bool sees_unnamed; /* else the input was symbolized, and checked, before */
 
 	MEMO(uint8_t) habits; /* by location: what its function does with the frame pointer */

@@ -94,6 +94,15 @@ const struct saved_register *rule_slot(const struct rule *rule, unsigned int num
 	return NULL;
 }
 
+enum frame_origin rule_derived_origin(const struct rule *rule, const struct arch *arch)
+{
+	const struct saved_register *slot = rule_slot(rule, arch->fp);
+
+	if (rule->cfa_register == arch->fp && slot && slot->offset == -rule->cfa_offset)
+		return FRAME_POINTER;
+	return FRAME_INSTRUCTIONS;
+}
+
 enum stack_end rule_step_plain(const struct rule *rule, struct unwind_state *state)
 {
 	struct registers *registers = &state->registers;

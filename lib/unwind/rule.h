@@ -49,6 +49,9 @@ struct rule rule_reduce(Dwarf_Frame *row, const struct arch *arch);
 /* Where a plain rule has a register saved. NULL if it has not. */
 const struct saved_register *rule_slot(const struct rule *rule, unsigned int number);
 
+/* How a derived rule finds its caller: it may say no more than the frame pointer does. */
+enum frame_origin rule_derived_origin(const struct rule *rule, const struct arch *arch);
+
 /* Both move `state` to the caller and give STEP_TAKEN, or give why the stack ends. */
 enum stack_end rule_step_plain(const struct rule *rule, struct unwind_state *state);
 enum stack_end rule_step_general(Dwarf_Frame *row, struct unwind_state *state);

@@ -168,14 +168,6 @@ static bool is_after_call(struct stepper *stepper, const struct unwind_state *st
 	return *check == RETURN_EXPECTED;
 }
 
-/* Whether a rule says no more than that the frame pointer points at the usual pair of words. */
-static bool follows_frame_pointer(const struct rule *rule, const struct arch *arch)
-{
-	const struct saved_register *slot = rule_slot(rule, arch->fp);
-
-	return rule->cfa_register == arch->fp && slot && slot->offset == -rule->cfa_offset;
-}
-
 /* The rule is a copy, since checking where it leads may add others and so move it. */
 static enum stack_end step_by_derived(struct stepper *stepper, struct rule rule,
 				      struct unwind_state *state)
@@ -185,7 +177,7 @@ static enum stack_end step_by_derived(struct stepper *stepper, struct rule rule,
 	enum stack_end end = rule_step_plain(&rule, &caller);
 
 	caller.registers.known &= ~(uint64_t)rule.lost;
-	caller.origin = follows_frame_pointer(&rule, arch) ? FRAME_POINTER : FRAME_INSTRUCTIONS;
+	caller.origin = rule_derived_origin(&rule, arch);
 	if (!end && is_after_call(stepper, &caller)) {
 		*state = caller;
 		return STEP_TAKEN;

@@ -83,7 +83,7 @@ enum stack_end stitcher_lend(const struct stitcher *stitcher, uint32_t call, str
 				       .origin = FRAME_STITCHED,
 				       .is_return = calls[call].is_return };
 
-		if (builder->frames.count == max_stack)
+		if (builder->frames.count >= max_stack)
 			return STACK_END_MAX_STACK;
 		stack_builder_add(builder, model_resolve(model, space, frame));
 	}

@@ -1,5 +1,4 @@
-/* The offsets of CPython's structures on 64-bit Linux: from its headers, or as it publishes them.
- */
+/* The offsets in CPython's structures on 64-bit Linux: from its headers, or as it gives them. */
 #include "lib/base/cursor.h"
 #include "lib/interpreter/python/python.h"
 
@@ -93,7 +92,7 @@ static bool read_published(uint64_t version, unsigned int minor, struct bytes ru
 	}
 	/* A string that is not ASCII also has the length and address of its UTF-8. */
 	layout->text_wide_data = layout->text_ascii_data + 16;
-	/* There, what comes before the width has a byte of its own, so that it can be atomic. */
+	/* A free-threaded 3.14 gives `interned`, which comes before the width, a whole byte. */
 	layout->text_width_bit = is_free_threaded && minor >= 14 ? 8 : 2;
 	return true;
 }

@@ -116,8 +116,7 @@ __noinline __u64 python_mark(__u64 object, __u32 length_at, __u32 data_at)
 	return mix(mix(mix(object, length), tail[0]), tail[1]);
 }
 
-/* The address of a code object does not stand for it, since one that is freed makes way for more.
- */
+/* An ID for a code object. Its address would not do, since a later one may get the same. */
 static __always_inline __u64 python_identify(struct walk *walk, __u64 object)
 {
 	PYTHON_PARTS(walk);
@@ -132,7 +131,7 @@ static __always_inline __u64 python_identify(struct walk *walk, __u64 object)
 	return hash | 1ULL << 63;
 }
 
-/* Adds a string to the description, and gives its size, above the width of its characters. */
+/* Adds a string to the description. The result is its size << 8 | the width of a character. */
 __noinline __u32 python_describe_text(struct walk *walk, __u64 text)
 {
 	if (!walk)
@@ -194,7 +193,7 @@ __noinline int python_add_call(struct walk *walk)
 		if (bpf_probe_read_user(python->code_copy, PYTHON_CODE_SIZE, (void *)object) ||
 		    CODE_WORD(layout->object_type) != walk->interpreter.base + layout->code_type)
 			return CALLS_CUT;
-		/* The interpreter's own glue around __init__ has that for a file too. */
+		/* CPython's own shim around __init__ has one string for its name and file. */
 		if (CODE_WORD(layout->code_name) == CODE_WORD(layout->code_file))
 			return CALLS_GO_ON;
 		python->last_object = object;
@@ -210,8 +209,8 @@ __noinline int python_add_call(struct walk *walk)
 }
 
 /*
- * Ends the calls of one evaluation loop, which has a _PyCFrame. It links that in before it fills
- * it, so unless its frames lead to those of the loop before, they are left from an earlier call.
+ * Ends the calls of one evaluation loop, which has a _PyCFrame. The loop links that in before it
+ * fills it. A sample in between finds stale frames, which do not lead to those of the outer loop.
  */
 __noinline int python_leave_cframe(struct walk *walk, int is_at_entry)
 {
@@ -223,8 +222,7 @@ __noinline int python_leave_cframe(struct walk *walk, int is_at_entry)
 	__u64 outer_frame = user_word(outer + layout->cframe_frame);
 
 	if (!is_at_entry || python->frame != outer_frame) {
-		/* Only the innermost loop can be caught so. A full report is no reason to drop any.
-		 */
+		/* Only the innermost loop can be in that state, and then its calls go. */
 		if (python->run_start || !next_entry(walk) || !outer_frame)
 			return CALLS_CUT;
 		walk->report.call_count = 0;

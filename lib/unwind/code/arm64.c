@@ -166,8 +166,7 @@ bool instruction_decode_arm64(struct bytes code, struct instruction *instruction
 		decode_branch(word, instruction);
 	else if ((word & 0x1c000000) == 0x10000000)
 		decode_with_immediate(word, instruction);
-	else if ((word & 0xffff0000) ==
-		 0xdac10000) /* pac, aut and xpac leave the address as it is */
+	else if ((word & 0xffff0000) == 0xdac10000) /* pac, aut and xpac keep the address */
 		return true;
 	else if ((word & 0x0e000000) == 0x0a000000)
 		decode_with_registers(word, instruction);

@@ -162,8 +162,7 @@ static bool arrive(const struct code *code, uint64_t pc, bool is_return, struct 
 	return false;
 }
 
-/* Whether a path from what may be a function's start has made calls as only a whole function can.
- */
+/* Whether a path has made calls with the stack aligned, as it would be from a true start. */
 static bool has_whole_frame(const struct path *path, uint64_t start)
 {
 	struct path entry;

@@ -33,6 +33,7 @@ void explorer_add(struct explorer *explorer, const struct path *path)
 	vector_push(&explorer->branches, *path);
 }
 
+/* A loop that comes back with another stack pointer leaves that unknown. */
 static void take_branch(struct explorer *explorer, uint64_t target)
 {
 	const struct code *code = explorer->code;
@@ -84,11 +85,16 @@ bool code_call_is_last(const struct code *code, uint64_t address, const struct i
 /* Whether a system call here is exit or exit_group. */
 static bool asks_to_exit(const struct path *path)
 {
-	bool is_arm64 = path->arch == &arch_arm64;
-	struct value number = path->registers[is_arm64 ? 8 : 0];
+	enum { RAX = 0, X8 = 8 };
+	const struct arch_syscalls *calls = path->arch->syscalls;
+	struct value number = path->registers[path->arch == &arch_arm64 ? X8 : RAX];
 
-	return number.kind == VALUE_CONSTANT &&
-	       (number.offset == (is_arm64 ? 93 : 60) || number.offset == (is_arm64 ? 94 : 231));
+	if (number.kind != VALUE_CONSTANT || (uint32_t)number.offset >= calls->count)
+		return false;
+
+	const char *name = calls->names[number.offset];
+
+	return name && (!strcmp(name, "exit") || !strcmp(name, "exit_group"));
 }
 
 /* Runs the instruction at hand, and says whether its path goes straight on. */

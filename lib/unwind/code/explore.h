@@ -25,6 +25,7 @@ bool code_decode(const struct code *code, uint64_t address, struct instruction *
 /* Whether the call at an address is known not to return, by its target or by its place. */
 bool code_call_is_last(const struct code *code, uint64_t address, const struct instruction *call);
 
+/* Set `code` and `stays_in_function`, and zero the rest. */
 struct explorer {
 	struct path path; /* at the instruction, which has not run yet */
 	struct instruction instruction;
@@ -46,8 +47,7 @@ struct explorer {
 
 void explorer_deinit(struct explorer *explorer);
 
-/* Adds a path to follow. Set `code` and `stays_in_function`, and zero the rest, before the first.
- */
+/* Adds a path to follow. */
 void explorer_add(struct explorer *explorer, const struct path *path);
 
 /* Moves on to an instruction that it has not come to before. False if there is none. */

@@ -1,5 +1,4 @@
-/* One way through some code, and what it has done to the registers and the stack since its start.
- */
+/* One way through some code, and what it has done to the registers and the stack so far. */
 #pragma once
 
 #include "lib/unwind/code/instruction.h"
@@ -35,8 +34,7 @@ struct path {
 	struct value sp_at_call; /* the last one */
 	bool calls_disagree; /* on how the stack is aligned */
 	bool has_released_stack; /* with no branch or call since, as after an epilogue */
-	bool has_looped_sp; /* it has left a loop that moves the stack pointer, as stack probes do
-			     */
+	bool has_looped_sp; /* a loop has moved the stack pointer, as stack probes do */
 	bool has_called_kernel;
 };
 

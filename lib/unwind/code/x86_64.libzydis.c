@@ -114,8 +114,7 @@ static enum flow flow_of(const ZydisDecodedInstruction *in, const ZydisDecodedOp
 	switch (in->mnemonic) {
 	case ZYDIS_MNEMONIC_CALL: return FLOW_CALL;
 	case ZYDIS_MNEMONIC_SYSCALL: return FLOW_SYSTEM_CALL;
-	/* A return that drops arguments leaves another stack pointer than the caller's rule means.
-	 */
+	/* A return that drops arguments leaves a stack pointer that no rule expects. */
 	case ZYDIS_MNEMONIC_RET:
 		return in->operand_count_visible ? FLOW_COMPUTED_JUMP : FLOW_RETURN;
 	case ZYDIS_MNEMONIC_JMP:
