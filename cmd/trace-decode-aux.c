@@ -9,11 +9,8 @@
 #include "lib/hwtrace/itrace.h"
 
 #define RELEASE_SIZE MIB(2)
-#define THREADS_MAX 64
-#define THREADS_DEFAULT_MAX 8
 
 static struct hwtrace_options options;
-static uint64_t threads;
 static bool dump;
 
 static struct error *option_itrace(const char *argument, void *letters)
@@ -34,7 +31,7 @@ static const struct command command = {
 			  "read the kernel's code from this copy of /proc/kcore" },
 			{ "guest-code", 0, NULL, option_flag, &options.guest_code,
 			  "find a guest's code in its hypervisor process" },
-			{ "jobs", 'j', "N", option_count, &threads, "decode on N threads",
+			{ "jobs", 'j', "N", option_count, &options.threads, "decode on N threads",
 			  .unrecorded = true },
 			{},
 		},
@@ -62,9 +59,7 @@ static struct error *keep_data(struct stage *stage, struct hwtrace *hwtrace, str
 	struct bytes data = record->aux_data.data;
 	uint64_t offset = (uintptr_t)data.data - (uintptr_t)source->mapping.data;
 
-	/*
-	 * The kernel maps the neighbours of each page that is read, so even skipped bytes add up.
-	 */
+	/* The kernel maps the neighbours of a page that is read, so skipped bytes add up. */
 	if ((spool->unreleased += data.size) >= RELEASE_SIZE) {
 		source_release(source);
 		spool->unreleased = 0;
@@ -242,9 +237,6 @@ int main(int argc, char **argv)
 
 	stage_parse(&stage, &command, argc, argv);
 	stage_open(&stage, dump ? WRITES_TEXT : WRITES_STREAM);
-	if (!threads)
-		threads = (uint64_t)min(max(sysconf(_SC_NPROCESSORS_ONLN), 1), THREADS_DEFAULT_MAX);
-	options.threads = (unsigned int)min(threads, THREADS_MAX);
 	options.code.paths = &stage.line.search;
 
 	AUTO_FREE char *recorded_kcore = find_kcore(stage.line.operands.items[0]);

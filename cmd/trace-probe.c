@@ -175,8 +175,7 @@ static void warn_of_other_build(const struct image *image)
 
 	if (mismatch && !stage.line.quiet)
 		message("mismatching build ID: %s is not the build that is running, whose lines "
-			"and "
-			"variables may differ",
+			"and variables may differ",
 			image->binary->file->path);
 	error_free(mismatch);
 }

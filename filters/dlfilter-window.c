@@ -39,9 +39,8 @@ int start(void **data, void *ctx)
 
 	if (count < 1 || count > 3 || !argument_count(arguments, count, 1, &after) ||
 	    !argument_count(arguments, count, 2, &before)) {
-		fputs("usage: --dlfilter dlfilter-window.so --dlarg FUNCTION [--dlarg AFTER "
-		      "[--dlarg "
-		      "BEFORE]]\n",
+		fputs("usage: --dlfilter dlfilter-window.so --dlarg FUNCTION "
+		      "[--dlarg AFTER [--dlarg BEFORE]]\n",
 		      stderr);
 		return -EINVAL;
 	}

@@ -110,6 +110,11 @@ printed() {
 	[[ $(decoded) != *overflow* ]]
 }
 
+@test "PT: after an overflow, no address is compressed against one from before it" {
+	pt '' <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0x20 $KERNEL) 02f3 5d 4:$((USER + 0x70)) $DISABLE"
+	same '>20 [overflow] >70 73>' "$(decoded)"
+}
+
 @test "PT: a direct call out of an address filter ends the trace, with or without its target" {
 	pt "filter 0x1000/0x10@$BATS_FILE_TMPDIR/user" <<<"data 0 7 -1 9 $(sync_at 10) $(enable 0) $DISABLE $(enable 0xa) $DISABLE \
 		$(enable 0) c1 8:$((USER + 0x10))"

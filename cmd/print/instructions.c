@@ -6,13 +6,12 @@
 void instructions_init(struct instructions *instructions, struct model *model,
 		       const struct search_paths *paths)
 {
-	*instructions = (struct instructions){ .jit = jit_create(model, paths) };
+	*instructions = (struct instructions){};
 	binaries_init(&instructions->binaries, model, paths);
 }
 
 void instructions_deinit(struct instructions *instructions)
 {
-	jit_destroy(instructions->jit);
 	binaries_deinit(&instructions->binaries);
 	strings_deinit(&instructions->strings);
 	memo_deinit(&instructions->by_frame);
@@ -21,8 +20,9 @@ void instructions_deinit(struct instructions *instructions)
 static struct bytes compiled_code(struct instructions *instructions, const struct record *record,
 				  const struct object *object, uint64_t address)
 {
-	const struct jit_code *code =
-		jit_find(instructions->jit, object, record->thread, record->time, address).code;
+	const struct jit_code *code = jit_find(instructions->binaries.jit, object, record->thread,
+					       record->time, address)
+					      .code;
 	uint64_t inside = code ? address - code->start : 0;
 
 	if (!code || inside >= code->instructions.size)

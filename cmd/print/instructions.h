@@ -1,7 +1,6 @@
 /* The x86 instruction at an address, read from its binary once for each frame. */
 #pragma once
 
-#include "lib/jit/jit.h"
 #include "lib/object/binaries.h"
 
 struct known_instruction {
@@ -11,7 +10,6 @@ struct known_instruction {
 
 struct instructions {
 	struct binaries binaries;
-	struct jit *jit;
 	struct strings strings; /* bytes and texts, up to the next reset */
 	uint32_t epoch;
 	MEMO(struct known_instruction) by_frame;

@@ -14,8 +14,7 @@ struct source_line {
 struct places {
 	struct model *model;
 	struct binaries binaries;
-	struct symbolizer
-		*symbolizers[NAMES_FULL + 1]; /* by level; DWARF is read only if asked for */
+	struct symbolizer *symbolizers[NAMES_FULL + 1]; /* by level, each made on first use */
 	struct strings kept;
 	MEMO(struct perf_dlfilter_al) descriptions; /* by location; `size` is 0 until it is known */
 	MEMO(struct source_line) lines; /* by location */

@@ -113,7 +113,7 @@ static struct error *take_filter(const char **at, struct address_filter *filter)
 		if (!*filter->file)
 			return error_new("expected a file after '@'");
 	}
-	if (has_range(filter->action) && !filter->first.name && !filter->last.name && !filter->size)
+	if (has_range(filter->action) && !address_filter_has_symbols(filter) && !filter->size)
 		return error_new("'%s %#" PRIx64 "' needs a size, as in '%s %#" PRIx64 " / 0x100'",
 				 action, filter->start, action, filter->start);
 	return NULL;

@@ -39,6 +39,11 @@ struct address_filter {
 	bool is_left_open; /* its symbols are to be found in a pack, once a recording says where */
 };
 
+static inline bool address_filter_has_symbols(const struct address_filter *filter)
+{
+	return filter->first.name || filter->last.name;
+}
+
 /* Zeroed, it is empty. */
 struct address_filters {
 	VECTOR(struct address_filter) all;

@@ -65,11 +65,6 @@ void address_gate_destroy(struct address_gate *gate)
 	free(gate);
 }
 
-static bool has_symbols(const struct address_filter *filter)
-{
-	return filter->first.name || filter->last.name;
-}
-
 static bool names_file_of(const struct address_filter *filter, const struct object *object)
 {
 	return !strcmp(filter->file, object->name) ||
@@ -101,7 +96,7 @@ static struct placement place_in_file(struct address_gate *gate,
 	struct placement placement = { true, is_same_build || names_file_of(filter, object),
 				       filter->start, filter->size };
 
-	if (!placement.applies || !has_symbols(filter) ||
+	if (!placement.applies || !address_filter_has_symbols(filter) ||
 	    (!filter->is_left_open && (is_same_build || !can_tell_builds)))
 		return placement;
 
@@ -189,7 +184,7 @@ static bool meets(struct address_gate *gate, struct gate_filter *entry, frame_id
 
 	if (!id)
 		return false;
-	if (!filter->file && !has_symbols(filter))
+	if (!filter->file && !address_filter_has_symbols(filter))
 		return frame->address - filter->start < max(filter->size, 1) ||
 		       frame->address - filter->start <= behind;
 	if (unlikely(!placement->is_known))

@@ -124,7 +124,7 @@ static struct error *resolve_in_file(struct finder *finder, struct address_filte
 		filter->real_path = realpath(path, NULL);
 		filter->build_id = binary->file->build_id;
 		error = address_filter_resolve_in(binary, filter);
-	} else if (!filter->first.name && !filter->last.name) {
+	} else if (!address_filter_has_symbols(filter)) {
 		error_free(TAKE(error));
 	}
 	binary_close(binary);
@@ -138,7 +138,7 @@ struct error *address_filters_resolve(struct address_filters *filters,
 	vector_for_each(filter, &filters->all) {
 		filter->given_size = filter->size;
 
-		bool has_symbols = filter->first.name || filter->last.name;
+		bool has_symbols = address_filter_has_symbols(filter);
 		struct error *error = filter->file ? resolve_in_file(&filters->finder, filter) :
 				      has_symbols  ? resolve_in_kernel(filters, filter) :
 						     NULL;

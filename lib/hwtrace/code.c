@@ -23,7 +23,6 @@ struct error *code_init(struct code *code, struct model *model, const struct cod
 		.options = *options,
 		.by_object = xcalloc(model->tables.objects.count, sizeof(*code->by_object)),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.jit = jit_create(model, options->paths),
 	};
 	binaries_init(&code->binaries, model, options->paths);
 	return options->kcore ? open_kcore(code, options->kcore) : NULL;
@@ -31,11 +30,8 @@ struct error *code_init(struct code *code, struct model *model, const struct cod
 
 void code_deinit(struct code *code)
 {
-	if (!code->jit)
-		return;
 	elf_file_close(code->kcore);
 	vector_deinit(&code->kcore_segments);
-	jit_destroy(code->jit);
 	binaries_deinit(&code->binaries);
 	free(code->by_object);
 }
@@ -84,7 +80,8 @@ static struct code_bytes read_compiled(struct code *code, const struct object *o
 	const struct thread *thread = model_intern_thread(code->binaries.model,
 							  object->identity.machine, context->pid,
 							  context->pid);
-	struct jit_match match = jit_find(code->jit, object, thread, context->time, address);
+	struct jit_match match = jit_find(code->binaries.jit, object, thread, context->time,
+					  address);
 
 	if (match.code && address - match.code->start < match.code->instructions.size) {
 		struct bytes all = match.code->instructions;

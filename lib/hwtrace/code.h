@@ -5,7 +5,6 @@
 
 #include "lib/base/error.h"
 #include "lib/hwtrace/history.h"
-#include "lib/jit/jit.h"
 #include "lib/object/binaries.h"
 
 struct code_options {
@@ -19,9 +18,8 @@ struct code {
 	VECTOR(struct segment) kcore_segments;
 	struct binary **by_object; /* NULL until it is asked for */
 
-	pthread_mutex_t lock; /* over the rest */
+	pthread_mutex_t lock; /* over `binaries` */
 	struct binaries binaries;
-	struct jit *jit;
 };
 
 /* The model is the first pass's, and no longer changes. Deinitialize even after an error. */

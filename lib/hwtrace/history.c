@@ -219,9 +219,7 @@ void history_finish(struct history *history)
 	vector_sort(&history->pokes, compare_pokes);
 	if (!history->kernel_start)
 		history->kernel_start = BIT(63);
-	/*
-	 * What follows the last switch-out is still that thread's, seen on a clock that is ahead.
-	 */
+	/* Trace after the last switch-out is still that thread's, on a clock that is ahead. */
 	for (uint32_t row = 1; row <= history->schedules.count; row++) {
 		struct schedule *schedule = &history->schedules.rows[row];
 

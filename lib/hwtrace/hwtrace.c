@@ -7,6 +7,10 @@
 #include "lib/hwtrace/jobs.h"
 #include "lib/hwtrace/synth.h"
 
+/* One thread makes the samples, and cannot keep up with more than a few that decode. */
+#define THREADS_DEFAULT_MAX 8
+#define THREADS_MAX 64
+
 /* A trace that is being decoded. */
 struct session {
 	struct jobs *jobs;
@@ -27,6 +31,7 @@ struct hwtrace {
 	VECTOR(struct trace *) traces; /* by the id of their machine; some are NULL */
 	VECTOR(struct trace *) described; /* for each AUXTRACE_INFO; NULL if it is a repeat */
 	struct code code;
+	struct pool pool;
 
 	struct destination destination;
 	size_t descriptions_met;
@@ -39,6 +44,9 @@ struct hwtrace *hwtrace_create(const struct hwtrace_options *options)
 	struct hwtrace *hwtrace = xnew(struct hwtrace);
 
 	hwtrace->options = *options;
+	pool_init(&hwtrace->pool, min(options->threads, THREADS_MAX));
+	if (!options->threads && hwtrace->pool.spare >= THREADS_DEFAULT_MAX)
+		pool_init(&hwtrace->pool, THREADS_DEFAULT_MAX);
 	return hwtrace;
 }
 
@@ -136,6 +144,8 @@ void hwtrace_start(struct hwtrace *hwtrace, struct hwtrace_output output)
 {
 	hwtrace->destination.to = output;
 	binaries_init(&hwtrace->destination.binaries, output.model, hwtrace->options.code.paths);
+	/* The code is read for the first pass's model, whose notices nobody sees any more. */
+	notices_add_source(&output.model->notices, &hwtrace->code.binaries.source);
 }
 
 /* A lane that has no time at all comes after every record, when all threads have their names. */
@@ -165,7 +175,7 @@ static bool refill(struct reading *reading)
 static void begin_session(struct hwtrace *hwtrace, const struct trace *trace,
 			  struct machine *machine)
 {
-	struct session session = { jobs_create(trace, hwtrace->options.threads),
+	struct session session = { jobs_create(trace, &hwtrace->pool),
 				   synth_create(trace, machine, &hwtrace->destination) };
 
 	vector_push(&hwtrace->sessions, session);
@@ -276,7 +286,6 @@ bool hwtrace_decode_until(struct hwtrace *hwtrace, struct record *record)
 			synth_finish(session->synth);
 		end_sessions(hwtrace);
 		destination->time = 0;
-		binaries_check_unchanged(&hwtrace->code.binaries, &destination->to.model->notices);
 	} else if (record->type == RECORD_EVENT) {
 		announce_stacks(hwtrace, record->event);
 	} else if (record->type == RECORD_SAMPLE) {

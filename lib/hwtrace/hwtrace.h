@@ -13,7 +13,7 @@ struct hwtrace;
 
 struct hwtrace_options {
 	const char *letters; /* that itrace_parse() accepts, or NULL for each decoder's default */
-	unsigned int threads;
+	uint64_t threads; /* 0 for one on each CPU that we may use, up to a limit */
 	bool guest_code; /* a guest's code is mapped in its hypervisor, at the same addresses */
 	struct code_options code;
 };

@@ -89,8 +89,10 @@ static struct error *take_error_flags(const char **at, struct itrace *itrace)
 	for (; **at == '-' || **at == '+'; *at += 2) {
 		if ((*at)[1] != 'o' && (*at)[1] != 'l')
 			return error_new("e takes -o (no overflows) and -l (no lost data)");
-		*((*at)[1] == 'o' ? &itrace->no_overflow_errors : &itrace->no_loss_errors) = **at ==
-											     '-';
+		if ((*at)[1] == 'o')
+			itrace->no_overflow_errors = **at == '-';
+		else
+			itrace->no_loss_errors = **at == '-';
 	}
 	return NULL;
 }

@@ -28,6 +28,7 @@ struct worker {
 
 struct jobs {
 	const struct trace *trace;
+	struct pool *pool;
 	struct worker *workers; /* the first is the reader */
 	unsigned int worker_count;
 	size_t jobs_per_lane, ready_max;
@@ -140,15 +141,18 @@ static void *work(void *argument)
 	while (!jobs->stopping)
 		run_or_wait(pick(jobs), worker);
 	pthread_mutex_unlock(&jobs->lock);
+	pool_leave(jobs->pool);
 	return NULL;
 }
 
-struct jobs *jobs_create(const struct trace *trace, unsigned int threads)
+struct jobs *jobs_create(const struct trace *trace, struct pool *pool)
 {
 	struct jobs *jobs = xnew(struct jobs);
+	size_t threads = 1 + (size_t)pool->spare;
 
 	*jobs = (struct jobs){
 		.trace = trace,
+		.pool = pool,
 		.workers = xcalloc(threads, sizeof(*jobs->workers)),
 		.jobs_per_lane = 2 + 2 * threads / max(trace->lanes.count, 1),
 		.ready_max = BATCHES_PER_THREAD * min(threads, 4) + trace->lanes.count,
@@ -163,7 +167,7 @@ struct jobs *jobs_create(const struct trace *trace, unsigned int threads)
 
 		*worker = (struct worker){ jobs, .cache = xcalloc(1, trace->decoder->cache_size) };
 		/* Fewer threads give the same result. */
-		if (jobs->worker_count && pthread_create(&worker->thread, NULL, work, worker)) {
+		if (jobs->worker_count && !pool_start(pool, &worker->thread, work, worker)) {
 			free(worker->cache);
 			break;
 		}

@@ -4,12 +4,13 @@
  */
 #pragma once
 
+#include "lib/base/pool.h"
 #include "lib/hwtrace/decoder.h"
 
 struct jobs;
 
-/* The caller's thread counts as one, and decodes whenever it would wait. */
-struct jobs *jobs_create(const struct trace *trace, unsigned int threads);
+/* Takes the pool's spare threads. The caller's own decodes whenever it would wait. */
+struct jobs *jobs_create(const struct trace *trace, struct pool *pool);
 void jobs_destroy(struct jobs *jobs);
 
 /* The next steps of a lane, or NULL at its end. They last until the next call for that lane. */

@@ -7,8 +7,7 @@
 #include "lib/hwtrace/history.h"
 
 enum step_kind {
-	STEP_BRANCH, /* the instructions since the last step ran in a line, and then control moved
-		      */
+	STEP_BRANCH, /* instructions ran in a line, and the last, at `from`, went to `to` */
 	STEP_RUN, /* they ran in a line, and `to` is next */
 	STEP_SIGHTING, /* the instruction at `from` ran, and no more is known */
 	STEP_CONTEXT, /* batch.contexts[detail] holds from here on */

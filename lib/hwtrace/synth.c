@@ -2,6 +2,7 @@
 #include "lib/hwtrace/synth.h"
 
 #include "lib/disasm/disasm.h"
+#include "lib/hwtrace/coresight/waypoint.h"
 #include "lib/hwtrace/decoder.h"
 
 #define CALL_FLAGS (SAMPLE_FLAG_CALL | SAMPLE_FLAG_ASYNC | SAMPLE_FLAG_TRACE_END)
@@ -9,7 +10,6 @@
 #define STATE_FLAGS (SAMPLE_FLAG_IN_TX | SAMPLE_FLAG_INTERRUPTS_OFF)
 #define RUN_MAX 256
 #define EDGES_MAX 200000
-#define THUMB_WIDE_FIRST 0xe8
 
 struct synth *synth_create(const struct trace *trace, struct machine *machine,
 			   struct destination *destination)
@@ -212,7 +212,8 @@ static uint8_t instruction_size(struct synth *synth, const struct position *posi
 					   sizeof(bytes));
 
 	if (context.isa == ISA_T32)
-		instruction.size = bytes[1] >= THUMB_WIDE_FIRST ? 4 : 2;
+		instruction.size =
+			waypoint_decode(bytes_of(bytes, sizeof(bytes)), ISA_T32, address).size;
 	else
 		disasm_decode(bytes_of(bytes, read.size), context.isa, address, &instruction);
 	if (!read.since && read.until == UINT64_MAX)

@@ -10,8 +10,7 @@
 /* What all the traces of a recording share. */
 struct destination {
 	struct hwtrace_output to;
-	struct binaries
-		binaries; /* of the output's model: they raise the notice for a missing one */
+	struct binaries binaries; /* only to raise the notice for a missing one */
 	uint64_t time; /* the latest so far */
 };
 

@@ -58,7 +58,7 @@ void trace_add(struct trace *trace, const struct record *record);
 /* The buffer that a RECORD_AUX_DATA belongs to, added if it is new. */
 struct aux_buffer *trace_buffer(struct trace *trace, const struct record *record);
 
-/* Picks the decoder, and has it read its settings and cut the buffers into lanes. */
+/* Picks the decoder, has it read its settings, and hands each report to its buffer. */
 MUST_CHECK struct error *trace_finish(struct trace *trace, const struct model *model);
 
 /* For decoders. */

@@ -19,11 +19,11 @@ static bool glob_matches(const char *pattern, const char *name)
 /* Leaves out template arguments and ABI tags, and makes Rust's "<T as Trait>::f" "T::f". */
 static void put_plain(struct buffer *out, const char *name)
 {
-	const char *operator= strstr(name, "operator");
+	const char *verbatim = strstr(name, "operator"); /* its < or [ opens nothing */
 	int depth = 0;
 	bool in_type = scan_literal(&name, "<");
 
-	for (; *name && (depth || name != operator); name++) {
+	for (; *name && (depth || name != verbatim); name++) {
 		if (in_type && !depth && (*name == ' ' || *name == '>')) {
 			in_type = false;
 			depth = *name == ' ';

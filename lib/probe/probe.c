@@ -403,14 +403,12 @@ struct error *probes_check_harmless(const struct probes *probes)
 		if (image->kind != IMAGE_USER)
 			continue;
 		if (!image_has_code_at_offset(image, probe->offset))
-			return error_new("%s: offset 0x%" PRIx64
-					 " of %s is not code; an address is an "
-					 "offset in the file, as objdump -F shows it",
+			return error_new("%s: offset 0x%" PRIx64 " of %s is not code; an address "
+					 "is an offset in the file, as objdump -F shows it",
 					 probe->event, probe->offset, image->name);
 		if (image_splits_instruction(image, probe->offset))
 			return error_new("%s: offset %#" PRIx64
-					 " is inside an instruction, which a probe "
-					 "would corrupt",
+					 " is inside an instruction, which a probe would corrupt",
 					 probe->event, probe->offset);
 		if (probe->is_return && elf_file_section(image->binary->file, ".go.buildinfo"))
 			return error_new(

@@ -13,9 +13,7 @@
 
 #define EVERY_PROCESS (-1)
 #define PROCESSES_MAX 32768
-#define ENOTSUPP                                                                         \
-	524 /* the kernel's own, which reaches us for an instruction that it cannot step \
-	     */
+#define ENOTSUPP 524 /* the kernel's own code, for an instruction that it cannot step */
 
 static const uint8_t object[] = {
 #include "lib/probe/probe.bpf.inc"

@@ -369,8 +369,7 @@ static struct error *find_absolute(struct image *image, const struct site_query 
 
 		if (address >= size)
 			return error_new(
-				"an address is an offset in the file, and %s has only %#zx "
-				"bytes",
+				"an address is an offset in the file, and %s has only %#zx bytes",
 				image->name, size);
 		if (binary_vaddr(image->binary, address, &site.address) && query->wants_variables)
 			site = site_at(image, site.address);

@@ -50,8 +50,7 @@ MUST_CHECK struct error *spec_parse(struct spec *spec, const char *text);
 /* FUNC[@FILE] or FILE, then perhaps :LINE and then +COUNT or -LINE. */
 MUST_CHECK struct error *spec_parse_lines(struct spec *spec, const char *text);
 
-/* Whether a word of the shell can only be a value to fetch, and so belongs to the probe before it.
- */
+/* Whether a word can only be a value to fetch, and so belongs to the probe before it. */
 bool spec_is_value(const char *word, const struct arch_probing *probing);
 
 void spec_deinit(struct spec *spec);

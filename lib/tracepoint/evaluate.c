@@ -100,6 +100,15 @@ static uint32_t choose(struct evaluation *evaluation, const struct term *choice)
 	return choice->operands[argument_number(evaluation, choice->operands[0]) ? 1 : 2];
 }
 
+/* In "a ?: b", working out `a` twice would double the time at each level of nesting. */
+static uint64_t chosen_number(struct evaluation *evaluation, const struct term *choice)
+{
+	if (choice->operands[1] != choice->operands[0])
+		return argument_number(evaluation, choose(evaluation, choice));
+	return argument_number(evaluation, choice->operands[0]) ?:
+		       argument_number(evaluation, choice->operands[2]);
+}
+
 static uint64_t compute(struct evaluation *evaluation, const struct term *term)
 {
 	switch (term->kind) {
@@ -112,7 +121,7 @@ static uint64_t compute(struct evaluation *evaluation, const struct term *term)
 	case TERM_LENGTH: return argument_bytes(evaluation, term->operands[0]).size;
 	case TERM_CAST: return argument_number(evaluation, term->operands[0]);
 	case TERM_OPERATION: return operate(evaluation, term);
-	case TERM_CHOICE: return argument_number(evaluation, choose(evaluation, term));
+	case TERM_CHOICE: return chosen_number(evaluation, term);
 	case TERM_UNKNOWN: evaluation->is_unknown = true; return 1;
 	/* As a condition, text is a pointer that is not NULL. */
 	default: return 1;

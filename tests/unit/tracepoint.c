@@ -183,3 +183,15 @@ TEST(a_format_that_fails_on_a_payload_shows_the_fields)
 	buffer_fill(&deep, '(', MIB(1));
 	check_format(fields, buffer_string(&deep));
 }
+
+TEST(a_choice_that_leaves_out_its_first_value_may_be_nested_deeply)
+{
+	AUTO_BUFFER struct buffer format = {};
+
+	buffer_put_string(&format, "\"%d %d\", REC->count ?: 7, ");
+	buffer_fill(&format, '(', 60);
+	buffer_put_string(&format, "REC->small");
+	for (int i = 0; i < 60; i++)
+		buffer_put_string(&format, " ?: 1)");
+	check_format("7 9", buffer_string(&format));
+}

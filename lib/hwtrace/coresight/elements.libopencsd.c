@@ -133,6 +133,18 @@ static void add_atoms(struct elements *elements, const ocsd_pkt_atom *atoms)
 		add(elements, (struct element){ ELEMENT_ATOM, atoms->En_bits >> i & 1 });
 }
 
+/* Most tracers never speculate, so their atoms need not wait in the queue. */
+static void take_atoms(struct elements *elements, const ocsd_pkt_atom *atoms)
+{
+	if (tracer_of(elements)->id8) {
+		add_atoms(elements, atoms);
+		return;
+	}
+	while (elements->count)
+		pass_oldest(elements);
+	etm_walk_take_atoms(&elements->walk, atoms->En_bits, min(atoms->num, 32));
+}
+
 static void add_context(struct elements *elements, const ocsd_etmv4_i_pkt *packet)
 {
 	if (packet->context.updated)
@@ -202,7 +214,7 @@ static void take_loss(struct elements *elements, enum trouble trouble)
 static bool take_synced(struct elements *elements, const ocsd_etmv4_i_pkt *packet)
 {
 	switch ((int)packet->type) {
-	case ETM4_PKT_I_ATOM_F6 ... ETM4_PKT_I_ATOM_F3: add_atoms(elements, &packet->atom); break;
+	case ETM4_PKT_I_ATOM_F6 ... ETM4_PKT_I_ATOM_F3: take_atoms(elements, &packet->atom); break;
 	case ETM4_PKT_I_CTXT: add_context(elements, packet); break;
 	case ETM4_PKT_I_ADDR_CTXT_L_32IS0 ... ETM4_PKT_I_ADDR_CTXT_L_64IS1:
 		add_context(elements, packet);

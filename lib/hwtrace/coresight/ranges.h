@@ -23,7 +23,13 @@ struct ranges {
 	uint64_t time;
 
 	/* What has run since the last step. A branch waits here until its target shows. */
-	struct step held;
+	struct held {
+		uint64_t from;
+		uint32_t instructions;
+		uint16_t flags;
+		uint8_t size;
+		uint32_t cycles;
+	} held;
 	uint64_t next; /* the address after the last range; 0 outside the trace */
 	bool is_lost; /* trouble has been told of, and no range has come since */
 };

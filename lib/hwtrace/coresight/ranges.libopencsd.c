@@ -10,23 +10,27 @@
 #define A64_SVC_MASK 0xffe0001f
 #define A64_SVC 0xd4000001
 
-static void add_step(struct ranges *ranges, struct step step)
+/*
+ * Lets go of what is held, now that the next address is known. The step is filled in place, since
+ * copying members that have just been written would stall the processor.
+ */
+static ALWAYS_INLINE void arrive(struct ranges *ranges, uint64_t address)
 {
-	step.time = ranges->time;
-	vector_push(&ranges->decoding->batch->steps, step);
-}
+	struct batch *batch = ranges->decoding->batch;
+	struct held *held = &ranges->held;
 
-/* Lets go of what is held, now that the next address is known. */
-static void arrive(struct ranges *ranges, uint64_t address)
-{
-	struct step *held = &ranges->held;
-
-	held->to = address;
-	held->kind = held->flags ? STEP_BRANCH : STEP_RUN;
-	if (!held->flags)
-		held->size = 0;
-	add_step(ranges, *held);
-	*held = (struct step){};
+	vector_reserve(&batch->steps, batch->steps.count + 1);
+	batch->steps.items[batch->steps.count++] = (struct step){
+		.kind = held->flags ? STEP_BRANCH : STEP_RUN,
+		.time = ranges->time,
+		.from = held->from,
+		.to = address,
+		.instructions = held->instructions,
+		.cycles = held->cycles,
+		.flags = held->flags,
+		.size = held->flags ? held->size : 0,
+	};
+	*held = (struct held){};
 	ranges->next = address;
 }
 
@@ -90,7 +94,7 @@ static bool follows_svc(const struct ranges *ranges, uint64_t address)
 
 void ranges_add(struct ranges *ranges, const struct range *range)
 {
-	struct step *held = &ranges->held;
+	struct held *held = &ranges->held;
 
 	if (!ranges->next)
 		held->flags = SAMPLE_FLAG_BRANCH | SAMPLE_FLAG_TRACE_BEGIN;
@@ -116,7 +120,7 @@ void ranges_take_exception(struct ranges *ranges, uint32_t number, uint64_t addr
 {
 	bool is_v4 = ranges->tracer->protocol >= PROTOCOL_ETMV4;
 	bool is_async = number < 16 && (BIT(number) & (is_v4 ? V4_ASYNC : V3_ASYNC));
-	struct step *held = &ranges->held;
+	struct held *held = &ranges->held;
 
 	if (!ranges->next)
 		return;
@@ -178,11 +182,11 @@ static uint16_t flags_of_last(const ocsd_generic_trace_elem *range)
 	if (!range->last_instr_exec ||
 	    (range->last_i_type != OCSD_INSTR_BR && range->last_i_type != OCSD_INSTR_BR_INDIRECT))
 		return 0;
-	return ranges_branch_flags(range->last_i_subtype == OCSD_S_INSTR_BR_LINK ? WAYPOINT_CALL :
-				   range->last_i_subtype == OCSD_S_INSTR_V7_IMPLIED_RET ?
-										   WAYPOINT_RETURN :
-										   WAYPOINT_JUMP,
-				   range->last_instr_cond);
+	if (range->last_i_subtype == OCSD_S_INSTR_BR_LINK)
+		return FLAGS_OF_CALL;
+	if (range->last_i_subtype == OCSD_S_INSTR_V7_IMPLIED_RET)
+		return FLAGS_OF_RETURN;
+	return ranges_branch_flags(WAYPOINT_JUMP, range->last_instr_cond);
 }
 
 void ranges_take(struct ranges *ranges, const ocsd_generic_trace_elem *element)

@@ -37,8 +37,7 @@ struct element {
 	};
 };
 
-/* Instructions in a line. The last is a waypoint, unless the line was too long or the code ended.
- */
+/* Instructions in a line. The last is a waypoint, unless the line is too long or the code ends. */
 struct etm_block {
 	struct etm_block_key {
 		uint64_t start;
@@ -53,6 +52,7 @@ struct etm_block {
 /* A decoder's cache. Zeroed, it is empty. */
 struct etm_blocks {
 	TABLE(struct etm_block) all;
+	uint32_t guesses[1 << 14]; /* rows, by the low bits of their address */
 };
 
 struct arm_address {
@@ -74,3 +74,6 @@ struct etm_walk {
 void etm_blocks_release(void *blocks);
 
 void etm_walk_take(struct etm_walk *walk, const struct element *element);
+
+/* Takes atoms as that many elements. The oldest is the lowest bit. */
+void etm_walk_take_atoms(struct etm_walk *walk, uint32_t atoms, unsigned int count);

@@ -39,25 +39,50 @@ static struct etm_block read_block(const struct ranges *ranges, struct etm_block
 	return block;
 }
 
+static bool counts_waits(const struct etm_walk *walk)
+{
+	return walk->ranges->tracer->id2 & ID2_WAITS_ARE_WAYPOINTS;
+}
+
+static ALWAYS_INLINE bool block_holds(const struct etm_walk *walk, const struct etm_block *block)
+{
+	return block->count &&
+	       walk->ranges->context.time - block->since < block->until - block->since;
+}
+
+static uint32_t look_up_block(const struct etm_walk *walk, struct etm_blocks *blocks)
+{
+	const struct ranges *ranges = walk->ranges;
+	struct etm_block_key key = { walk->next.address,
+				     context_stamp(&ranges->context, walk->next.address),
+				     (uint16_t)walk->next.isa, counts_waits(walk) };
+
+	if (blocks->all.count > BLOCKS_MAX) {
+		table_deinit(&blocks->all);
+		memset(blocks->guesses, 0, sizeof(blocks->guesses));
+	}
+
+	uint32_t row = table_intern(&blocks->all, &key);
+
+	if (!block_holds(walk, &blocks->all.rows[row]))
+		blocks->all.rows[row] = read_block(ranges, key, 0);
+	return row;
+}
+
 /* Valid until the next is asked for. */
 static ALWAYS_INLINE const struct etm_block *find_block(const struct etm_walk *walk)
 {
-	const struct ranges *ranges = walk->ranges;
-	struct etm_blocks *blocks = ranges->decoding->cache;
-	struct etm_block_key key = { walk->next.address,
-				     context_stamp(&ranges->context, walk->next.address),
-				     (uint16_t)walk->next.isa,
-				     !!(ranges->tracer->id2 & ID2_WAITS_ARE_WAYPOINTS) };
+	struct etm_blocks *blocks = walk->ranges->decoding->cache;
+	uint64_t address = walk->next.address;
+	uint32_t *row = &blocks->guesses[address / 2 % ARRAY_SIZE(blocks->guesses)];
+	const struct etm_block *block = *row ? &blocks->all.rows[*row] : NULL;
 
-	if (unlikely(blocks->all.count > BLOCKS_MAX))
-		table_deinit(&blocks->all);
-
-	uint32_t row = table_intern(&blocks->all, &key);
-	struct etm_block *block = &blocks->all.rows[row];
-
-	if (unlikely(!block->count ||
-		     ranges->context.time - block->since >= block->until - block->since))
-		*block = read_block(ranges, key, 0);
+	if (unlikely(!block || block->key.start != address || block->key.isa != walk->next.isa ||
+		     block->key.stamp != context_stamp(&walk->ranges->context, address) ||
+		     block->key.counts_waits != counts_waits(walk) || !block_holds(walk, block))) {
+		*row = look_up_block(walk, blocks);
+		block = &blocks->all.rows[*row];
+	}
 	return block;
 }
 
@@ -184,6 +209,15 @@ static ALWAYS_INLINE void settle_return(struct etm_walk *walk)
 		lose_place(walk, missing ? TROUBLE_NO_CODE : TROUBLE_MISMATCH, missing);
 	}
 	walk->may_return = false;
+}
+
+void etm_walk_take_atoms(struct etm_walk *walk, uint32_t atoms, unsigned int count)
+{
+	for (; count; count--, atoms >>= 1) {
+		if (walk->may_return)
+			settle_return(walk);
+		take_atom(walk, atoms & 1);
+	}
 }
 
 void etm_walk_take(struct etm_walk *walk, const struct element *element)

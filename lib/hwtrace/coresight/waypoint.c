@@ -153,8 +153,8 @@ struct waypoint waypoint_decode(struct bytes code, enum isa isa, uint64_t addres
 	memcpy(bytes, code.data, min(code.size, sizeof(bytes)));
 
 	uint32_t word = load_le32(bytes);
-	struct waypoint found = { .size = isa == ISA_T32 && (uint16_t)word < THUMB_WIDE_FIRST ? 2 :
-												4 };
+	bool is_narrow = isa == ISA_T32 && (uint16_t)word < THUMB_WIDE_FIRST;
+	struct waypoint found = { .size = is_narrow ? 2 : 4 };
 	const struct encoding *row = isa == ISA_A64 ? a64 : isa == ISA_A32 ? a32 : t32;
 
 	if (found.size > code.size)

@@ -41,8 +41,7 @@ static size_t take_outcomes(struct flow *flow, struct bytes data, size_t at, siz
 	return at;
 }
 
-/* Takes packets up to `limit`, or until the place among them is lost. It returns where it stopped.
- */
+/* Takes packets up to `limit` or a bad one, and returns where it stopped. */
 static size_t take_packets(struct flow *flow, struct bytes data, size_t at, size_t limit)
 {
 	const struct decoding *decoding = flow->walk.decoding;

@@ -453,7 +453,10 @@ void flow_take(struct flow *flow, const struct packet *packet, uint64_t position
 		flow->group_offset = position - chunk->position + chunk->offset;
 		break;
 	case ppt_psbend: end_group(flow); break;
-	case ppt_ovf: flow_lose_track(flow, TROUBLE_OVERFLOW); break;
+	case ppt_ovf:
+		flow->last_ip = 0;
+		flow_lose_track(flow, TROUBLE_OVERFLOW);
+		break;
 	case ppt_stop: flow->walk.ip = flow->walk.outcome_count = flow->is_enabled = 0; break;
 	case ppt_tsc:
 	case ppt_tma:

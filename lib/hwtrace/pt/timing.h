@@ -5,8 +5,7 @@
 
 struct timing {
 	const struct pt_settings *settings;
-	unsigned int
-		mtc_shift; /* an MTC packet holds 8 bits of the crystal clock from this one up */
+	unsigned int mtc_shift; /* the lowest of the crystal clock's 8 bits in an MTC packet */
 	uint64_t reference; /* a TSC near the first, which has the 8 bits that packets lack */
 
 	uint64_t tsc; /* the best estimate; 0 before the first TSC packet */

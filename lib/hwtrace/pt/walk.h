@@ -9,8 +9,10 @@
 
 #define RETURN_STACK_SIZE 64 /* the processor's own */
 
-/* Instructions in a line. The last is a branch, unless the line was too long, the code ended or it
- * writes CR3. */
+/*
+ * Instructions in a line. The last is a branch or a write to CR3, unless the line is too long or
+ * the code ends.
+ */
 struct block {
 	struct block_key {
 		uint64_t start;
@@ -18,8 +20,7 @@ struct block {
 	} key;
 	uint64_t target;
 	uint64_t since, until; /* when this code was there */
-	uint32_t followers[2]; /* guesses at the next block's row: without and with the branch taken
-				*/
+	uint32_t followers[2]; /* the rows that came next last time: not taken, and taken */
 	uint16_t last; /* from `start` */
 	uint16_t count;
 	uint16_t flags; /* enum sample_flag, of the branch */
@@ -28,7 +29,9 @@ struct block {
 	bool is_direct;
 	bool pushes_return;
 
-	/* Its flow if it never changes, and needs an outcome or leads straight to one. Else plain.
+	/*
+	 * Its flow, if run_known_blocks() may pass it: its code never changes, and it needs an
+	 * outcome or leads straight to a block that does. Otherwise X86_PLAIN.
 	 */
 	uint8_t known_flow;
 };

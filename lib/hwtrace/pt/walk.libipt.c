@@ -327,7 +327,8 @@ static __attribute__((noinline)) void run_known_blocks(struct walk *walk)
 	const struct block *rows = cache->blocks.rows, *block = &rows[cache->latest];
 	struct block_key key = { walk->ip, context_stamp(&walk->context, walk->ip),
 				 walk->context.isa };
-	uint64_t instructions = walk->instructions;
+	uint64_t instructions = walk->instructions, total = instructions, time = walk->time;
+	uint16_t flags = walk->flags;
 	uint32_t row = block->followers[cache->was_taken];
 
 	/* The next outcome is the highest bit, and a 1 follows the last. */
@@ -337,39 +338,39 @@ static __attribute__((noinline)) void run_known_blocks(struct walk *walk)
 
 	struct step *step = &batch->steps.items[batch->steps.count], *end = step + KNOWN_STEPS_MAX;
 
-	while (outcomes << 1 && !memcmp(&rows[row].key, &key, sizeof(key))) {
+	while (outcomes << 1 && step < end && !memcmp(&rows[row].key, &key, sizeof(key))) {
 		const struct block *next = &rows[row];
-		uint64_t target = next->target;
+		uint64_t target = next->target, taken = outcomes >> 63;
 
-		if (likely(next->known_flow == X86_CONDITIONAL) && !(outcomes >> 63)) {
+		if (likely(next->known_flow == X86_CONDITIONAL)) {
 			outcomes <<= 1;
-			block = next;
-			instructions += block->count;
-			key.start = block_end(block);
-			row = block->followers[false];
-			continue;
-		}
-		if (!next->known_flow || step == end ||
-		    (next->known_flow == X86_RETURN && !(outcomes >> 63 && walk->return_count)))
-			break;
-		block = next;
-		outcomes <<= block->flow == X86_CONDITIONAL || block->flow == X86_RETURN;
-		if (block->flow == X86_RETURN)
+		} else if (next->known_flow == X86_RETURN && taken && walk->return_count) {
+			outcomes <<= 1;
 			target = pop_return(walk);
-		else if (block->pushes_return)
-			push_return(walk, block_end(block));
+		} else if (next->known_flow && next->known_flow != X86_RETURN) {
+			taken = true;
+			if (next->pushes_return)
+				push_return(walk, block_end(next));
+		} else {
+			break;
+		}
+
+		/* Outcomes are hard to predict, so a step is always written, and kept if taken. */
+		block = next;
 		instructions += block->count;
-		walk->all_instructions += instructions;
-		*step++ = (struct step){ .time = walk->time,
-					 .from = key.start + block->last,
-					 .to = target,
-					 .instructions = (uint32_t)instructions,
-					 .flags = block->flags | walk->flags,
-					 .size = block->size };
-		instructions = 0;
-		key.start = target;
-		row = block->followers[true];
+		total += block->count;
+		*step = (struct step){ .time = time,
+				       .from = key.start + block->last,
+				       .to = target,
+				       .instructions = (uint32_t)instructions,
+				       .flags = block->flags | flags,
+				       .size = block->size };
+		step += taken;
+		instructions &= taken - 1;
+		key.start = (target & -taken) | (block_end(block) & (taken - 1));
+		row = block->followers[taken];
 	}
+	walk->all_instructions += total - instructions;
 	batch->steps.count = (size_t)(step - batch->steps.items);
 	if (key.start != walk->ip)
 		cache->was_taken = !instructions;
