@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 	}
 	if (gatherer)
 		stage_check(&stage, gatherer_finish(gatherer, &packed_files, &packed_bytes));
-	binaries_check_unchanged(&binaries, &stage.model.notices);
+	notices_collect(&stage.model.notices);
 
 	struct outline outline = { .out = stage_text(&stage), .json = json };
 

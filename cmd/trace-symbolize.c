@@ -16,6 +16,11 @@ static struct error *option_variables(const char *argument, void *field)
 	return field_parse_loosely(field, bytes_of_string(argument ? argument : "addr"));
 }
 
+static void preview(void *input, const struct object *object, struct symbolizer *symbolizer)
+{
+	input_preview(input, object, symbolizer_expect, symbolizer);
+}
+
 static const struct command command = {
 	.name = "trace-symbolize",
 	.summary = "Give addresses their function, file, line and inlined callers.",
@@ -58,6 +63,7 @@ int main(int argc, char **argv)
 	jit_set_waiter(binaries.jit, patience_waiter(&patience));
 	if (by_address)
 		symbolizer_name_by_address(symbolizer);
+	symbolizer_set_previewer(symbolizer, (struct previewer){ preview, &stage.input });
 	symbolizer_prefetch(symbolizer);
 	symbolizer_look_again(symbolizer);
 	while (stage_read(&stage, &record)) {

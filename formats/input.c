@@ -62,6 +62,13 @@ void input_deinit(struct input *input)
 	source_deinit(&input->source);
 }
 
+void input_preview(struct input *input, const struct object *object, offset_visitor *visit,
+		   void *context)
+{
+	if (input->reader && input->reader->preview)
+		input->reader->preview(input->reader, object, visit, context);
+}
+
 bool input_is_pipe(const struct input *input)
 {
 	return S_ISFIFO(input->source.mode) || S_ISSOCK(input->source.mode);

@@ -35,5 +35,12 @@ MUST_CHECK struct error *input_is_recording(struct input *input, bool *is_record
 /* Reads a record and applies it to the model, or gives RECORD_END. */
 MUST_CHECK struct error *input_read(struct input *input, struct record *record);
 
+/*
+ * A hint: visits offsets in an object that records soon to come will refer to, as far as they have
+ * arrived and the format tells. It never waits, and the last record stays valid.
+ */
+void input_preview(struct input *input, const struct object *object, offset_visitor *visit,
+		   void *context);
+
 /* Whether another command feeds it. */
 bool input_is_pipe(const struct input *input);

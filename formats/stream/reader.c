@@ -328,6 +328,32 @@ static struct error *stream_next(struct reader *base, struct record *record)
 	}
 }
 
+static void stream_preview(struct reader *base, const struct object *object, offset_visitor *visit,
+			   void *context)
+{
+	struct stream_reader *reader = container_of(base, struct stream_reader, reader);
+	const struct tables *tables = &reader->definitions.tables;
+	AUTO_BUFFER struct buffer ahead = {};
+
+	source_peek(reader->source, &ahead);
+	for (struct cursor rest = cursor_over(buffer_view(&ahead), 0, false); cursor_left(&rest);) {
+		uint64_t type = cursor_varint(&rest) >> 1;
+		struct cursor body = cursor_over(cursor_blob(&rest), 0, false);
+
+		if (type == STREAM_END || type == STREAM_RESET)
+			return; /* objects have other numbers from here on */
+		if (type != STREAM_LOCATION)
+			continue;
+
+		uint32_t number = cursor_number(&body, tables->objects.count - 1);
+
+		cursor_varint(&body); /* its generation */
+		if (number && bytes_equal(tables->objects.items[number]->identity.path,
+					  object->identity.path))
+			visit(context, cursor_varint(&body));
+	}
+}
+
 static void stream_destroy(struct reader *base)
 {
 	struct stream_reader *reader = container_of(base, struct stream_reader, reader);
@@ -341,7 +367,7 @@ struct reader *stream_reader_create(struct model *model, struct source *source)
 {
 	struct stream_reader *reader = xnew(struct stream_reader);
 
-	reader->reader = (struct reader){ stream_next, stream_destroy };
+	reader->reader = (struct reader){ stream_next, stream_destroy, stream_preview };
 	reader->source = source;
 	definitions_init(&reader->definitions, model);
 	return &reader->reader;

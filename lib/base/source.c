@@ -13,6 +13,7 @@
 #include "lib/base/file.h"
 
 #define READ_SIZE KIB(256)
+#define PEEK_SIZE MIB(2)
 
 struct decompressor {
 	struct source packed;
@@ -223,6 +224,24 @@ struct error *source_fill(struct source *source, size_t size)
 	source->at = source->buffer.data;
 	source->end = source->at + source->buffer.size;
 	return error;
+}
+
+void source_peek(const struct source *source, struct buffer *copy)
+{
+	size_t size = min(source_window(source).size, PEEK_SIZE);
+	int ends[2];
+
+	buffer_put(copy, source->at, size);
+	if (size == PEEK_SIZE || source->decompressor || !S_ISFIFO(source->mode) ||
+	    (source->backlog && source->backlog->start < source->backlog->end) ||
+	    pipe2(ends, O_CLOEXEC))
+		return;
+	/* tee() copies from one pipe to another, and leaves the first as it is. */
+	fcntl(ends[1], F_SETPIPE_SZ, fcntl(source->fd, F_GETPIPE_SZ));
+	tee(source->fd, ends[1], PEEK_SIZE, SPLICE_F_NONBLOCK);
+	close(ends[1]);
+	error_free(file_read_fd(ends[0], copy));
+	close(ends[0]);
 }
 
 void source_decompress(struct source *source)

@@ -78,6 +78,12 @@ static inline void source_skip(struct source *source, size_t size)
 	source_touch(source, size);
 }
 
+/*
+ * Appends a copy of the next bytes, as many as are at hand, up to a few MB. It takes none, never
+ * waits, and does not move the window.
+ */
+void source_peek(const struct source *source, struct buffer *copy);
+
 /* From here on, the window shows what the rest of the input decompresses to. */
 void source_decompress(struct source *source);
 

@@ -111,12 +111,11 @@ struct binary_names {
 enum binary_status binary_name(struct binary *binary, uint64_t offset, bool with_lines,
 			       struct binary_names *names);
 
-/*
- * Does the slow part of binary_name() with lines, without the lock, so that threads can share the
- * work on one binary too. The other function says whether any is left.
- */
-void binary_prepare_lines(struct binary *binary, uint64_t offset);
-bool binary_has_lines_ready(struct binary *binary, uint64_t offset);
+/* False if binary_name() with lines would first have much DWARF to read. */
+bool binary_has_lines_at_hand(struct binary *binary, uint64_t offset);
+
+/* Reads that DWARF for many offsets, on all of the finder's threads. No result depends on it. */
+void binary_prepare_lines(struct binary *binary, const uint64_t *offsets, size_t count);
 
 /* Sorted, by vaddr. Never NULL. It has no stubs. */
 const struct symtab *binary_symbols(struct binary *binary);

@@ -1,6 +1,7 @@
 /*
  * Source lines and inlined calls from DWARF. A unit is indexed when it is first hit, or taken from
- * the cache, and then nothing is inflated. Any thread may call these functions.
+ * the cache, and then nothing is inflated. It is for one thread at a time, and starts
+ * others itself.
  */
 #pragma once
 
@@ -41,8 +42,11 @@ struct debug_faults {
 struct debug_faults debuginfo_find(struct debuginfo *info, uint64_t address,
 				   struct debug_frames *frames);
 
-/* Whether debuginfo_find() would not have to begin indexing a unit for an address. */
-bool debuginfo_is_ready(struct debuginfo *info, uint64_t address);
+/* False if debuginfo_find() would first have slow work to do, which threads could share. */
+bool debuginfo_is_at_hand(struct debuginfo *info, uint64_t address);
+
+/* Does that work for many addresses side by side. No result depends on it. */
+void debuginfo_prepare(struct debuginfo *info, const uint64_t *addresses, size_t count);
 
 /* Whether the unit at an address defines a function of that name and has no code for it. */
 bool debuginfo_lacks_code_of(struct debuginfo *info, uint64_t address, struct bytes name);

@@ -6,7 +6,8 @@
 
 void finder_init(struct finder *finder, const struct search_paths *paths)
 {
-	*finder = (struct finder){ paths, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*finder = (struct finder){ paths, .spill.lock = PTHREAD_MUTEX_INITIALIZER,
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	pool_init(&finder->pool, 0);
 	cache_init(&finder->cache, paths->home);
 }
@@ -14,6 +15,7 @@ void finder_init(struct finder *finder, const struct search_paths *paths)
 void finder_deinit(struct finder *finder)
 {
 	cache_deinit(&finder->cache);
+	spill_deinit(&finder->spill);
 	survey_deinit(&finder->survey);
 	debuginfod_close(finder->servers);
 }

@@ -8,6 +8,7 @@
 #include "lib/binary/identity.h"
 #include "lib/binary/survey.h"
 #include "lib/cache/cache.h"
+#include "lib/cache/spill.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
@@ -16,6 +17,7 @@ struct finder {
 	const struct search_paths *paths;
 	struct pool pool; /* of all CPUs, unless its owner says otherwise */
 	struct cache cache;
+	struct spill spill;
 
 	pthread_mutex_t lock; /* over the rest */
 	struct survey survey;

@@ -15,3 +15,8 @@ bool inflate_zlib(struct bytes packed, void *out, size_t size)
 	libdeflate_free_decompressor(state);
 	return whole;
 }
+
+uint32_t inflate_add_to_checksum(uint32_t sum, struct bytes part)
+{
+	return libdeflate_adler32(sum, part.data, part.size);
+}

@@ -9,3 +9,8 @@ bool inflate_zlib(struct bytes packed, void *out, size_t size)
 
 	return uncompress(out, &given, packed.data, packed.size) == Z_OK && given == size;
 }
+
+uint32_t inflate_add_to_checksum(uint32_t sum, struct bytes part)
+{
+	return (uint32_t)adler32_z(sum, part.data, part.size);
+}

@@ -252,6 +252,20 @@ bool lines_parse(struct line_table *table, struct line_files *files,
 	return !program.code.failed;
 }
 
+bool lines_are_consistent(const struct line_table *table)
+{
+	const uint32_t *first = table->first_rows.items;
+
+	vector_for_each(sequence, &table->sequences) {
+		size_t number = sequence->value;
+
+		if (number + 1 >= table->first_rows.count || first[number] >= first[number + 1] ||
+		    first[number + 1] > table->rows.count)
+			return false;
+	}
+	return true;
+}
+
 /* How far below a function's first line a sequence starts. One that starts above it is far. */
 static uint32_t distance(const struct line_table *table, const struct range *sequence,
 			 uint32_t first_line)

@@ -43,6 +43,9 @@ void line_files_deinit(struct line_files *files);
 bool lines_parse(struct line_table *table, struct line_files *files,
 		 const struct line_sections *sections, uint64_t offset);
 
+/* For a table from the cache: whether each sequence has rows that are there. */
+bool lines_are_consistent(const struct line_table *table);
+
 /*
  * NULL if no sequence holds the address. Functions that the linker has folded have one each, and
  * the first line of the function that is meant, or 0, chooses among them.

@@ -200,27 +200,26 @@ static void agree_with_dwarf(struct binary *binary, uint64_t vaddr, const char *
 	}
 }
 
-bool binary_has_lines_ready(struct binary *binary, uint64_t offset)
+bool binary_has_lines_at_hand(struct binary *binary, uint64_t offset)
 {
 	BINARY_ENTER(binary);
 	uint64_t vaddr;
 
 	return binary->status != BINARY_FOUND || !binary_vaddr(binary, offset, &vaddr) ||
-	       binary_go_table(binary) ||
-	       (binary->tried.debuginfo &&
-		(!binary->debuginfo || debuginfo_is_ready(binary->debuginfo, vaddr)));
+	       binary_go_table(binary) || !binary_debuginfo(binary) ||
+	       debuginfo_is_at_hand(binary->debuginfo, vaddr);
 }
 
-void binary_prepare_lines(struct binary *binary, uint64_t offset)
+void binary_prepare_lines(struct binary *binary, const uint64_t *offsets, size_t count)
 {
-	struct debuginfo *info = binary_debuginfo(binary);
-	struct debug_frames unused = {};
-	uint64_t vaddr;
+	BINARY_ENTER(binary);
+	AUTO_FREE uint64_t *vaddrs = xcalloc(count, sizeof(*vaddrs));
+	size_t found = 0;
 
-	/* A unit that another thread has begun counts as ready, and is not waited for. */
-	if (info && binary_vaddr(binary, offset, &vaddr) && !debuginfo_is_ready(info, vaddr))
-		debuginfo_find(info, vaddr, &unused);
-	vector_deinit(&unused);
+	for (size_t i = 0; i < count; i++)
+		found += binary_vaddr(binary, offsets[i], &vaddrs[found]);
+	if (binary_debuginfo(binary))
+		debuginfo_prepare(binary->debuginfo, vaddrs, found);
 }
 
 enum binary_status binary_name(struct binary *binary, uint64_t offset, bool with_lines,

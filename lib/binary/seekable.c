@@ -1,9 +1,8 @@
 /* Reads parts of a zlib stream, whose header and checksum RFC 1950 describes. */
 #include "lib/binary/seekable.h"
 
-#include <zlib.h>
-
 #include "lib/base/cursor.h"
+#include "lib/binary/inflate.h"
 
 #define HEADER_BITS 16
 #define POINTS_MAX 256
@@ -22,7 +21,7 @@ void inflater_init_at(struct inflater *inflater, struct bytes packed, uint64_t s
 	size_t before = vector_count_up_to(points, .offset, offset);
 
 	*inflater = (struct inflater){ packed, size, HEADER_BITS };
-	if (!before)
+	if (!before || points->items[before - 1].bit / 8 >= packed.size)
 		return;
 
 	const struct restart_point *point = &points->items[before - 1];
@@ -75,8 +74,8 @@ static void add_block(struct inflater *inflater, uint64_t wanted)
 	inflater->end += given->size - before;
 	if (!inflater->noted || given->size == before)
 		return;
-	inflater->checksum = (uint32_t)adler32_z(inflater->checksum, given->data + before,
-						 given->size - before);
+	inflater->checksum = inflate_add_to_checksum(
+		inflater->checksum, bytes_of(given->data + before, given->size - before));
 	note_point(inflater);
 }
 

@@ -5,13 +5,12 @@
 
 #define AT_GNU_DISCRIMINATOR 0x2136 /* which older headers lack */
 #define CODE_MAX 100000
-#define VARIES UINT8_MAX
 
 void dwarf_sections_init(struct dwarf_sections *sections, struct elf_file *file, const char *suffix)
 {
 	static const char *const names[SECTION_COUNT] = {
-		"info",	       "abbrev", "line",   "line_str", "str",
-		"str_offsets", "addr",	 "ranges", "rnglists",
+		"info",	       "str",  "line",	 "abbrev",   "line_str",
+		"str_offsets", "addr", "ranges", "rnglists",
 	};
 
 	*sections = (struct dwarf_sections){ .big_endian = elf_file_is_big_endian(file) };
@@ -79,7 +78,8 @@ static enum attribute_id attribute_id(uint64_t attribute)
 	}
 }
 
-static uint8_t form_size(const struct unit *unit, uint64_t form)
+uint8_t dwarf_form_size(uint64_t form, unsigned int version, uint8_t address_size,
+			uint8_t offset_size)
 {
 	switch (form) {
 	case DW_FORM_flag_present:
@@ -105,16 +105,21 @@ static uint8_t form_size(const struct unit *unit, uint64_t form)
 	case DW_FORM_ref_sup8:
 	case DW_FORM_ref_sig8: return 8;
 	case DW_FORM_data16: return 16;
-	case DW_FORM_addr: return unit->address_size;
-	case DW_FORM_ref_addr: return unit->version == 2 ? unit->address_size : unit->offset_size;
+	case DW_FORM_addr: return address_size;
+	case DW_FORM_ref_addr: return version == 2 ? address_size : offset_size;
 	case DW_FORM_strp:
 	case DW_FORM_line_strp:
 	case DW_FORM_strp_sup:
 	case DW_FORM_sec_offset:
 	case DW_FORM_GNU_ref_alt:
-	case DW_FORM_GNU_strp_alt: return unit->offset_size;
-	default: return VARIES;
+	case DW_FORM_GNU_strp_alt: return offset_size;
+	default: return FORM_SIZE_VARIES;
 	}
+}
+
+static uint8_t form_size(const struct unit *unit, uint64_t form)
+{
+	return dwarf_form_size(form, unit->version, unit->address_size, unit->offset_size);
 }
 
 /* A text gives its offset in the unit. The bytes of a signed number are only passed over. */
@@ -153,9 +158,9 @@ static uint64_t take_value(const struct unit *unit, struct cursor *cursor,
 		*form = (uint16_t)cursor_varint(cursor);
 		size = form_size(unit, *form);
 	}
-	return size == VARIES ? take_varying(unit, cursor, *form) :
-	       size	      ? take_fixed(cursor, size) :
-				spec->constant;
+	return size == FORM_SIZE_VARIES ? take_varying(unit, cursor, *form) :
+	       size			? take_fixed(cursor, size) :
+					  spec->constant;
 }
 
 void entry_read(const struct unit *unit, struct cursor *cursor, struct entry *entry)
@@ -171,14 +176,14 @@ void entry_skip(const struct unit *unit, struct cursor *cursor, const struct ent
 {
 	uint16_t form;
 
-	if (likely(entry->kind.size != VARIES)) {
+	if (likely(entry->kind.size != FORM_SIZE_VARIES)) {
 		cursor_skip(cursor, entry->kind.size);
 		return;
 	}
 	for (uint32_t i = entry->kind.first_spec; i < entry->kind.end_spec; i++) {
 		const struct attribute_spec *spec = &unit->specs.items[i];
 
-		if (spec->size != VARIES)
+		if (spec->size != FORM_SIZE_VARIES)
 			cursor_skip(cursor, spec->size);
 		else
 			take_value(unit, cursor, spec, &form);
@@ -216,7 +221,7 @@ static uint64_t read_abbreviation(struct unit *unit)
 		vector_push(&unit->specs, spec);
 	}
 	kind.end_spec = (uint32_t)unit->specs.count;
-	kind.size = (uint8_t)min(size, VARIES);
+	kind.size = (uint8_t)min(size, FORM_SIZE_VARIES);
 	while (unit->abbreviations.count <= code)
 		vector_push(&unit->abbreviations, (struct abbreviation){});
 	unit->abbreviations.items[code] = kind;

@@ -10,12 +10,13 @@
 #include "lib/binary/ranges.h"
 #include "lib/binary/section.h"
 
+/* Those that take longest to inflate come first. */
 enum section_id {
 	SECTION_INFO,
-	SECTION_ABBREV,
-	SECTION_LINE,
-	SECTION_LINE_STR,
 	SECTION_STR,
+	SECTION_LINE,
+	SECTION_ABBREV,
+	SECTION_LINE_STR,
 	SECTION_STR_OFFSETS,
 	SECTION_ADDR,
 	SECTION_RANGES,
@@ -65,14 +66,14 @@ struct attribute_spec {
 	uint64_t constant; /* of DW_FORM_implicit_const */
 	uint16_t form;
 	uint8_t id; /* enum attribute_id */
-	uint8_t size; /* or UINT8_MAX if that varies */
+	uint8_t size; /* or FORM_SIZE_VARIES */
 };
 
 struct abbreviation {
 	uint32_t first_spec, end_spec;
 	uint32_t attributes; /* a bit for each attribute_id */
 	uint16_t tag; /* 0 if the code is not defined */
-	uint8_t size; /* of all its values, or UINT8_MAX if that varies */
+	uint8_t size; /* of all its values, or FORM_SIZE_VARIES */
 	bool has_children;
 };
 
@@ -114,6 +115,12 @@ struct unit {
 	VECTOR(struct attribute_spec) specs;
 	struct cursor unread_abbreviations;
 };
+
+#define FORM_SIZE_VARIES UINT8_MAX
+
+/* The size of a value of that form, in a unit with that header. An unknown form's varies. */
+uint8_t dwarf_form_size(uint64_t form, unsigned int version, uint8_t address_size,
+			uint8_t offset_size);
 
 /* The size of the unit whose first bytes these are, with its header; 0 if they do not say. */
 uint64_t unit_size(struct bytes start, bool big_endian);

@@ -22,33 +22,76 @@
 
 void unit_index_deinit(struct unit_index *index)
 {
-	if (!index->cached.mapping.size) {
+	if (!index->packed.mapping.size) {
 		FOR_EACH_ARRAY(index, vector_deinit);
 	}
-	cache_entry_deinit(&index->cached);
+	cache_entry_deinit(&index->packed);
+	*index = (struct unit_index){};
 }
 
-bool unit_index_load(struct unit_index *index, const struct cache *cache, const char *key)
+static void borrow_arrays(struct unit_index *index, const struct cache_entry *packed)
 {
-	const struct bytes *part = index->cached.parts;
+	const struct bytes *part = packed->parts;
 
-	if (!cache_get(cache, key, &index->cached))
-		return false;
+	*index = (struct unit_index){ .packed = *packed };
 #define BORROW(vector)                \
 	vector_borrow(vector, *part); \
 	part++
 	FOR_EACH_ARRAY(index, BORROW);
-	return true;
 }
 
-void unit_index_store(const struct unit_index *index, struct cache *cache, const char *key)
+void unit_index_pack(struct unit_index *index)
 {
 	struct bytes parts[CACHE_PARTS_MAX];
+	struct cache_entry packed;
 	size_t count = 0;
 
 #define LIST(vector) parts[count++] = vector_bytes(vector)
 	FOR_EACH_ARRAY(index, LIST);
-	cache_put(cache, key, parts, count);
+	cache_entry_init(&packed, parts, count);
+	unit_index_deinit(index);
+	borrow_arrays(index, &packed);
+}
+
+/* Whether every number that leads into another array stays inside it. */
+static bool is_consistent(const struct unit_index *index)
+{
+	const struct body *bodies = index->bodies.items;
+	size_t text_size = max(index->text.count, 1);
+	bool is_right = index->bodies.count && (!index->text.count || !vector_last(&index->text));
+
+	for (size_t i = 0; i + 1 < index->bodies.count; i++)
+		is_right &= bodies[i].routine < index->routines.count && bodies[i].end > i &&
+			    bodies[i].end < index->bodies.count &&
+			    bodies[i + 1].first_range <= index->body_ranges.count;
+	vector_for_each(function, &index->functions)
+		is_right &= function->value < index->bodies.count - 1;
+	vector_for_each(routine, &index->routines)
+		is_right &= routine->name < text_size;
+	vector_for_each(number, &index->bodiless)
+		is_right &= *number < index->routines.count;
+	vector_for_each(path, &index->paths)
+		is_right &= *path < text_size;
+	return is_right && lines_are_consistent(&index->lines);
+}
+
+bool unit_index_load(struct unit_index *index, const struct cache *cache, const char *key)
+{
+	struct cache_entry packed = {};
+
+	if (!cache_get(cache, key, &packed))
+		return false;
+	borrow_arrays(index, &packed);
+	if (is_consistent(index))
+		return true;
+	unit_index_deinit(index);
+	return false;
+}
+
+void unit_index_store(const struct unit_index *index, struct cache *cache, const char *key)
+{
+	assert(index->packed.mapping.size);
+	cache_put(cache, key, index->packed.parts, CACHE_PARTS_MAX);
 }
 
 static uint32_t add_text(struct unit_index *index, struct bytes text)

@@ -36,7 +36,7 @@ struct unit_index {
 	VECTOR(uint32_t) paths; /* by the number of a file; offsets in `text` */
 	VECTOR(char) text;
 
-	struct cache_entry cached; /* holds all of the above, if it came from there */
+	struct cache_entry packed; /* holds all of the above, once it is packed or loaded */
 };
 
 void unit_index_deinit(struct unit_index *index);
@@ -45,6 +45,9 @@ void unit_index_deinit(struct unit_index *index);
 bool unit_index_add_lines(struct unit_index *index, const struct unit *unit);
 bool unit_index_add_functions(struct unit_index *index, struct units *units,
 			      struct loaded_unit *loaded);
+
+/* Ends the building, and moves the arrays into one mapping. Only then can it be stored. */
+void unit_index_pack(struct unit_index *index);
 
 bool unit_index_load(struct unit_index *index, const struct cache *cache, const char *key);
 void unit_index_store(const struct unit_index *index, struct cache *cache, const char *key);

@@ -124,6 +124,19 @@ bool units_scan(struct units *units, struct ranges *code)
 	return is_sound && offset == info->size;
 }
 
+bool units_are_consistent(const struct units *units, const struct ranges *code)
+{
+	const uint64_t *starts = units->starts.items;
+	size_t count = units->starts.count;
+	bool is_right = count && starts[count - 1] == units->sections.of[SECTION_INFO]->size;
+
+	for (size_t i = 1; i < count; i++)
+		is_right &= starts[i - 1] < starts[i];
+	vector_for_each(range, code)
+		is_right &= range->value < count - 1;
+	return is_right;
+}
+
 bool units_load(struct units *units, size_t number, struct loaded_unit *loaded)
 {
 	struct section *info = units->sections.of[SECTION_INFO];
@@ -135,7 +148,7 @@ bool units_load(struct units *units, size_t number, struct loaded_unit *loaded)
 
 		inflater_init_at(inflater, info->stored, info->size, &units->points, offset);
 
-		uint64_t first = inflater->bit / 8;
+		uint64_t first = min(inflater->bit / 8, info->stored.size);
 
 		loaded->unit.bytes = inflate_unit(units, inflater, offset);
 		section_release(info, bytes_of(info->stored.data + first,

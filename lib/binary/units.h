@@ -41,6 +41,9 @@ void units_deinit(struct units *units);
  */
 bool units_scan(struct units *units, struct ranges *code);
 
+/* For `starts` and `code` from the cache: whether they could have come from a scan. */
+bool units_are_consistent(const struct units *units, const struct ranges *code);
+
 /* Whether the section is too large to keep inflated, so that units_load() needs `points`. */
 bool units_are_streamed(const struct units *units);
 

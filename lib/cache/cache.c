@@ -90,6 +90,28 @@ static uint64_t checksum(const char *key, const struct bytes parts[CACHE_PARTS_M
 	return sum;
 }
 
+void cache_entry_init(struct cache_entry *entry, const struct bytes *parts, size_t count)
+{
+	size_t size = ALIGNMENT;
+
+	assert(count <= CACHE_PARTS_MAX);
+	for (size_t i = 0; i < count; i++)
+		size += parts[i].size + -parts[i].size % ALIGNMENT;
+
+	uint8_t *at = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (at == MAP_FAILED)
+		memory_exhausted();
+	*entry = (struct cache_entry){ .mapping = bytes_of(at, size) };
+	for (size_t i = 0; i < count; i++) {
+		entry->parts[i] = bytes_of(at, parts[i].size);
+		if (parts[i].size)
+			memcpy(at, parts[i].data, parts[i].size);
+		at += parts[i].size + -parts[i].size % ALIGNMENT;
+	}
+}
+
 void cache_entry_deinit(struct cache_entry *entry)
 {
 	if (entry->mapping.size)

@@ -29,11 +29,18 @@ struct cache_entry {
 
 void cache_entry_deinit(struct cache_entry *entry);
 
+/* An entry that is in no file, with copies of the parts in one mapping. */
+void cache_entry_init(struct cache_entry *entry, const struct bytes *parts, size_t count);
+
 /* A key is a file name. It must stand for all that the entry was derived from. */
 bool cache_get(const struct cache *cache, const char *key, struct cache_entry *entry);
 void cache_put(struct cache *cache, const char *key, const struct bytes *parts, size_t count);
 
-/* Between a part and a VECTOR. One that is borrowed has no capacity, and must not grow. */
+/*
+ * Between a part and a VECTOR. One that is borrowed has no capacity, and must not grow. The
+ * checksum does not vouch for what wrote an entry, so check the numbers that lead from one part to
+ * another.
+ */
 #define vector_bytes(vector) bytes_of((vector)->items, (vector)->count * sizeof(*(vector)->items))
 
 #define vector_borrow(vector, part)                                       \

@@ -29,6 +29,16 @@ static inline uint64_t jit_code_eh_frame_address(const struct jit_code *code)
 	return code->start + ((code->size + 7) & ~(uint64_t)7);
 }
 
+/* Its instructions from an address on. Empty if there are none, or `code` is NULL. */
+static inline struct bytes jit_code_instructions_from(const struct jit_code *code, uint64_t address)
+{
+	uint64_t at = code ? address - code->start : 0;
+
+	return code && at < code->instructions.size ?
+		       bytes_of(code->instructions.data + at, code->instructions.size - at) :
+		       bytes_of("", 0);
+}
+
 /* The answer for an address. It stands for all times from `from` to just before `until`. */
 struct jit_match {
 	const struct jit_code *code; /* NULL if there is none */

@@ -2,7 +2,6 @@
 #include "lib/symbol/gather.h"
 
 #include "lib/binary/find.h"
-#include "lib/jit/jit.h"
 #include "lib/model/stack.h"
 #include "lib/object/pack.h"
 #include "lib/symbol/kernel.h"
@@ -11,7 +10,6 @@ struct gatherer {
 	struct model *model;
 	struct binaries *binaries;
 	struct pack pack;
-	struct jit *jit;
 	struct kernel_names kernel;
 	bool has_aux;
 
@@ -28,7 +26,6 @@ struct gatherer *gatherer_create(struct binaries *binaries, const char *folder)
 		.model = binaries->model,
 		.binaries = binaries,
 		.pack = { .folder = *folder ? folder : "." },
-		.jit = jit_create(binaries->model, binaries->paths),
 		.kernel = { .model = binaries->model, .finder = &binaries->finder },
 	};
 	return gatherer;
@@ -91,7 +88,7 @@ static void add_frame(struct gatherer *gatherer, frame_id id, const struct recor
 	const struct object *object = model_frame_object(gatherer->model, id);
 
 	if (object && object->identity.kind == OBJECT_JIT)
-		jit_find(gatherer->jit, object, record->thread, record->time,
+		jit_find(gatherer->binaries->jit, object, record->thread, record->time,
 			 model_frame_location(gatherer->model, id)->key.offset);
 	add_object(gatherer, object);
 }
@@ -104,7 +101,8 @@ static void add_space(struct gatherer *gatherer, const struct space *space,
 		if (mapping->executable)
 			add_object(gatherer, mapping->object);
 		if (mapping->object->identity.kind == OBJECT_JIT)
-			jit_find(gatherer->jit, mapping->object, thread, 0, mapping->start);
+			jit_find(gatherer->binaries->jit, mapping->object, thread, 0,
+				 mapping->start);
 	}
 }
 
@@ -169,18 +167,17 @@ void gatherer_add(struct gatherer *gatherer, const struct record *record)
 		 (record->type == RECORD_MMAP && gatherer->has_aux))
 		add_traced(gatherer, record);
 	else if (record->type == RECORD_RESET)
-		jit_for_each_file(gatherer->jit, add_jit_file, &gatherer->pack);
+		jit_for_each_file(gatherer->binaries->jit, add_jit_file, &gatherer->pack);
 }
 
 struct error *gatherer_finish(struct gatherer *gatherer, uint64_t *files, uint64_t *bytes)
 {
-	jit_for_each_file(gatherer->jit, add_jit_file, &gatherer->pack);
+	jit_for_each_file(gatherer->binaries->jit, add_jit_file, &gatherer->pack);
 	*files = strings_count(&gatherer->pack.written);
 	*bytes = gatherer->pack.size;
 
 	struct error *error = pack_finish(&gatherer->pack);
 
-	jit_destroy(gatherer->jit);
 	kernel_names_deinit(&gatherer->kernel);
 	memo_deinit(&gatherer->objects);
 	memo_deinit(&gatherer->stacks);

@@ -8,14 +8,12 @@
 #include "lib/symbol/jit_names.h"
 #include "lib/symbol/kernel.h"
 
+/* The model's latest locations are those of the sample that is being named. */
+#define RECENT_LOCATIONS 128
+
 struct known_name {
 	const char *key;
 	string_id id;
-};
-
-struct binary_offset {
-	struct binary *binary;
-	uint64_t offset;
 };
 
 enum __attribute__((packed)) stack_state { STACK_NEW, STACK_NAMED, STACK_HAS_JIT };
@@ -25,6 +23,7 @@ struct symbolizer {
 	struct binaries *binaries;
 	enum name_level level;
 	bool looks_again, names_by_address;
+	struct previewer previewer;
 	struct kernel_names kernel;
 	struct jit_names jit;
 	MEMO(enum stack_state) stacks;
@@ -35,7 +34,7 @@ struct symbolizer {
 	TABLE(struct known_name) known;
 	uint32_t epoch;
 	VECTOR(stack_id) pending;
-	VECTOR(struct binary_offset) unready;
+	VECTOR(uint64_t) coming; /* offsets that will soon be named */
 	struct binary_names found;
 	struct buffer text;
 };
@@ -61,7 +60,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	memo_deinit(&symbolizer->locations);
 	memo_deinit(&symbolizer->cured);
 	vector_deinit(&symbolizer->pending);
-	vector_deinit(&symbolizer->unready);
+	vector_deinit(&symbolizer->coming);
 	jit_names_deinit(&symbolizer->jit);
 	kernel_names_deinit(&symbolizer->kernel);
 	table_deinit(&symbolizer->known);
@@ -76,6 +75,11 @@ void symbolizer_prefetch(struct symbolizer *symbolizer)
 
 	if (!paths->kallsyms && !paths->vmlinux)
 		symbolizer->kernel.prefetch = prefetch_start(&symbolizer->binaries->finder);
+}
+
+void symbolizer_set_previewer(struct symbolizer *symbolizer, struct previewer previewer)
+{
+	symbolizer->previewer = previewer;
 }
 
 void symbolizer_look_again(struct symbolizer *symbolizer)
@@ -190,13 +194,43 @@ static struct binary *binary_for(struct symbolizer *symbolizer, const struct obj
 	return binaries_try_for_names(binaries, object);
 }
 
+void symbolizer_expect(void *context, uint64_t offset)
+{
+	struct symbolizer *symbolizer = context;
+
+	vector_push(&symbolizer->coming, offset);
+}
+
+/* One address gives threads nothing to share, so those that will follow are seen to with it. */
+static void prepare_lines(struct symbolizer *symbolizer, const struct object *object,
+			  struct binary *binary, uint64_t offset)
+{
+	const struct model *model = symbolizer->model;
+	location_id last = model->tables.locations.count;
+
+	symbolizer->coming.count = 0;
+	symbolizer_expect(symbolizer, offset);
+	for (location_id id = last; id && last - id < RECENT_LOCATIONS; id--) {
+		const struct location *location = model_location(model, id);
+
+		if (location->key.object == object->id && location->names.level < NAMES_FULL)
+			symbolizer_expect(symbolizer, location->key.offset);
+	}
+	if (symbolizer->previewer.preview)
+		symbolizer->previewer.preview(symbolizer->previewer.context, object, symbolizer);
+	binary_prepare_lines(binary, symbolizer->coming.items, symbolizer->coming.count);
+}
+
 static void name_in_binary(struct symbolizer *symbolizer, const struct object *object,
 			   uint64_t offset, struct names *names)
 {
 	struct binary *binary = binary_for(symbolizer, object);
 	struct binary_names *found = &symbolizer->found;
+	bool with_lines = symbolizer->level == NAMES_FULL;
 
-	if (binary_name(binary, offset, symbolizer->level == NAMES_FULL, found) == BINARY_FOUND)
+	if (with_lines && !binary_has_lines_at_hand(binary, offset))
+		prepare_lines(symbolizer, object, binary, offset);
+	if (binary_name(binary, offset, with_lines, found) == BINARY_FOUND)
 		names->function = intern_function(symbolizer, &found->symbol);
 	else if (symbolizer->names_by_address)
 		names->function = intern_by_address(symbolizer, object, binary, offset);
@@ -368,36 +402,6 @@ static bool symbolize_frame(struct symbolizer *symbolizer, frame_id id)
 	return object_may_be_jit(object);
 }
 
-static void prepare_job(void *unready, size_t index)
-{
-	const struct binary_offset *job = (struct binary_offset *)unready + index;
-
-	binary_prepare_lines(job->binary, job->offset);
-}
-
-/* Reads side by side the DWARF that the pending frames will need, which is otherwise the same. */
-static void prepare_lines(struct symbolizer *symbolizer)
-{
-	const struct model *model = symbolizer->model;
-
-	symbolizer->unready.count = 0;
-	vector_for_each(stack, &symbolizer->pending) {
-		location_id id = model_frame(model, model_stack(model, *stack)->frame)->location;
-		const struct location *location = model_location(model, id);
-		const struct object *object = model_object(model, location->key.object);
-
-		if (location->names.level || !object || object->identity.kind != OBJECT_FILE)
-			continue;
-
-		struct binary_offset job = { binary_for(symbolizer, object), location->key.offset };
-
-		if (!binary_has_lines_ready(job.binary, job.offset))
-			vector_push(&symbolizer->unready, job);
-	}
-	pool_run(&symbolizer->binaries->finder.pool, symbolizer->unready.count, prepare_job,
-		 symbolizer->unready.items);
-}
-
 static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
 {
 	const struct model *model = symbolizer->model;
@@ -408,8 +412,6 @@ static bool symbolize_stack(struct symbolizer *symbolizer, stack_id id)
 
 	bool has_jit = *memo_at(&symbolizer->stacks, model->epoch, id) == STACK_HAS_JIT;
 
-	if (symbolizer->pending.count > 1 && symbolizer->level == NAMES_FULL)
-		prepare_lines(symbolizer);
 	while (symbolizer->pending.count) {
 		id = vector_pop(&symbolizer->pending);
 		has_jit |= symbolize_frame(symbolizer, model_stack(model, id)->frame);

@@ -17,6 +17,18 @@ void symbolizer_prefetch(struct symbolizer *symbolizer);
 void symbolizer_see_event(struct symbolizer *symbolizer, const struct event *event);
 
 /*
+ * Before much DWARF is read for one address, `preview` may call symbolizer_expect() with the
+ * offsets in that object that are soon to come, so that threads can share the work.
+ */
+struct previewer {
+	void (*preview)(void *context, const struct object *object, struct symbolizer *symbolizer);
+	void *context;
+};
+
+void symbolizer_set_previewer(struct symbolizer *symbolizer, struct previewer previewer);
+void symbolizer_expect(void *symbolizer, uint64_t offset);
+
+/*
  * Has it look again at what an earlier stage left without a name or a line, and cure the notices
  * that the caller holds: see notices_hold().
  */
