@@ -5,6 +5,7 @@
 #include "cmd/common/profile.h"
 #include "cmd/common/tables.h"
 #include "formats/table/diff.h"
+#include "lib/field/event_name.h"
 
 #define SAMPLES_MIN 100 /* on each side, for a verdict */
 
@@ -109,6 +110,14 @@ static size_t sort_inputs(struct string_list *operands)
 	return ends[SIDE_BASE];
 }
 
+/* With --event, a run on a hybrid CPU has the event of whichever kind of core it started on. */
+static bool are_alike(const struct event *a, const struct event *b)
+{
+	if (profile.choice.wanted)
+		return !strcmp(event_name_on_any_core(a->name), event_name_on_any_core(b->name));
+	return !strcmp(a->name, b->name);
+}
+
 static struct error *add_run(size_t base_runs, const struct event **first_event)
 {
 	const struct profile_input *input = &profile.input;
@@ -116,12 +125,12 @@ static struct error *add_run(size_t base_runs, const struct event **first_event)
 	double weight = comparison_weigh(&profile.tree), period = (double)text_period;
 
 	if (!input->is_text)
-		TRY(error_wrap(event_choice_check(&profile.choice, &stage.model), "%s", path));
+		TRY(error_wrap(event_choice_check(&profile.choice), "%s", path));
 	if (weight <= 0)
 		return error_new("%s: has no samples to compare", path);
 	if (!*first_event)
 		*first_event = input->event;
-	if (input->event && strcmp(input->event->name, (*first_event)->name) != 0)
+	if (input->event && !are_alike(input->event, *first_event))
 		return error_new("%s: has the event %s, which cannot be compared with %s", path,
 				 input->event->name, (*first_event)->name);
 	if (!input->is_text)
@@ -139,7 +148,7 @@ static bool is_over(const struct comparison_row *row)
 	       weight_percent(row->change, comparison.total.mean[SIDE_BASE]) > fail_over;
 }
 
-/* The row that needs most runs. It is unsure, if any is. */
+/* The row that needs the most runs, which is an unsure one if there are any. */
 static const struct comparison_row *least_sure_row(void)
 {
 	const struct comparison_row *worst = &comparison.total;

@@ -82,7 +82,7 @@ static void export(struct stage *stage, struct exporter *exporter)
 		if (record.type != RECORD_SAMPLE || takes_sample(stage, &record, &weight))
 			exporter->add(exporter, &record, weight);
 	}
-	if (stage_check(stage, event_choice_check(&choice, &stage->model)) &&
+	if (stage_check(stage, event_choice_check(&choice)) &&
 	    stage_check(stage, weigher_finish(&weigher, &stage->model)))
 		stage_check(stage, exporter->finish(exporter, &stage->output.sink));
 	if (!stage->samples_read)

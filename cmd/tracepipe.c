@@ -111,7 +111,7 @@ static void put_first(struct step *step, const char *const *words)
 	vector_deinit(&later);
 }
 
-/* Returns the file that the user has not asked for by name, or NULL. */
+/* Adds the goal's own options. Returns the output file if the goal chose it, and else NULL. */
 static const char *pursue(struct pipeline *pipeline, const struct goal *goal)
 {
 	const char *output = goal->output		   ?:
@@ -143,8 +143,7 @@ static void describe(const struct pipeline *pipeline)
 	command_print_and_exit(&text);
 }
 
-/* The last step cannot see a terminal through the pager, nor a file's permissions through a pipe.
- */
+/* The pager hides the terminal from the last step, and a pipe hides the input's permissions. */
 static void prepare_for_last_step(struct pipeline *pipeline, const struct goal *goal, bool pages)
 {
 	struct winsize window;

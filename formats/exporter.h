@@ -26,6 +26,15 @@ static inline bool event_is_hit(const struct event *event)
 	return event->attr.type == PERF_TYPE_TRACEPOINT;
 }
 
+/* Whether it is a file whose name is not that of a library. */
+static inline bool object_is_program(const struct object *object)
+{
+	const char *name = object_basename(object);
+
+	return object->identity.kind == OBJECT_FILE && !strstr(name, ".so.") &&
+	       !bytes_end_with(bytes_of_string(name), ".so");
+}
+
 /* What an exporter is made with. All of it outlives the exporter. */
 struct export_setup {
 	struct model *model;

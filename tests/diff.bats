@@ -164,6 +164,13 @@ sides() {
 	run -3 trace-diff clock short
 }
 
+@test "--event compares runs of a hybrid CPU that started on different kinds of core" {
+	local events=$'event cpu_core/cycles/\nevent cpu_atom/cycles/\n'
+	make-story >base <<<"$events"$'1 10 cpu_core/cycles/ 3 f\n2 10 cpu_atom/cycles/ 1 f'
+	make-story >new <<<"$events"$'1 10 cpu_atom/cycles/ 2 f\n2 10 cpu_core/cycles/ 4 f'
+	same '4 6' "$(sides --event cycles base new)"
+}
+
 @test "real recordings: quiet when unchanged, a planted 10% first, and 40% all over caught" {
 	need_recording
 	gcc -O2 -o workload "$TESTS/programs/workload.c"

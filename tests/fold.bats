@@ -129,6 +129,23 @@ load common
 	TRACEPIPE_TABLE_CAP=16 trace-cat demo | trace-fold | cmp demo
 }
 
+@test "folded text that has been through a filter keeps its decimals, and its weights as counts" {
+	printf 'a 0.25\nb 30\n' >folded
+	trace-cat folded | trace-fold | cmp folded
+	trace-cat folded | trace-fold --weight samples --event cycles - folded | lines_are 'a 0.5' 'b 60'
+	echo 'f 1250' | trace-cat | tee base >new
+	same 12 "$(trace-diff --json base new | jq .bound_percent)"
+	trace-export --to speedscope --weight samples base | jq -e '.profiles[0].endValue == 1250'
+}
+
+@test "a semicolon at the end of a stack adds no frame, whichever line came before" {
+	trace-fold <<<$'a;b; 1\na;b 2\na;b; 4\na;b;; 8' | lines_are 'a;b 7' 'a;b;[unknown] 8'
+}
+
+@test "text with no stacks is an empty profile, with a warning" {
+	one_line 0 'only comments and blank lines' trace-fold <<<$'# nothing ran\n'
+}
+
 @test "a line past the limit is refused, and the limit is named" {
 	head -c $((64 << 20)) /dev/zero | tr '\0' a >long
 	echo ' 1' >>long

@@ -1,7 +1,7 @@
 /* How commands that sum up by name read their inputs. */
 #include "cmd/common/profile.h"
 
-#include "formats/folded/reader.h"
+#include "formats/folded/weight.h"
 
 void profile_deinit(struct profile *profile)
 {
@@ -18,15 +18,18 @@ void profile_clear(struct profile *profile)
 	profile->choice = (struct event_choice){ .wanted = profile->choice.wanted };
 }
 
-static struct error *add_text(void *context, struct source *source)
+/* Folded text names no event and counts no samples, so it adds up with anything. */
+static void add_folded(struct profile *profile, struct stage *stage, const struct record *record,
+		       struct fractions *fractions)
 {
-	struct profile *profile = context;
-
-	if (profile->weight.by == WEIGH_FIELD)
-		return error_new("folded text has no %s to weigh by", profile->weight.field.name);
+	if (profile->weight.by == WEIGH_FIELD) {
+		stage_check(stage, error_new("%s: folded text has no %s to weigh by",
+					     stage->input.name, profile->weight.field.name));
+		return;
+	}
 	profile->input.is_text = true;
-	return folded_add(&profile->tree, source, &profile->stage->model.notices,
-			  profile->stage->input.name);
+	fractions_add(fractions, calltree_find_sample(&profile->tree, &stage->model, record),
+		      folded_weight_unscale(record->sample.period, record->event->attr.config));
 }
 
 static void add_sample(struct profile *profile, struct stage *stage, const struct record *record)
@@ -53,27 +56,48 @@ static void add_sample(struct profile *profile, struct stage *stage, const struc
 	profile->input.squares += (double)weight * (double)weight;
 }
 
+static void add_input(struct profile *profile, struct stage *stage)
+{
+	struct fractions fractions;
+	struct record record;
+
+	fractions_begin(&fractions, &profile->tree);
+	while (stage_read(stage, &record)) {
+		if (record.type == RECORD_SEGMENT && !stage->input_is_open)
+			break;
+		if (record.type != RECORD_SAMPLE)
+			continue;
+		if (unlikely(event_is_folded(record.event)))
+			add_folded(profile, stage, &record, &fractions);
+		else
+			add_sample(profile, stage, &record);
+	}
+	if (fractions_end(&fractions))
+		notices_raise(&stage->model.notices, NOTICE_WARNING, stage->input.name,
+			      FRACTIONS_ROUNDED);
+}
+
 bool profile_read_input(struct profile *profile, struct stage *stage)
 {
 	size_t opened = stage->inputs_opened;
-	struct record record;
 
-	if (!profile->stage)
+	if (!opened)
 		stage_declare(stage, (struct input_needs){ .unneeded = NEED_USER_SPACES |
-								       NEED_ENDED_MACHINES,
-							   .text = { add_text, profile } });
-	profile->stage = stage;
+								       NEED_ENDED_MACHINES });
 	profile->choice.model = &stage->model;
 	profile->input = (struct profile_input){};
-	while (stage_read(stage, &record)) {
-		if (record.type == RECORD_SAMPLE)
-			add_sample(profile, stage, &record);
-		else if (record.type == RECORD_SEGMENT && !stage->input_is_open)
-			break;
-	}
+	add_input(profile, stage);
 	if (!stage_is_well(stage) || stage->inputs_opened == opened)
 		return false;
 	return stage_check(stage, weigher_finish(&profile->weight, &stage->model));
+}
+
+static bool has_recordings(const struct profile *profile, const struct model *model)
+{
+	vector_for_each(event, &model->events)
+		if (!event_is_folded(*event))
+			return true;
+	return strings_count(&profile->choice.sampled);
 }
 
 bool profile_read_rest(struct profile *profile, struct stage *stage)
@@ -81,9 +105,9 @@ bool profile_read_rest(struct profile *profile, struct stage *stage)
 	while (profile_read_input(profile, stage))
 		continue;
 	/* Folded text names no event, so --event has nothing to say about it. */
-	if (!stage->model.events.count)
+	if (!has_recordings(profile, &stage->model))
 		return stage_is_well(stage);
-	return stage_check(stage, event_choice_check(&profile->choice, &stage->model));
+	return stage_check(stage, event_choice_check(&profile->choice));
 }
 
 enum weight_unit profile_unit(struct profile *profile)

@@ -6,7 +6,7 @@
 #include "lib/profile/choice.h"
 #include "lib/profile/weigher.h"
 
-/* What one input added to the tree. Of folded text, nothing is known. */
+/* What one input added to the tree. Folded text sets only `is_text`. */
 struct profile_input {
 	bool is_text;
 	const struct event *event; /* of its samples; NULL if it had none */
@@ -20,7 +20,6 @@ struct profile {
 	struct calltree tree;
 	struct profile_input input; /* the last that was read */
 	const struct event *event; /* of all samples so far, or NULL */
-	struct stage *stage;
 
 	/* If set, it is told of each sample that is added to the tree. */
 	void (*on_sample)(const struct record *record, node_id node, uint64_t weight);

@@ -24,8 +24,12 @@ static void look_at_start(struct step *steps, struct input *input)
 {
 	struct error *error;
 	struct record record;
-	bool has_trace = false, is_decoded = false;
+	bool has_trace = false, is_decoded = false, is_recording = false;
 
+	/* Folded text would be read whole for its first record, and comes with its names. */
+	error_free(input_is_recording(input, &is_recording));
+	if (!is_recording)
+		return;
 	while (!(error = input_read(input, &record)) && record.type != RECORD_END &&
 	       record.type != RECORD_SAMPLE && record.type != RECORD_AUX_DATA) {
 		has_trace |= record.type == RECORD_PERF &&
@@ -43,8 +47,8 @@ static void look_at_start(struct step *steps, struct input *input)
 	const struct sample *sample = record.type == RECORD_SAMPLE ? &record.sample : NULL;
 	frame_id leaf = sample ? sample_leaf(input->model, sample) : 0;
 
-	if (!is_perf && input->format != INPUT_STREAM)
-		return; /* text comes with its names */
+	if (input->format == INPUT_SCRIPT)
+		return; /* it comes with its names too */
 	steps[STEP_DECODE].is_used |= !sample || (has_trace && !is_decoded);
 	steps[STEP_UNWIND].is_used |= sample && has_dumps(input->model) &&
 				      (sample_needs_unwinding(sample) || is_perf);

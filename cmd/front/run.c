@@ -52,7 +52,7 @@ static void start_all(struct run *run, struct step *steps, bool pages)
 	run->paged_fd = input;
 }
 
-/* Only once there is output, so that the terminal is the recorded command's until then. */
+/* It waits for the first output, so that the recorded command has the terminal until then. */
 static void start_pager(struct run *run)
 {
 	setenv("LESS", "FRX", false);

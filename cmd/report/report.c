@@ -3,7 +3,6 @@
 
 #include "formats/text/header.h"
 #include "lib/filter/scheduler.h"
-#include "lib/profile/calltree.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
 
@@ -94,8 +93,6 @@ static struct error *adapt_to_folded(struct report *report)
 	if (report->breakdown.keeps_spreads || plan->annotates)
 		return error_new("folded text has only names and sums; give a recording");
 	plan->table.lacks_counts = true;
-	if (plan->weigher.by == WEIGH_SAMPLES)
-		plan->weigher.by = WEIGH_PERIOD;
 	if (!plan->has_default_keys || report->stage->samples_read)
 		return NULL;
 	sort_keys_deinit(&plan->keys);
@@ -193,6 +190,7 @@ static void read_all(struct report *report)
 	walk_stacks(report);
 }
 
+/* Whether the report is sorted by variable, and all of those are bare addresses. */
 static bool lacks_variables(const struct report *report)
 {
 	const struct breakdown *breakdown = &report->breakdown;
@@ -217,7 +215,7 @@ static struct error *finish(struct report *report)
 	struct report_plan *plan = report->plan;
 	struct stage *stage = report->stage;
 
-	TRY(event_choice_check(&plan->choice, &stage->model));
+	TRY(event_choice_check(&plan->choice));
 	TRY(weigher_finish(&plan->weigher, &stage->model));
 	if (plan->table.interval_number)
 		return report->tally.events.count ? put_tables(report) : NULL;

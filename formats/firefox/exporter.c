@@ -7,8 +7,6 @@
 #include "formats/firefox/columns.h"
 #include "formats/firefox/tracks.h"
 #include "formats/json/json.h"
-#include "lib/base/duration.h"
-#include "lib/profile/calltree.h"
 #include "lib/span/event.h"
 #include "lib/syscalls/pairing.h"
 
@@ -42,9 +40,9 @@ struct firefox {
 	MEMO(struct event_role) roles; /* by event */
 	uint32_t main_event; /* the row of the one whose samples are on the threads' own tracks */
 	struct syscall_pairing *syscalls;
-	struct machine *machine; /* of the last entry or exit of one */
+	struct machine *machine; /* of the last system call's entry or exit */
 
-	uint64_t time; /* of the last record; it counts those that have none */
+	uint64_t time; /* of the last record; a sample that has none moves it on by a step */
 	uint64_t start_time, wall_time; /* of the earliest */
 	uint64_t interval;
 	struct buffer text;

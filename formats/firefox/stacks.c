@@ -74,14 +74,10 @@ static uint32_t symbol_of(struct firefox_stacks *stacks, const struct location *
 
 static enum firefox_category category_of(const struct archive *archive, frame_id frame)
 {
-	const struct model *kept = &archive->kept;
-
 	if (!frame || frame == archive->truncated)
 		return CATEGORY_OTHER;
-	if (model_function(kept, model_frame_location(kept, frame)->names.function)->language ==
-	    LANGUAGE_PYTHON)
-		return CATEGORY_PYTHON;
-	switch (frame_code_kind(kept, frame)) {
+	switch (frame_code_kind(&archive->kept, frame)) {
+	case CODE_PYTHON: return CATEGORY_PYTHON;
 	case CODE_KERNEL: return CATEGORY_KERNEL;
 	case CODE_JIT: return CATEGORY_JIT;
 	default: return CATEGORY_USER;

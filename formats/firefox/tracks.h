@@ -19,8 +19,7 @@ struct track {
 	string_id name, process_name; /* these and `event` are in firefox_stacks.strings */
 	uint64_t comm_stamp;
 
-	/* Where all samples of an event weigh the same, they are counted. */
-	bool is_weighed;
+	bool is_weighed; /* false if all samples of its event weigh the same, and so are counted */
 	enum weight_unit unit;
 	VECTOR(struct track_sample) samples;
 	struct marker_list markers;

@@ -64,7 +64,7 @@ static node_id find_node(struct unfolder *unfolder, struct bytes stack)
 						      bytes_of(stack.data + start, end - start)));
 		vector_push(&unfolder->levels, (struct level){ end, node });
 		start = end + 1;
-	} while (start < stack.size);
+	} while (start <= stack.size);
 	unfolder->last_stack.size = 0;
 	buffer_put_bytes(&unfolder->last_stack, stack);
 	buffer_reserve(&unfolder->last_stack, 1);
@@ -104,6 +104,7 @@ static void add_stack(struct unfolder *unfolder, struct bytes stack, struct fold
 {
 	if (stack.size < 2 || stack.data[0] != ' ' || isblank(stack.data[1]))
 		stack = text_trim(stack);
+	stack.size -= bytes_end_with(stack, ";"); /* it only marks the end of the last name */
 	fractions_add(&unfolder->fractions, find_node(unfolder, stack), weight);
 }
 
@@ -130,13 +131,13 @@ static bool add_line(struct unfolder *unfolder, struct bytes line)
 	struct folded_weight weight;
 
 	line = text_trim(stack);
+	if (line.size && memchr(line.data, '\0', line.size))
+		return false;
 	if (!line.size || (bytes_start_with(line, "# ") && !memchr(line.data, ';', line.size)))
 		return true;
 	/* A sample without frames is a blank and a weight. */
 	if (!take_weight(&stack, &weight))
 		return line.data[0] == '#';
-	if (memchr(line.data, '\0', line.size))
-		return false;
 	unfolder->stacks_with_two_numbers += ends_with_weight(stack);
 	if (++unfolder->stacks == unfolder->stacks_with_two_numbers) {
 		vector_push(&unfolder->held, (struct held_line){ stack.size, weight });
@@ -232,7 +233,7 @@ static void settle_two_numbers(struct unfolder *unfolder, struct buffer *doubts)
 			      unfolder->stacks_with_two_numbers, unfolder->stacks);
 }
 
-struct error *folded_add(struct calltree *tree, struct source *source, struct notices *notices,
+struct error *folded_read(struct calltree *tree, struct source *source, struct notices *notices,
 			 const char *name)
 {
 	struct unfolder unfolder = { .tree = tree };
@@ -245,8 +246,7 @@ struct error *folded_add(struct calltree *tree, struct source *source, struct no
 	settle_two_numbers(&unfolder, &doubts);
 	doubt_leading_blanks(&tree->names, &doubts);
 	if (fractions_end(&unfolder.fractions))
-		buffer_put_string(next_doubt(&doubts),
-				  "small weights were rounded, since a sum keeps 15 digits");
+		buffer_put_string(next_doubt(&doubts), FRACTIONS_ROUNDED);
 	if (doubts.size)
 		notices_raise(notices, NOTICE_WARNING, name, "%s", buffer_string(&doubts));
 	buffer_deinit(&unfolder.last_stack);

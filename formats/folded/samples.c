@@ -26,6 +26,7 @@ static struct event *add_event(struct model *model, unsigned int decimals)
 	struct perf_event_attr attr = {
 		.type = htole32(EVENT_TYPE_FOLDED),
 		.size = htole32(PERF_ATTR_SIZE_VER0),
+		.config = htole64(decimals),
 		.sample_type = htole64(PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_PERIOD),
 	};
 	AUTO_FREE char *name = decimals ? xasprintf("weight*%" PRIu64, power_of_ten(decimals)) :
@@ -124,8 +125,9 @@ struct error *folded_reader_create(struct model *model, struct source *source, c
 	folded->reader = (struct reader){ folded_next, folded_destroy };
 	folded->model = model;
 	*reader = &folded->reader;
-	TRY(folded_add(&folded->tree, source, &model->notices, name));
+	TRY(folded_read(&folded->tree, source, &model->notices, name));
 	if (!folded->tree.nodes.count)
-		return error_new("is not a recording, but text with no samples in it");
+		notices_raise(&model->notices, NOTICE_WARNING, name,
+			      "is text with only comments and blank lines");
 	return NULL;
 }

@@ -1,4 +1,4 @@
-/* Folded text as records, for the commands that do not sum up by name. */
+/* Folded text as records, which is how every command gets it. */
 #pragma once
 
 #include "formats/reader.h"

@@ -78,16 +78,22 @@ bool folded_parse_weight(struct bytes word, struct folded_weight *weight)
 	return count > 0;
 }
 
+struct folded_weight folded_weight_unscale(uint64_t scaled, uint64_t decimals)
+{
+	uint64_t scale = power_of_ten((unsigned int)min(decimals, FRACTION_DIGITS));
+
+	return (struct folded_weight){ scaled / scale, scaled % scale * (ONE / scale) };
+}
+
 void fractions_begin(struct fractions *fractions, struct calltree *tree)
 {
-	uint64_t scale = power_of_ten(tree->decimals);
-
 	*fractions = (struct fractions){ .tree = tree };
-	for (node_id node = 1; scale > 1 && node <= tree->nodes.count; node++) {
+	for (node_id node = 1; tree->decimals && node <= tree->nodes.count; node++) {
 		uint64_t *self = &tree->nodes.rows[node].self;
+		struct folded_weight weight = folded_weight_unscale(*self, tree->decimals);
 
-		*memo_at(&fractions->by_node, 0, node) = *self % scale * (ONE / scale);
-		*self /= scale;
+		*self = weight.whole;
+		*memo_at(&fractions->by_node, 0, node) = weight.fraction;
 	}
 	tree->decimals = 0;
 }

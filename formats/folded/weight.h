@@ -11,7 +11,13 @@ struct folded_weight {
 /* Takes "12", "0.25", ".25" or "2.5e-01". False for anything else, or if it is too large. */
 bool folded_parse_weight(struct bytes word, struct folded_weight *weight);
 
-/* While text is added to a tree, the tree has the whole parts of the sums, and this the rest. */
+/* A weight that has been multiplied by ten to the power of `decimals`, to make it whole. */
+struct folded_weight folded_weight_unscale(uint64_t scaled, uint64_t decimals);
+
+/*
+ * Between fractions_begin() and fractions_end(), a tree has no decimals: it holds the whole parts of
+ * its sums, and this holds the rest.
+ */
 struct fractions {
 	struct calltree *tree;
 	MEMO(uint64_t) by_node; /* with epoch 0 */
@@ -25,3 +31,6 @@ void fractions_add(struct fractions *fractions, node_id node, struct folded_weig
  * Returns whether rounding has changed a weight by more than a millionth of it.
  */
 bool fractions_end(struct fractions *fractions);
+
+/* The warning for that. */
+#define FRACTIONS_ROUNDED "small weights were rounded, since a sum keeps 15 digits"

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "formats/exporter.h"
 #include "lib/object/binaries.h"
 
 struct candidate {
@@ -66,14 +67,6 @@ static void list_candidates(struct candidates *candidates, struct code_counts *c
 	}
 }
 
-static bool is_program(const struct object *object)
-{
-	const char *name = object_basename(object);
-
-	return object->identity.kind == OBJECT_FILE && !strstr(name, ".so.") &&
-	       !bytes_end_with(bytes_of_string(name), ".so");
-}
-
 static bool has_same_name(const struct object *a, const struct object *b)
 {
 	return !strcmp(object_basename(a), object_basename(b));
@@ -95,7 +88,7 @@ static bool is_wanted(const struct chosen_build *build, const struct object *obj
 	if (build->binary)
 		return is_build_of(object, build->binary);
 	if (!build->wanted)
-		return is_program(object);
+		return object_is_program(object);
 	buffer_put_hex_bytes(&id, build_id_view(&object->identity.build_id));
 	return !strcmp(build->wanted, object->name) ||
 	       !strcmp(build->wanted, object_basename(object)) ||
@@ -155,7 +148,7 @@ static void warn_of_others(const struct chosen_build *build, const struct candid
 	vector_for_each(other, &candidates->all) {
 		if (other != best && has_same_name(other->object, best->object))
 			other_builds += other->samples;
-		else if (other != best && !build->wanted && is_program(other->object))
+		else if (other != best && !build->wanted && object_is_program(other->object))
 			other_programs += other->samples;
 	}
 	if (other_builds)

@@ -7,7 +7,7 @@
 
 #include "formats/llvm/fill.h"
 
-/* Where the count changes. It wraps around to go down. */
+/* Where the count changes. A fall is a negative number, in two's complement. */
 struct step {
 	uint64_t offset, change;
 };
@@ -47,7 +47,7 @@ static void add_run(struct run_filler *filler, const struct edge *edge, uint64_t
 }
 
 /*
- * A jump to the start of another function is a call in last place. One to its own start is a loop,
+ * A jump to the start of another function is a tail call. One to its own start is a loop,
  * but where branches have no kinds it could be recursion too.
  */
 static void add_branch(struct run_filler *filler, const struct edge *edge,

@@ -30,13 +30,13 @@ static uint32_t take_packed(uint32_t *bits)
 	return (packed >> 1 & 0x1f) | (packed & 0x40 ? packed >> 2 & 0xfe0 : 0);
 }
 
-/* The first tells the blocks of a line apart. */
+/* The first number tells the blocks of a line apart. */
 static uint32_t base_discriminator(uint32_t bits)
 {
 	return take_packed(&bits);
 }
 
-/* The second is how many rounds of the source's loop one of the unrolled or vectorized loop is. */
+/* The second says by what factor a loop was unrolled or vectorized. */
 static uint32_t duplication_factor(uint32_t bits)
 {
 	take_packed(&bits);
@@ -81,20 +81,19 @@ line_id llvm_profile_line(struct llvm_profile *profile, const struct debug_frame
 	return line;
 }
 
-bool llvm_profile_count(struct llvm_profile *profile, const struct debug_frames *frames,
+void llvm_profile_count(struct llvm_profile *profile, const struct debug_frames *frames,
 			uint64_t count)
 {
 	line_id id = llvm_profile_line(profile, frames);
 
 	if (!id)
-		return false;
+		return;
 
 	struct llvm_line *line = &profile->lines.rows[id];
 
 	line->has_count = true;
 	line->count = max(line->count,
 			  count * duplication_factor(vector_last(frames).discriminator));
-	return true;
 }
 
 void llvm_profile_add_call(struct llvm_profile *profile, line_id line, body_id callee,

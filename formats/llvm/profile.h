@@ -51,7 +51,7 @@ body_id llvm_profile_function(struct llvm_profile *profile, const struct debug_f
 line_id llvm_profile_line(struct llvm_profile *profile, const struct debug_frames *frames);
 
 /* Says that an instruction ran so often. Its line gets the highest count of its instructions. */
-bool llvm_profile_count(struct llvm_profile *profile, const struct debug_frames *frames,
+void llvm_profile_count(struct llvm_profile *profile, const struct debug_frames *frames,
 			uint64_t count);
 
 void llvm_profile_add_call(struct llvm_profile *profile, line_id line, body_id callee,

@@ -6,8 +6,8 @@
  *	 OFFSET[.DISCRIMINATOR]: INLINED:TOTAL
  *	  ...
  */
-#include "lib/base/text.h"
 #include "formats/llvm/profile.h"
+#include "lib/base/text.h"
 #include "lib/profile/weight.h"
 
 /* A body, a line or a call, under the body or the line that it belongs to. */
@@ -22,7 +22,7 @@ struct items {
 	size_t count, capacity; /* as in a VECTOR */
 };
 
-/* What is left to write of a body. */
+/* A body that is still to be written. */
 struct task {
 	body_id body;
 	uint32_t depth;

@@ -6,7 +6,7 @@
 
 #include <zstd.h>
 
-#define PAGE_SIZE_WANTED MIB(1)
+#define PAGE_SIZE_WANTED MIB(1) /* of lists; any other column of a group is one page */
 #define BOUND_SIZE_MAX 256 /* longer strings are not worth their room in the statistics */
 
 enum page_type { PAGE_DATA = 0, PAGE_DICTIONARY = 2 };
@@ -18,19 +18,30 @@ static enum encoding encoding_of(const struct parquet_chunk *chunk)
 	return chunk->dictionary ? ENCODING_DICTIONARY : ENCODING_PLAIN;
 }
 
-/* Compresses chunk->page, and writes it after a PageHeader. */
-static void write_page(struct parquet_chunk *chunk, enum page_type type, size_t count)
+void parquet_pager_deinit(struct parquet_pager *pager)
 {
-	struct buffer *out = &chunk->sink->buffer;
-	size_t room = ZSTD_compressBound(chunk->page.size), start = out->size;
-	size_t size = ZSTD_compress2(chunk->zstd, buffer_reserve(&chunk->packed, room), room,
-				     chunk->page.data, chunk->page.size);
+	buffer_deinit(&pager->repeats);
+	buffer_deinit(&pager->presences.runs);
+	buffer_deinit(&pager->values);
+	buffer_deinit(&pager->page);
+	buffer_deinit(&pager->packed);
+}
+
+/* Compresses and empties `page`, and writes it after a PageHeader. */
+static void write_page(struct parquet_chunk *chunk, enum page_type type, struct buffer *page,
+		       size_t count)
+{
+	struct parquet_pager *pager = chunk->pager;
+	struct buffer *out = &pager->sink->buffer;
+	size_t room = ZSTD_compressBound(page->size), start = out->size;
+	size_t size = ZSTD_compress2(pager->zstd, buffer_reserve(&pager->packed, room), room,
+				     page->data, page->size);
 	struct thrift header = { out };
 
 	if (ZSTD_isError(size))
 		memory_exhausted();
 	thrift_i32(&header, 1, type);
-	thrift_i32(&header, 2, chunk->page.size);
+	thrift_i32(&header, 2, page->size);
 	thrift_i32(&header, 3, size);
 
 	struct thrift details = thrift_struct(&header, type == PAGE_DATA ? 5 : 7);
@@ -43,177 +54,213 @@ static void write_page(struct parquet_chunk *chunk, enum page_type type, size_t 
 	}
 	thrift_end(&details);
 	thrift_end(&header);
-	chunk->raw_size += out->size - start + chunk->page.size;
-	chunk->page.size = 0;
-	buffer_put(out, chunk->packed.data, size);
-	sink_poll(chunk->sink);
+	chunk->raw_size += out->size - start + page->size;
+	page->size = 0;
+	buffer_put(out, pager->packed.data, size);
+	sink_poll(pager->sink);
 }
 
 static void write_dictionary(struct parquet_chunk *chunk)
 {
+	struct buffer *page = &chunk->pager->page;
 	uint32_t last = strings_count(chunk->dictionary);
 
 	for (string_id id = 0; id <= last; id++) {
 		struct bytes text = strings_get(chunk->dictionary, id);
 
-		buffer_put_le32(&chunk->page, (uint32_t)text.size);
-		buffer_put_bytes(&chunk->page, text);
+		buffer_put_le32(page, (uint32_t)text.size);
+		buffer_put_bytes(page, text);
 	}
-	write_page(chunk, PAGE_DICTIONARY, last + 1);
-	chunk->is_used = xcalloc(last + 1, sizeof(*chunk->is_used));
+	write_page(chunk, PAGE_DICTIONARY, page, last + 1);
 	chunk->value_size = last <= UINT8_MAX ? 1 : last <= UINT16_MAX ? 2 : 3;
 	assert(last < BIT(24));
 }
 
-void parquet_chunk_init(struct parquet_chunk *chunk, struct sink *sink, struct ZSTD_CCtx_s *zstd,
+void parquet_chunk_init(struct parquet_chunk *chunk, struct parquet_pager *pager,
 			const struct parquet_column *column, const struct strings *dictionary)
 {
 	assert((column->kind == PARQUET_STRING) == (dictionary != NULL));
-	*chunk = (struct parquet_chunk){ .sink = sink,
-					 .zstd = zstd,
+	*chunk = (struct parquet_chunk){ .pager = pager,
 					 .column = column,
 					 .dictionary = dictionary,
 					 .value_size = column->kind == PARQUET_INT32 ? 4 : 8,
-					 .start = sink_offset(sink),
-					 .least = INT64_MAX,
-					 .greatest = INT64_MIN };
+					 .start = sink_offset(pager->sink) };
 	if (dictionary)
 		write_dictionary(chunk);
-	chunk->data_start = sink_offset(sink);
+	chunk->data_start = sink_offset(pager->sink);
 }
 
-static void end_run(struct levels *levels)
+/*
+ * Levels and indices are in Parquet's hybrid encoding. That is a series of runs, each of one value
+ * that repeats, or of groups of eight "bit-packed" values.
+ */
+static void put_repeated_run(struct buffer *out, string_id value, size_t size, size_t length)
 {
-	if (!levels->length)
-		return;
-	buffer_put_varint(&levels->runs, levels->length << 1);
-	buffer_put_byte(&levels->runs, levels->level);
-	levels->length = 0;
+	buffer_put_varint(out, length << 1);
+	store_le32(buffer_reserve(out, sizeof(value)), value);
+	out->size += size;
 }
 
-static inline void add_levels(struct levels *levels, bool level, size_t count)
+static void put_packed_run(struct buffer *out, struct bytes values, size_t group_size)
 {
-	if (level != levels->level)
-		end_run(levels);
-	levels->level = level;
-	levels->length += count;
+	size_t groups = (values.size + group_size - 1) / group_size;
+
+	if (groups)
+		buffer_put_varint(out, groups << 1 | 1);
+	buffer_put_bytes(out, values);
+	buffer_fill(out, 0, groups * group_size - values.size);
 }
 
-/* Empties the levels, into the page if they `are_stored`. */
-static void take_levels(struct levels *levels, bool are_stored, struct buffer *page)
+static void end_presences(struct presences *presences)
 {
-	end_run(levels);
-	if (are_stored) {
-		buffer_put_le32(page, (uint32_t)levels->runs.size);
-		buffer_put_bytes(page, buffer_view(&levels->runs));
-	}
-	levels->runs.size = 0;
-}
-
-static void write_data_page(struct parquet_chunk *chunk)
-{
-	take_levels(&chunk->repeats, chunk->column->repeats, &chunk->page);
-	take_levels(&chunk->presences, chunk->column->may_be_absent, &chunk->page);
-	if (chunk->dictionary)
-		buffer_put_byte(&chunk->page, (uint8_t)(8 * chunk->value_size));
-	if (chunk->dictionary && !chunk->has_runs) {
-		/* One "bit-packed" run, which comes in groups of eight. */
-		size_t group_size = 8 * chunk->value_size;
-		size_t groups = (chunk->values.size + group_size - 1) / group_size;
-
-		buffer_fill(&chunk->values, 0, groups * group_size - chunk->values.size);
-		if (groups)
-			buffer_put_varint(&chunk->page, groups << 1 | 1);
-	}
-	buffer_put_bytes(&chunk->page, buffer_view(&chunk->values));
-	write_page(chunk, PAGE_DATA, chunk->count_in_page);
-	chunk->count += chunk->count_in_page;
-	chunk->page_count++;
-	chunk->values.size = chunk->count_in_page = 0;
-}
-
-/* Gives room for that many bytes of values, and eight to spare. A page ends only between rows. */
-static ALWAYS_INLINE uint8_t *add_values(struct parquet_chunk *chunk, size_t size)
-{
-	if (unlikely(chunk->values.size >= PAGE_SIZE_WANTED))
-		write_data_page(chunk);
-
-	uint8_t *room = buffer_reserve(&chunk->values, size + 8);
-
-	chunk->values.size += size;
-	return room;
+	if (presences->length)
+		put_repeated_run(&presences->runs, presences->is_present, 1, presences->length);
+	presences->length = 0;
 }
 
 /* Counts values, or absences. */
 static ALWAYS_INLINE void add_presences(struct parquet_chunk *chunk, bool is_present, size_t count)
 {
-	assert(is_present || chunk->column->may_be_absent);
-	add_levels(&chunk->presences, is_present, count);
-	chunk->count_in_page += count;
+	struct presences *presences = &chunk->pager->presences;
+
+	if (unlikely(is_present != presences->is_present))
+		end_presences(presences);
+	presences->is_present = is_present;
+	presences->length += count;
+	chunk->pager->count += count;
 	chunk->absent_count += is_present ? 0 : count;
 }
 
-void parquet_put_strings(struct parquet_chunk *chunk, const string_id *items, size_t count)
+/* Each kind of level comes after its size in bytes. */
+static void put_levels(const struct parquet_column *column, struct parquet_pager *pager)
 {
+	struct buffer *page = &pager->page;
+
+	end_presences(&pager->presences);
+	if (column->repeats) {
+		buffer_put_le32(page, 0);
+		put_packed_run(page, bytes_of(pager->repeats.data, (pager->count + 7) / 8), 1);
+		store_le32(page->data, (uint32_t)(page->size - sizeof(uint32_t)));
+	}
+	if (column->may_be_absent) {
+		buffer_put_le32(page, (uint32_t)pager->presences.runs.size);
+		buffer_put_bytes(page, buffer_view(&pager->presences.runs));
+	}
+}
+
+static void write_data_page(struct parquet_chunk *chunk)
+{
+	struct parquet_pager *pager = chunk->pager;
+	struct buffer *page = &pager->page;
+
+	assert(!chunk->absent_count || chunk->column->may_be_absent);
+	put_levels(chunk->column, pager);
+	if (chunk->dictionary)
+		buffer_put_byte(page, (uint8_t)(8 * chunk->value_size));
+	if (chunk->dictionary && !chunk->has_runs)
+		put_packed_run(page, buffer_view(&pager->values), 8 * chunk->value_size);
+	else if (page->size)
+		buffer_put_bytes(page, buffer_view(&pager->values));
+	else
+		page = &pager->values;
+	write_page(chunk, PAGE_DATA, page, pager->count);
+	chunk->count += pager->count;
+	chunk->page_count++;
+	pager->count = pager->repeats.size = pager->presences.runs.size = pager->values.size = 0;
+}
+
+void parquet_put_numbers(struct parquet_chunk *chunk, const int64_t *numbers, size_t rows)
+{
+	struct buffer *values = &chunk->pager->values;
+	size_t size = chunk->value_size, counted = 0;
+	uint8_t *room = buffer_reserve(values, (rows + 1) * size);
+	int64_t least = INT64_MAX, greatest = INT64_MIN;
+	bool has_nulls = chunk->column->may_be_absent;
+
+	for (size_t row = 0; row < rows; row++) {
+		int64_t number = numbers[row];
+
+		if (unlikely(number == PARQUET_NULL) && has_nulls) {
+			if (row > counted)
+				add_presences(chunk, true, row - counted);
+			add_presences(chunk, false, 1);
+			counted = row + 1;
+			continue;
+		}
+		store_le64(room, (uint64_t)number);
+		room += size;
+		least = min(least, number);
+		greatest = max(greatest, number);
+	}
+	add_presences(chunk, true, rows - counted);
+	values->size = (size_t)(room - values->data);
+	chunk->least = least;
+	chunk->greatest = greatest;
+}
+
+static ALWAYS_INLINE void add_indices(struct parquet_chunk *chunk, const string_id *strings,
+				      size_t count)
+{
+	struct buffer *values = &chunk->pager->values;
 	size_t size = chunk->value_size;
-	uint8_t *room = add_values(chunk, count * size);
-	bool *is_used = chunk->is_used;
+	uint8_t *room = buffer_reserve(values, count * size + sizeof(*strings));
+	bool has_empty = false;
 
-	assert(!chunk->has_runs && (count <= 1 || chunk->column->repeats));
 	for (size_t i = 0; i < count; i++) {
-		store_le32(room + i * size, items[i]);
-		is_used[items[i]] = true;
+		has_empty |= !strings[i];
+		store_le32(room + i * size, strings[i]);
 	}
-	add_levels(&chunk->repeats, false, 1);
-	if (count > 1)
-		add_levels(&chunk->repeats, true, count - 1);
-	add_presences(chunk, count > 0, max(count, 1));
+	values->size += count * size;
+	chunk->has_empty_string |= has_empty;
 }
 
-void parquet_put_run(struct parquet_chunk *chunk, string_id string, size_t rows)
+void parquet_put_strings(struct parquet_chunk *chunk, const string_id *strings, size_t rows)
 {
-	assert(!chunk->column->repeats && (chunk->has_runs || !chunk->values.size));
+	add_indices(chunk, strings, rows);
+	add_presences(chunk, true, rows);
+}
+
+void parquet_put_runs(struct parquet_chunk *chunk, const string_id *strings, size_t rows)
+{
 	chunk->has_runs = true;
-	if (string) {
-		uint8_t header[VARINT_SIZE_MAX];
-		size_t size = varint_encode(header, rows << 1);
-		uint8_t *room = add_values(chunk, size + chunk->value_size);
+	for (size_t start = 0, end = 0; start < rows; start = end) {
+		string_id string = strings[start];
 
-		memcpy(room, header, size);
-		store_le32(room + size, string);
-		chunk->is_used[string] = true;
+		while (end < rows && strings[end] == string)
+			end++;
+		if (string)
+			put_repeated_run(&chunk->pager->values, string, chunk->value_size,
+					 end - start);
+		add_presences(chunk, string, end - start);
 	}
-	add_presences(chunk, string, rows);
 }
 
-void parquet_put_number(struct parquet_chunk *chunk, int64_t number)
+void parquet_put_list(struct parquet_chunk *chunk, const string_id *strings, size_t count)
 {
-	store_le64(add_values(chunk, chunk->value_size), (uint64_t)number);
-	chunk->least = min(chunk->least, number);
-	chunk->greatest = max(chunk->greatest, number);
-	add_presences(chunk, true, 1);
-}
+	struct parquet_pager *pager = chunk->pager;
 
-void parquet_put_null(struct parquet_chunk *chunk)
-{
-	add_presences(chunk, false, 1);
+	assert(chunk->column->repeats);
+	if (unlikely(pager->values.size >= PAGE_SIZE_WANTED))
+		write_data_page(chunk);
+	while (unlikely(8 * pager->repeats.size <= pager->count + count))
+		buffer_fill(&pager->repeats, 0xff, KIB(1));
+	pager->repeats.data[pager->count / 8] ^= (uint8_t)BIT(pager->count % 8);
+	add_indices(chunk, strings, count);
+	add_presences(chunk, count > 0, max(count, 1)); /* an empty list is one absent value */
 }
 
 static void find_bounds(const struct parquet_chunk *chunk, struct bytes *least,
 			struct bytes *greatest)
 {
-	bool is_first = true;
+	string_id first = chunk->has_empty_string ? 0 : 1;
 
-	for (string_id id = 0; id <= strings_count(chunk->dictionary); id++) {
+	for (string_id id = first; id <= strings_count(chunk->dictionary); id++) {
 		struct bytes text = strings_get(chunk->dictionary, id);
 
-		if (!chunk->is_used[id])
-			continue;
-		if (is_first || bytes_compare(text, *least) < 0)
+		if (id == first || bytes_compare(text, *least) < 0)
 			*least = text;
-		if (is_first || bytes_compare(text, *greatest) > 0)
+		if (id == first || bytes_compare(text, *greatest) > 0)
 			*greatest = text;
-		is_first = false;
 	}
 }
 
@@ -264,7 +311,7 @@ static void put_metadata(const struct parquet_chunk *chunk, struct thrift *metad
 	thrift_i32(metadata, 4, CODEC_ZSTD);
 	thrift_i64(metadata, 5, chunk->count);
 	thrift_i64(metadata, 6, chunk->raw_size);
-	thrift_i64(metadata, 7, sink_offset(chunk->sink) - chunk->start);
+	thrift_i64(metadata, 7, sink_offset(chunk->pager->sink) - chunk->start);
 	thrift_i64(metadata, 9, chunk->data_start);
 	if (chunk->dictionary)
 		thrift_i64(metadata, 11, chunk->start);
@@ -292,10 +339,4 @@ void parquet_chunk_finish(struct parquet_chunk *chunk, struct buffer *metadata)
 
 	put_metadata(chunk, &inner);
 	thrift_end(&outer);
-	free(chunk->is_used);
-	buffer_deinit(&chunk->repeats.runs);
-	buffer_deinit(&chunk->presences.runs);
-	buffer_deinit(&chunk->values);
-	buffer_deinit(&chunk->page);
-	buffer_deinit(&chunk->packed);
 }

@@ -30,6 +30,8 @@ struct known {
 	MEMO(uint32_t) sources; /* by event */
 	MEMO(struct known_thread) threads;
 	MEMO(uint32_t) places; /* by location */
+	MEMO(string_id) functions;
+	MEMO(struct row_place) objects; /* each has the `sym` that was seen last */
 	string_id stack_ends[STACK_END_COUNT + 1];
 };
 
@@ -41,6 +43,7 @@ struct parquet_exporter {
 	struct known known;
 	size_t text_size; /* of the dictionaries */
 	struct time_span span;
+	uint64_t interval_start; /* of the last sample, in nanoseconds */
 	MEMO(struct clock_origin {
 		bool is_known;
 		uint64_t time;
@@ -150,22 +153,33 @@ static uint32_t process_of(struct parquet_exporter *self, const struct record *r
 	return known->process;
 }
 
+static uint32_t intern_place(struct parquet_exporter *self, const struct record *record,
+			     const struct location *location)
+{
+	const struct model *model = self->setup.model;
+	const struct object *object = model_object(model, location->key.object);
+	struct row_place *place = memo_at(&self->known.objects, model->epoch, location->key.object);
+	string_id *sym = memo_at(&self->known.functions, model->epoch, location->names.function);
+
+	if (!place->dso) {
+		place->dso = intern_string(self, DICTIONARY_DSO,
+					   object ? object_basename(object) : UNKNOWN_NAME);
+		place->build_id = intern_field(self, DICTIONARY_BUILD_ID, record);
+	}
+	if (!*sym || !location_symbol(model, location))
+		*sym = intern_field(self, DICTIONARY_SYM, record);
+	place->sym = *sym;
+	return table_intern(&self->rows.places, place);
+}
+
 static uint32_t place_of(struct parquet_exporter *self, const struct record *record)
 {
 	const struct model *model = self->setup.model;
-	frame_id frame = sample_frame(model, &record->sample);
-	uint32_t *known = memo_at(&self->known.places, model->epoch,
-				  model_frame(model, frame)->location);
+	location_id location = model_frame(model, sample_frame(model, &record->sample))->location;
+	uint32_t *known = memo_at(&self->known.places, model->epoch, location);
 
-	if (unlikely(!*known)) {
-		const struct object *object = model_frame_object(model, frame);
-		struct row_place place = { intern_field(self, DICTIONARY_SYM, record) };
-
-		place.dso = intern_string(self, DICTIONARY_DSO,
-					  object ? object_basename(object) : UNKNOWN_NAME);
-		place.build_id = intern_field(self, DICTIONARY_BUILD_ID, record);
-		*known = table_intern(&self->rows.places, &place);
-	}
+	if (unlikely(!*known))
+		*known = intern_place(self, record, model_location(model, location));
 	return *known;
 }
 
@@ -189,14 +203,16 @@ static int64_t time_of(struct parquet_exporter *self, const struct record *recor
 
 		if (!self->setup.start) {
 			self->lacks_times = true;
-			return ROW_NO_TIME;
+			return PARQUET_NULL;
 		}
 		if (record->has_time && !origin->is_known)
 			*origin = (struct clock_origin){ true, record->time };
 		time = self->setup.start + (record->has_time ? record->time - origin->time : 0);
 	}
+	if (unlikely(time - self->interval_start >= interval))
+		self->interval_start = interval ? time - time % interval : time;
 
-	int64_t microseconds = (int64_t)((interval ? time - time % interval : time) / 1000);
+	int64_t microseconds = (int64_t)(self->interval_start / 1000);
 
 	self->span.earliest = min(self->span.earliest, microseconds);
 	self->span.latest = max(self->span.latest, microseconds);
@@ -209,6 +225,8 @@ static void clear_group(struct parquet_exporter *self)
 	memo_deinit(&self->known.sources);
 	memo_deinit(&self->known.threads);
 	memo_deinit(&self->known.places);
+	memo_deinit(&self->known.functions);
+	memo_deinit(&self->known.objects);
 	self->rows = (struct rows){};
 	self->known = (struct known){};
 	self->text_size = 0;
@@ -217,9 +235,9 @@ static void clear_group(struct parquet_exporter *self)
 static bool group_ends_before(const struct parquet_exporter *self, int64_t time)
 {
 	const struct rows *rows = &self->rows;
-	uint32_t count = rows->all.count;
+	uint32_t count = rows->keys.count;
 
-	return (count >= ROWS_WANTED && time != rows->all.rows[count].key.time) ||
+	return (count >= ROWS_WANTED && time != rows_context(rows, count)->time) ||
 	       count >= ROWS_MAX || rows->stacks.nodes.count >= NODES_MAX ||
 	       self->text_size + rows->label_sets.size + rows->stacks.names.size >= TEXT_SIZE_MAX;
 }
@@ -237,23 +255,19 @@ static void add(struct exporter *exporter, const struct record *record, uint64_t
 		self->span.last_sample = record->time;
 	}
 
-	struct row_key key = { time_of(self, record) };
+	struct row_context context = { time_of(self, record) };
+	struct row_key key = {};
 
-	if (unlikely(group_ends_before(self, key.time))) {
+	if (unlikely(group_ends_before(self, context.time))) {
 		rows_write(rows, &self->file);
 		clear_group(self);
 	}
-	key.source = source_of(self, record);
-	key.process = process_of(self, record);
+	context.source = source_of(self, record);
+	context.process = process_of(self, record);
 	key.place = place_of(self, record);
 	key.stack = calltree_find_stack(&rows->stacks, self->setup.model, &record->sample);
 	key.stack_end = stack_end_of(self, record->sample.stack_end);
-
-	uint32_t row = self->setup.interval ? table_intern(&rows->all, &key) :
-					      table_append(&rows->all, &key);
-
-	rows->all.rows[row].samples++;
-	weight_add(&rows->all.rows[row].weight, weight);
+	rows_add(rows, context, key, weight, !self->setup.interval);
 }
 
 static struct error *finish(struct exporter *exporter, struct sink *sink)
@@ -261,7 +275,7 @@ static struct error *finish(struct exporter *exporter, struct sink *sink)
 	struct parquet_exporter *self = container_of(exporter, struct parquet_exporter, base);
 	struct notices *notices = &self->setup.model->notices;
 
-	if (self->rows.all.count)
+	if (self->rows.keys.count)
 		rows_write(&self->rows, &self->file);
 	parquet_add_notes(&self->file, notices, self->setup.interval, self->span);
 	parquet_file_finish(&self->file);

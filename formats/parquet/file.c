@@ -6,17 +6,18 @@
 void parquet_file_init(struct parquet_file *file, struct sink *sink,
 		       const struct parquet_node *schema)
 {
-	*file = (struct parquet_file){ .sink = sink, .zstd = ZSTD_createCCtx() };
-	if (!file->zstd)
+	*file = (struct parquet_file){ .pager = { sink, ZSTD_createCCtx() } };
+	if (!file->pager.zstd)
 		memory_exhausted();
 	/* Readers check this one, whereas most ignore the format's own. */
-	ZSTD_CCtx_setParameter(file->zstd, ZSTD_c_checksumFlag, 1);
+	ZSTD_CCtx_setParameter(file->pager.zstd, ZSTD_c_checksumFlag, 1);
 	parquet_schema_init(&file->schema, schema);
 }
 
 void parquet_file_deinit(struct parquet_file *file)
 {
-	ZSTD_freeCCtx(file->zstd);
+	ZSTD_freeCCtx(file->pager.zstd);
+	parquet_pager_deinit(&file->pager);
 	parquet_schema_deinit(&file->schema);
 	buffer_deinit(&file->chunks);
 	buffer_deinit(&file->groups);
@@ -26,8 +27,8 @@ void parquet_file_deinit(struct parquet_file *file)
 /* Not before there is something to write, so that bad input leaves no output. */
 static void begin_file(struct parquet_file *file)
 {
-	if (!sink_offset(file->sink))
-		buffer_put_string(&file->sink->buffer, PARQUET_MAGIC);
+	if (!sink_offset(file->pager.sink))
+		buffer_put_string(&file->pager.sink->buffer, PARQUET_MAGIC);
 }
 
 static void end_column(struct parquet_file *file)
@@ -43,7 +44,7 @@ struct parquet_chunk *parquet_next_column(struct parquet_file *file,
 	begin_file(file);
 	if (file->columns_begun)
 		end_column(file);
-	parquet_chunk_init(&file->chunk, file->sink, file->zstd,
+	parquet_chunk_init(&file->chunk, &file->pager,
 			   &file->schema.columns.items[file->columns_begun++], dictionary);
 	return &file->chunk;
 }
@@ -76,7 +77,7 @@ void parquet_add_note(struct parquet_file *file, const char *key, struct bytes v
 
 void parquet_file_finish(struct parquet_file *file)
 {
-	struct buffer *out = &file->sink->buffer;
+	struct buffer *out = &file->pager.sink->buffer;
 	struct thrift footer = { out };
 
 	begin_file(file);
@@ -91,11 +92,9 @@ void parquet_file_finish(struct parquet_file *file)
 	buffer_put_bytes(out, buffer_view(&file->groups));
 	thrift_list(&footer, 5, THRIFT_STRUCT, file->note_count);
 	buffer_put_bytes(out, buffer_view(&file->notes));
-	/* The layout's version, not the release's: a file's name in a store follows from its bytes.
-	 */
+	/* Not the release's version, since a file's name in a store follows from its bytes. */
 	thrift_binary(&footer, 6, bytes_of_string("tracepipe version 1.0.0 (build 1)"));
-	/* Readers trust the statistics only of columns that are said to be in their type's order.
-	 */
+	/* Readers trust a column's statistics only if its sort order is stated. */
 	thrift_list(&footer, 7, THRIFT_STRUCT, file->schema.columns.count);
 	for (size_t i = 0; i < file->schema.columns.count; i++) {
 		struct thrift order = { out };

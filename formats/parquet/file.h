@@ -3,7 +3,7 @@
  * A row group is written a column at a time, in the order of the schema:
  *
  *	struct parquet_chunk *chunk = parquet_next_column(&file, dictionary);
- *	...a parquet_put_ call for each row, then the next column...
+ *	...its rows, by parquet_put_ calls, then the next column...
  *	parquet_end_group(&file, rows);
  */
 #pragma once
@@ -13,8 +13,7 @@
 #define PARQUET_MAGIC "PAR1"
 
 struct parquet_file {
-	struct sink *sink;
-	struct ZSTD_CCtx_s *zstd;
+	struct parquet_pager pager;
 	struct parquet_schema schema;
 
 	/* Of the open row group. */

@@ -31,19 +31,12 @@ const struct parquet_node rows_schema[] = {
 	{ "stack_end", PARQUET_STRING, PARQUET_OPTIONAL },
 };
 
-static const struct row *first_row(const struct rows *rows)
-{
-	return &rows->all.rows[1];
-}
-
-static const struct row *last_row(const struct rows *rows)
-{
-	return &rows->all.rows[rows->all.count];
-}
-
 void rows_deinit(struct rows *rows)
 {
-	table_deinit(&rows->all);
+	table_deinit(&rows->keys);
+	memo_deinit(&rows->sums);
+	memo_deinit(&rows->newest);
+	table_deinit(&rows->contexts);
 	table_deinit(&rows->sources);
 	table_deinit(&rows->processes);
 	table_deinit(&rows->places);
@@ -53,50 +46,143 @@ void rows_deinit(struct rows *rows)
 	calltree_deinit(&rows->stacks);
 }
 
-static ALWAYS_INLINE string_id string_of(const struct rows *rows, const struct row_key *key,
+static uint32_t number_context(struct rows *rows, struct row_context context, bool is_alone)
+{
+	uint32_t last = rows->last_context;
+
+	if (likely(last && !memcmp(&rows->contexts.rows[last].key, &context, sizeof(context))))
+		return last;
+	last = is_alone ? table_append(&rows->contexts, &context) :
+			  table_intern(&rows->contexts, &context);
+	if (!rows->contexts.rows[last].first_row)
+		rows->contexts.rows[last].first_row = rows->keys.count + 1;
+	return rows->last_context = last;
+}
+
+/*
+ * The index of all keys is too large for the CPU's caches, and mostly not needed. As a rule the
+ * stack's newest row is the one, or else it is older than the context, and so the key is new.
+ */
+static uint32_t find_row(struct rows *rows, struct row_key key)
+{
+	uint32_t *newest = memo_at(&rows->newest, 0, key.stack);
+
+	if (*newest < rows->contexts.rows[key.context].first_row)
+		return *newest = table_append(&rows->keys, &key);
+	if (likely(!memcmp(&rows->keys.rows[*newest], &key, sizeof(key))))
+		return *newest;
+	table_index_rest(&rows->keys);
+
+	uint32_t row = table_intern(&rows->keys, &key);
+
+	*newest = max(*newest, row);
+	return row;
+}
+
+void rows_add(struct rows *rows, struct row_context context, struct row_key key, uint64_t weight,
+	      bool is_alone)
+{
+	key.context = number_context(rows, context, is_alone);
+
+	uint32_t row = is_alone ? table_append(&rows->keys, &key) : find_row(rows, key);
+	struct row_sums *sums = memo_at(&rows->sums, 0, row);
+
+	sums->samples++;
+	weight_add(&sums->weight, weight);
+}
+
+struct group_writer {
+	const struct rows *rows;
+	struct parquet_file *file;
+	uint32_t count;
+
+	/* A column's values are gathered in one of these, by row. */
+	int64_t *numbers;
+	string_id *strings;
+};
+
+static ALWAYS_INLINE string_id string_of(const struct rows *rows, uint32_t row,
 					 enum dictionary column)
 {
+	const struct row_key *key = &rows->keys.rows[row];
+	const struct row_source *source = &rows->sources.rows[rows_context(rows, row)->source];
+	const struct row_process *process = &rows->processes.rows[rows_context(rows, row)->process];
+
 	switch (column) {
-	case DICTIONARY_HOST: return rows->sources.rows[key->source].host;
-	case DICTIONARY_EVENT: return rows->sources.rows[key->source].event;
-	case DICTIONARY_COMM: return rows->processes.rows[key->process].comm;
-	case DICTIONARY_EXE_BUILD_ID: return rows->processes.rows[key->process].exe_build_id;
+	case DICTIONARY_HOST: return source->host;
+	case DICTIONARY_EVENT: return source->event;
+	case DICTIONARY_COMM: return process->comm;
+	case DICTIONARY_EXE_BUILD_ID: return process->exe_build_id;
+	case DICTIONARY_SYM: return rows->places.rows[key->place].sym;
 	case DICTIONARY_DSO: return rows->places.rows[key->place].dso;
 	case DICTIONARY_BUILD_ID: return rows->places.rows[key->place].build_id;
 	default: assert(column == DICTIONARY_STACK_END); return key->stack_end;
 	}
 }
 
-/* For a column that seldom changes from one row to the next. */
-static void write_runs(const struct rows *rows, struct parquet_file *file, enum dictionary column)
+/* It is inlined so that each column gets a loop without the switch. */
+static ALWAYS_INLINE void write_strings(const struct group_writer *writer, enum dictionary column)
 {
-	struct parquet_chunk *chunk = parquet_next_column(file, &rows->dictionaries[column]);
-	string_id last = string_of(rows, &first_row(rows)->key, column);
-	size_t length = 0;
+	struct parquet_chunk *chunk = parquet_next_column(writer->file,
+							  &writer->rows->dictionaries[column]);
 
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
-		string_id id = string_of(rows, &row->key, column);
-
-		if (id != last) {
-			parquet_put_run(chunk, last, length);
-			last = id;
-			length = 0;
-		}
-		length++;
-	}
-	parquet_put_run(chunk, last, length);
+	for (uint32_t row = 1, count = writer->count; row <= count; row++)
+		writer->strings[row] = string_of(writer->rows, row, column);
+	if (column == DICTIONARY_SYM)
+		parquet_put_strings(chunk, writer->strings + 1, writer->count);
+	else
+		parquet_put_runs(chunk, writer->strings + 1, writer->count);
 }
 
-static void write_labels(const struct rows *rows, struct parquet_file *file, enum dictionary column)
+static void write_numbers(const struct group_writer *writer)
 {
-	struct parquet_chunk *chunk = parquet_next_column(file, &rows->dictionaries[column]);
+	parquet_put_numbers(parquet_next_column(writer->file, NULL), writer->numbers + 1,
+			    writer->count);
+}
+
+static void write_times(const struct group_writer *writer)
+{
+	for (uint32_t row = 1; row <= writer->count; row++)
+		writer->numbers[row] = rows_context(writer->rows, row)->time;
+	write_numbers(writer);
+}
+
+static void write_pids(const struct group_writer *writer)
+{
+	const struct rows *rows = writer->rows;
+
+	for (uint32_t row = 1; row <= writer->count; row++) {
+		int32_t pid = rows->processes.rows[rows_context(rows, row)->process].pid;
+
+		writer->numbers[row] = pid == ROW_NO_PID ? PARQUET_NULL : pid;
+	}
+	write_numbers(writer);
+}
+
+static void write_sums(const struct group_writer *writer)
+{
+	const struct row_sums *sums = writer->rows->sums.slots;
+
+	for (uint32_t row = 1; row <= writer->count; row++)
+		writer->numbers[row] = (int64_t)sums[row].samples;
+	write_numbers(writer);
+	for (uint32_t row = 1; row <= writer->count; row++)
+		writer->numbers[row] = (int64_t)min(sums[row].weight, INT64_MAX);
+	write_numbers(writer);
+}
+
+static void write_labels(const struct group_writer *writer, enum dictionary column)
+{
+	const struct rows *rows = writer->rows;
+	struct parquet_chunk *chunk = parquet_next_column(writer->file,
+							  &rows->dictionaries[column]);
 	string_id ids[LABELS_MAX];
 	uint32_t source = 0;
 	size_t count = 0;
 
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
-		if (row->key.source != source) {
-			source = row->key.source;
+	for (uint32_t row = 1; row <= writer->count; row++) {
+		if (rows_context(rows, row)->source != source) {
+			source = rows_context(rows, row)->source;
 
 			struct bytes set = strings_get(&rows->label_sets,
 						       rows->sources.rows[source].labels);
@@ -105,16 +191,8 @@ static void write_labels(const struct rows *rows, struct parquet_file *file, enu
 			memcpy(ids, set.data + (column == DICTIONARY_LABEL_KEY ? 0 : half), half);
 			count = half / sizeof(*ids);
 		}
-		parquet_put_strings(chunk, ids, count);
+		parquet_put_list(chunk, ids, count);
 	}
-}
-
-static void put_unless(struct parquet_chunk *chunk, int64_t number, int64_t none)
-{
-	if (number == none)
-		parquet_put_null(chunk);
-	else
-		parquet_put_number(chunk, number);
 }
 
 /* What follows from a stack's names. */
@@ -141,54 +219,49 @@ static struct stack_facts *find_stack_facts(const struct calltree *tree)
 	return facts;
 }
 
-static void write_stacks(const struct rows *rows, struct parquet_file *file)
+/* The names, and then their hashes. */
+static void write_stacks(const struct group_writer *writer)
 {
-	const struct calltree_node *nodes = rows->stacks.nodes.rows;
-	AUTO_FREE struct stack_facts *facts = find_stack_facts(&rows->stacks);
-	struct parquet_chunk *chunk = parquet_next_column(file, &rows->stacks.names);
+	const struct calltree *tree = &writer->rows->stacks;
+	const struct calltree_node *nodes = tree->nodes.rows;
+	AUTO_FREE struct stack_facts *facts = find_stack_facts(tree);
+	struct parquet_chunk *chunk = parquet_next_column(writer->file, &tree->names);
 	VECTOR(string_id) names = {};
 
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++) {
-		size_t depth = facts[row->key.stack].depth, at = depth;
+	for (uint32_t row = 1; row <= writer->count; row++) {
+		node_id leaf = writer->rows->keys.rows[row].stack;
+		size_t depth = facts[leaf].depth, at = depth;
 
 		vector_reserve(&names, depth + 1);
-		for (node_id node = row->key.stack; node; node = nodes[node].key.parent)
+		for (node_id node = leaf; at; node = nodes[node].key.parent)
 			names.items[--at] = nodes[node].key.name;
-		parquet_put_strings(chunk, names.items, depth);
+		parquet_put_list(chunk, names.items, depth);
+		writer->numbers[row] = (int64_t)facts[leaf].hash;
 	}
 	vector_deinit(&names);
-	chunk = parquet_next_column(file, NULL);
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		parquet_put_number(chunk, (int64_t)facts[row->key.stack].hash);
+	write_numbers(writer);
 }
 
 void rows_write(const struct rows *rows, struct parquet_file *file)
 {
-	struct parquet_chunk *chunk = parquet_next_column(file, NULL);
+	uint32_t count = rows->keys.count;
+	AUTO_FREE int64_t *numbers = xreallocarray(NULL, count + 1, sizeof(*numbers));
+	AUTO_FREE string_id *strings = xreallocarray(NULL, count + 1, sizeof(*strings));
+	const struct group_writer writer = { rows, file, count, numbers, strings };
 
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		put_unless(chunk, row->key.time, ROW_NO_TIME);
-	write_runs(rows, file, DICTIONARY_HOST);
-	write_labels(rows, file, DICTIONARY_LABEL_KEY);
-	write_labels(rows, file, DICTIONARY_LABEL_VALUE);
-	write_runs(rows, file, DICTIONARY_COMM);
-	chunk = parquet_next_column(file, NULL);
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		put_unless(chunk, rows->processes.rows[row->key.process].pid, ROW_NO_PID);
-	write_runs(rows, file, DICTIONARY_EVENT);
-	chunk = parquet_next_column(file, NULL);
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		parquet_put_number(chunk, (int64_t)row->samples);
-	chunk = parquet_next_column(file, NULL);
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		parquet_put_number(chunk, (int64_t)min(row->weight, INT64_MAX));
-	chunk = parquet_next_column(file, &rows->dictionaries[DICTIONARY_SYM]);
-	for (const struct row *row = first_row(rows); row <= last_row(rows); row++)
-		parquet_put_strings(chunk, &rows->places.rows[row->key.place].sym, 1);
-	write_runs(rows, file, DICTIONARY_DSO);
-	write_runs(rows, file, DICTIONARY_BUILD_ID);
-	write_runs(rows, file, DICTIONARY_EXE_BUILD_ID);
-	write_stacks(rows, file);
-	write_runs(rows, file, DICTIONARY_STACK_END);
-	parquet_end_group(file, rows->all.count);
+	write_times(&writer);
+	write_strings(&writer, DICTIONARY_HOST);
+	write_labels(&writer, DICTIONARY_LABEL_KEY);
+	write_labels(&writer, DICTIONARY_LABEL_VALUE);
+	write_strings(&writer, DICTIONARY_COMM);
+	write_pids(&writer);
+	write_strings(&writer, DICTIONARY_EVENT);
+	write_sums(&writer);
+	write_strings(&writer, DICTIONARY_SYM);
+	write_strings(&writer, DICTIONARY_DSO);
+	write_strings(&writer, DICTIONARY_BUILD_ID);
+	write_strings(&writer, DICTIONARY_EXE_BUILD_ID);
+	write_stacks(&writer);
+	write_strings(&writer, DICTIONARY_STACK_END);
+	parquet_end_group(file, count);
 }

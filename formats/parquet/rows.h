@@ -4,7 +4,6 @@
 #include "formats/parquet/file.h"
 #include "lib/profile/calltree.h"
 
-#define ROW_NO_TIME INT64_MIN
 #define ROW_NO_PID INT32_MIN
 
 /* Each of these columns has a dictionary. Except in labels, string 0 is a null. */
@@ -40,20 +39,33 @@ struct row_place {
 	uint32_t zero;
 };
 
-struct row {
-	struct row_key {
-		int64_t time; /* in microseconds */
-		uint32_t source, process, place;
-		node_id stack;
-		string_id stack_end;
-		uint32_t zero;
-	} key;
+/* What a row says of its samples, apart from their code. */
+struct row_context {
+	int64_t time; /* in microseconds, or PARQUET_NULL */
+	uint32_t source, process;
+};
+
+struct row_key {
+	uint32_t context, place;
+	node_id stack;
+	string_id stack_end;
+};
+
+struct row_sums {
 	uint64_t samples, weight;
 };
 
 /* Zeroed, there are none. */
 struct rows {
-	TABLE(struct row) all;
+	TABLE(struct row_key) keys;
+	MEMO(struct row_sums) sums; /* by row, with epoch 0 */
+	MEMO(uint32_t) newest; /* by stack, likewise: the last row that was added for it */
+
+	TABLE(struct context_entry {
+		struct row_context key;
+		uint32_t first_row;
+	}) contexts;
+	uint32_t last_context;
 	TABLE(struct row_source) sources;
 	TABLE(struct row_process) processes;
 	TABLE(struct row_place) places;
@@ -65,6 +77,18 @@ struct rows {
 extern const struct parquet_node rows_schema[];
 
 void rows_deinit(struct rows *rows);
+
+/*
+ * Adds a sample to the row that has this context and the rest of this key. If it `is_alone`, as all
+ * must then be, it gets a row of its own.
+ */
+void rows_add(struct rows *rows, struct row_context context, struct row_key key, uint64_t weight,
+	      bool is_alone);
+
+static inline const struct row_context *rows_context(const struct rows *rows, uint32_t row)
+{
+	return &rows->contexts.rows[rows->keys.rows[row].context].key;
+}
 
 /* Writes them as one row group. There must be some. */
 void rows_write(const struct rows *rows, struct parquet_file *file);

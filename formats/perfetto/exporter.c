@@ -1,4 +1,4 @@
-/* Decides what each record is on a timeline. Packets wait in a scratch file for a whole input. */
+/* Decides what each record is on a timeline. Packets wait in a file until the input has ended. */
 #include "formats/perfetto/exporter.h"
 
 #include <unistd.h>
@@ -20,9 +20,9 @@ struct perfetto {
 	struct sink scratch;
 	struct timeline timeline;
 	struct event_choice profiled; /* Perfetto adds all stack samples together */
-	uint64_t time; /* of the last record; it counts those that have none */
+	uint64_t time; /* of the last record; a sample that has none moves it on by a step */
 	struct syscall_pairing *syscalls;
-	struct machine *machine; /* of the last entry or exit of one */
+	struct machine *machine; /* of the last system call's entry or exit */
 	struct buffer text;
 };
 
@@ -244,7 +244,7 @@ struct error *perfetto_exporter_create(const struct export_setup *setup, struct 
 	struct perfetto *perfetto = xnew(struct perfetto);
 
 	perfetto->exporter = (struct exporter){ perfetto_add, perfetto_finish, perfetto_destroy };
-	perfetto->model = setup->model;
+	perfetto->profiled.model = perfetto->model = setup->model;
 	perfetto->timeline = (struct timeline){ .sink = &perfetto->scratch,
 						.interning.archive = setup->archive };
 	perfetto->syscalls = syscall_pairing_create(setup->model, add_syscall, perfetto);

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "formats/protobuf.h"
+#include "lib/field/wall_time.h"
 #include "lib/profile/tally.h"
 
 #define GZIP_WINDOW_BITS (15 + 16)
@@ -88,7 +89,7 @@ static string_id intern(struct pprof *pprof, const char *text)
 	return strings_intern(&pprof->strings, bytes_of_string(text));
 }
 
-/* The mapping that holds a frame now. A span outlives it at times, and then one is made up. */
+/* The mapping that holds a frame now. If it is gone, as after a long span, one is made up. */
 static uint32_t find_mapping(struct pprof *pprof, const struct record *record, frame_id id)
 {
 	const struct frame *frame = model_frame(&pprof->archive->kept, id);
@@ -115,15 +116,12 @@ static uint32_t find_mapping(struct pprof *pprof, const struct record *record, f
 
 static void note_time(struct pprof *pprof, const struct record *record)
 {
-	const struct machine *machine = record->machine;
-
 	if (!record->has_time)
 		return;
 	if (!pprof->last_time || record->time < pprof->first_time) {
 		pprof->first_time = record->time;
-		pprof->wall_time = machine->wall_time ?
-					   machine->wall_time + record->time - machine->clock_time :
-					   0;
+		if (!wall_time_of(record, &pprof->wall_time))
+			pprof->wall_time = 0;
 	}
 	pprof->last_time = max(pprof->last_time, record->time);
 }
@@ -275,19 +273,15 @@ static void put_mapping(struct pprof *pprof, uint32_t id)
 	buffer_end_blob(out, start);
 }
 
-/* pprof takes the first for the program. */
+/* pprof takes the first mapping for the program's, so libraries come last. */
 static void put_mappings(struct pprof *pprof)
 {
-	for (int pass = 0; pass < 2; pass++) {
-		for (uint32_t id = 1; id <= pprof->mappings.count; id++) {
-			const struct object *object = object_of(pprof, id);
-			bool is_program = object->identity.kind == OBJECT_FILE &&
-					  !strstr(object_basename(object), ".so");
-
-			if (is_program == !pass)
-				put_mapping(pprof, id);
-		}
-	}
+	for (uint32_t id = 1; id <= pprof->mappings.count; id++)
+		if (object_is_program(object_of(pprof, id)))
+			put_mapping(pprof, id);
+	for (uint32_t id = 1; id <= pprof->mappings.count; id++)
+		if (!object_is_program(object_of(pprof, id)))
+			put_mapping(pprof, id);
 }
 
 static void put_line(struct pprof *pprof, const struct location *location,
@@ -306,7 +300,7 @@ static void put_line(struct pprof *pprof, const struct location *location,
 	buffer_end_blob(&pprof->out, start);
 }
 
-/* One that was never looked up has no lines, which leaves it to pprof. */
+/* A location that was never looked up gets no lines, so that pprof names it by itself. */
 static void put_location(struct pprof *pprof, frame_id id)
 {
 	const struct model *kept = &pprof->archive->kept;

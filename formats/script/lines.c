@@ -6,14 +6,13 @@
 
 #include <ctype.h>
 
-#include "lib/base/duration.h"
 #include "lib/base/text.h"
 
-/* With the blank before them. */
+/* The widths of perf's columns, with the blank before each. */
 #define PERIOD_WIDTH 11
 #define ADDRESS_WIDTH 17
 
-/* So many always fit in 64 bits. */
+/* This many digits always fit in 64 bits. */
 #define DECIMAL_DIGITS_MAX 19
 
 #define UNKNOWN "[unknown]"

@@ -32,7 +32,7 @@ struct script_reader {
 	struct buffer payload;
 	uint64_t line_number; /* of the line at the start of the window */
 	uint64_t latest_time;
-	bool has_certain_headings; /* then a line that is none is no heading at all */
+	bool has_certain_headings; /* from then on, a doubtful heading is an error */
 };
 
 static bool is_blank(struct bytes line)

@@ -13,7 +13,7 @@
  */
 #include "formats/svg/painter.h"
 
-/* The stacks may fill the file up to the first size, and always have the second. */
+/* The stacks may fill the file up to FILE_SIZE, but always get ROOM_MIN. */
 #define FILE_SIZE 2950000
 #define ROOM_MIN KIB(512)
 

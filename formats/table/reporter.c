@@ -38,6 +38,7 @@ void reporter_begin_row(struct reporter *reporter, const struct sums *sums)
 	sheet_add_weight(sheet, reporter->options->interval_number, UNIT_SAMPLES);
 	if (!sums)
 		return;
+	/* Text is easier to read with no zeroes beside an instruction that nothing was added to. */
 	if (sheet->format == SHEET_TEXT && !sums->last_walk) {
 		for (int column = 0; column < 5; column++)
 			sheet_add_digits(sheet, bytes_of("", 0));

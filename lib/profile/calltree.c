@@ -45,7 +45,7 @@ static node_id child_called(struct calltree *tree, node_id parent, const char *n
 	return calltree_child(tree, parent, calltree_intern(tree, bytes_of_string(name)));
 }
 
-/* Returns the index of the outermost. */
+/* Appends the functions at a location to tree.steps, and returns the index of the outermost. */
 static uint32_t list_steps(struct calltree *tree, const struct model *model, location_id id)
 {
 	const struct location *location = model_location(model, id);
@@ -73,6 +73,8 @@ enum code_kind frame_code_kind(const struct model *model, frame_id frame)
 	const struct object *object = model_frame_object(model, frame);
 	function_id function = model_frame_location(model, frame)->names.function;
 
+	if (!object && function && !model_frame(model, frame)->address)
+		return CODE_OTHER;
 	if (model_function(model, function)->language == LANGUAGE_PYTHON)
 		return CODE_PYTHON;
 	if (mode_is_kernel(model_frame(model, frame)->mode))

@@ -9,14 +9,6 @@
 
 #define CALLTREE_TRUNCATED "[truncated]"
 
-/* The attr.type of samples that were lines of folded text. No PMU has it. */
-#define EVENT_TYPE_FOLDED 0x666f6c64
-
-static inline bool event_is_folded(const struct event *event)
-{
-	return event->attr.type == EVENT_TYPE_FOLDED;
-}
-
 typedef uint32_t node_id; /* 0 is the root */
 
 struct calltree_node {
@@ -76,12 +68,14 @@ struct thread_node {
 struct calltree {
 	struct strings names;
 	TABLE(struct calltree_node) nodes;
-	unsigned int
-		decimals; /* weights count in 10^-decimals; only folded text makes it more than 0 */
+	unsigned int decimals; /* of the weights, which are scaled; only folded text has any */
 	bool keeps_origins; /* set it before the first sample */
 	MEMO(struct calltree_origin) origins; /* by node, with epoch 0 */
 
-	/* By the model's numbers. */
+	/*
+	 * Caches by the model's numbers. A stack's path starts at its "top": the node of its thread's
+	 * name, or of CALLTREE_TRUNCATED under that. Most stacks are only ever seen under one top.
+	 */
 	uint32_t epoch;
 	MEMO(struct stack_node) by_stack; /* under the first top that the stack was seen with */
 	TABLE(struct other_top) other_tops;
@@ -118,18 +112,15 @@ static inline uint64_t power_of_ten(unsigned int exponent)
 	return power;
 }
 
-/* What a weight of 1 is in the tree's nodes. */
+/* How a weight of 1 is stored in the tree's nodes. */
 static inline double calltree_scale(const struct calltree *tree)
 {
 	return (double)power_of_ten(tree->decimals);
 }
 
-/* Adds a whole number, whatever the tree's decimals. */
 static inline void calltree_add(struct calltree *tree, node_id node, uint64_t weight)
 {
-	if (unlikely(tree->decimals) &&
-	    __builtin_mul_overflow(weight, power_of_ten(tree->decimals), &weight))
-		weight = UINT64_MAX;
+	assert(!tree->decimals);
 	weight_add(&tree->nodes.rows[node].self, weight);
 }
 

@@ -13,8 +13,14 @@ void event_choice_deinit(struct event_choice *choice)
 
 static bool is_wanted(const struct event_choice *choice, const struct event *event)
 {
-	return choice->model ? event_goes_by(choice->model, event, choice->wanted) :
-			       !strcmp(event->name, choice->wanted);
+	return event_goes_by(choice->model, event, choice->wanted);
+}
+
+/* Whether two of the sampled events are one, but for the kind of core of a hybrid CPU. */
+static bool are_alike(const struct event_choice *choice, string_id a, string_id b)
+{
+	return !strcmp(event_name_on_any_core(strings_text(&choice->sampled, a)),
+		       event_name_on_any_core(strings_text(&choice->sampled, b)));
 }
 
 static bool decide(struct event_choice *choice, const struct event *event)
@@ -25,10 +31,7 @@ static bool decide(struct event_choice *choice, const struct event *event)
 		return false;
 	if (!choice->first_taken)
 		choice->first_taken = number;
-	choice->is_ambiguous |= strcmp(event_name_on_any_core(event->name),
-				       event_name_on_any_core(strings_text(&choice->sampled,
-									   choice->first_taken))) !=
-				0;
+	choice->is_ambiguous |= !are_alike(choice, number, choice->first_taken);
 	return true;
 }
 
@@ -41,26 +44,21 @@ bool event_choice_takes(struct event_choice *choice, const struct event *event)
 	return *verdict == TAKEN;
 }
 
-/* Whether the events with samples are one event, on the kinds of core of a hybrid CPU. */
-static bool differ_only_by_core(const struct event_choice *choice)
+static bool are_all_alike(const struct event_choice *choice)
 {
-	const char *first = event_name_on_any_core(strings_text(&choice->sampled, 1));
-
 	for (string_id number = 2; number <= strings_count(&choice->sampled); number++)
-		if (strcmp(first, event_name_on_any_core(strings_text(&choice->sampled, number))) !=
-		    0)
+		if (!are_alike(choice, 1, number))
 			return false;
 	return true;
 }
 
-struct error *event_choice_check(const struct event_choice *choice, const struct model *model)
+struct error *event_choice_check(const struct event_choice *choice)
 {
 	uint32_t count = strings_count(&choice->sampled);
 	AUTO_BUFFER struct buffer list = {};
-
 	bool exists = choice->first_taken;
 
-	vector_for_each(event, &model->events)
+	vector_for_each(event, &choice->model->events)
 		exists = exists || (choice->wanted && is_wanted(choice, *event));
 	if (choice->wanted ? exists && !choice->is_ambiguous : count <= 1)
 		return NULL;
@@ -71,7 +69,7 @@ struct error *event_choice_check(const struct event_choice *choice, const struct
 		return error_new("%s named '%s'; these have samples: %s",
 				 choice->is_ambiguous ? "unlike events are" : "no event is",
 				 choice->wanted, count ? buffer_string(&list) : "(none)");
-	if (differ_only_by_core(choice))
+	if (are_all_alike(choice))
 		buffer_printf(&list, "; --event %.*s adds them up",
 			      BYTES_ARG(event_name_bare(strings_text(&choice->sampled, 1))));
 	return error_new("several events have samples; choose one with --event NAME: %s",

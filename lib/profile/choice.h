@@ -10,7 +10,7 @@
  */
 struct event_choice {
 	const char *wanted;
-	const struct model *model; /* without it, only full names match */
+	const struct model *model;
 	struct strings sampled; /* the names of the events that have samples */
 	MEMO(uint8_t) verdicts; /* by event */
 	string_id first_taken; /* in `sampled` */
@@ -23,5 +23,4 @@ void event_choice_deinit(struct event_choice *choice);
 bool event_choice_takes(struct event_choice *choice, const struct event *event);
 
 /* After the last sample: fails if there was no choice to be had, and lists what there is. */
-MUST_CHECK struct error *event_choice_check(const struct event_choice *choice,
-					    const struct model *model);
+MUST_CHECK struct error *event_choice_check(const struct event_choice *choice);

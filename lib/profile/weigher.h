@@ -26,7 +26,10 @@ static inline bool weigher_weigh(struct weigher *weigher, const struct model *mo
 {
 	if (unlikely(weigher->by == WEIGH_FIELD))
 		return weigher_read(weigher, model, record, weight);
-	*weight = weigher->by == WEIGH_SAMPLES ? 1 : sample_period(&record->sample);
+	/* Folded text has only one number for a stack, which may as well be a count. */
+	*weight = weigher->by == WEIGH_SAMPLES && !event_is_folded(record->event) ?
+			  1 :
+			  sample_period(&record->sample);
 	return true;
 }
 

@@ -4,6 +4,17 @@
 #include "lib/base/buffer.h"
 #include "lib/model/event.h"
 
+/*
+ * The attr.type of samples that were lines of folded text. No PMU has it. Each stands for all the
+ * samples of one stack, and its period is their weight times ten to the power of attr.config.
+ */
+#define EVENT_TYPE_FOLDED 0x666f6c64
+
+static inline bool event_is_folded(const struct event *event)
+{
+	return event->attr.type == EVENT_TYPE_FOLDED;
+}
+
 enum weight_unit {
 	UNIT_UNKNOWN, /* as in folded text */
 	UNIT_SAMPLES,

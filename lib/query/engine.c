@@ -83,8 +83,7 @@ static void exec_duckdb(const struct engine_job *job, const char *sql)
 	const char *folder = getenv("TMPDIR");
 	uint64_t secret;
 
-	/* DuckDB makes this folder only if memory runs out. Others must not guess it, or read it.
-	 */
+	/* DuckDB spills into a folder if memory runs out. Others must not guess it or read it. */
 	if (getentropy(&secret, sizeof(secret)))
 		return;
 	umask(S_IRWXG | S_IRWXO);
@@ -141,7 +140,7 @@ static bool is_backtrace(struct bytes line)
 	return bytes_start_with(line, "at ") || bytes_start_with(line, "... ");
 }
 
-/* DuckDB's is its first paragraph. In Spark's log it has an SQLSTATE, or else it comes last. */
+/* DuckDB's first paragraph, or in Spark's log the line with an SQLSTATE, or else the last. */
 static void find_complaint(enum engine_id engine, struct bytes errors, struct buffer *complaint)
 {
 	for (struct bytes line; text_next_line(&errors, &line);) {

@@ -1,5 +1,4 @@
-/* Turns a question into SQL. Whatever the user names goes in as a literal, but for their own SQL.
- */
+/* Turns a question into SQL. What the user types goes in as a literal, unless it is SQL. */
 #include "lib/query/question.h"
 
 #include <inttypes.h>
@@ -131,7 +130,7 @@ static void put_selection(const struct writer *to, const struct selection *selec
 	}
 }
 
-/* The holes. */
+/* Each of these fills a {hole} of the files in sql/. */
 
 static void put_files(const struct writer *to)
 {

@@ -152,14 +152,13 @@ static struct annotation_row *instruction_row(struct annotation *annotation, uin
 static uint32_t instruction_holding(const struct annotation *annotation, uint32_t body,
 				    uint64_t offset)
 {
-	uint32_t low = annotation->bodies.rows[body].first;
+	const struct annotation_body *code = &annotation->bodies.rows[body];
+	const VECTOR(const struct annotation_instruction) own = {
+		annotation->instructions.items + code->first, code->count
+	};
+	size_t before = vector_count_up_to(&own, .offset, offset);
 
-	for (uint32_t high = low + annotation->bodies.rows[body].count; high - low > 1;) {
-		uint32_t middle = low + (high - low) / 2;
-
-		*(annotation->instructions.items[middle].offset <= offset ? &low : &high) = middle;
-	}
-	return low;
+	return code->first + (uint32_t)max(before, 1) - 1;
 }
 
 static void add_frame(struct annotation *annotation, const struct tally_entry *entry,
@@ -193,6 +192,7 @@ static void add_frame(struct annotation *annotation, const struct tally_entry *e
 	}
 }
 
+/* Once a function has exactly the wanted name, the rows of those that it was short for go. */
 static void look_for_exact_name(struct annotation *annotation, frame_id frame)
 {
 	const struct model *model = annotation->binaries->model;

@@ -22,8 +22,7 @@ struct annotation_body {
 	struct body_key {
 		uint64_t start;
 		uint32_t binary;
-		uint32_t is_whole; /* all its instructions are shown, and not just those with weight
-				    */
+		uint32_t is_whole; /* even instructions without weight are shown */
 	} key;
 	string_id function;
 	uint32_t first, count; /* in annotation.instructions */

@@ -172,7 +172,7 @@ static void list_calls(struct breakdown *breakdown, const struct tally_entry *en
 	}
 }
 
-/* Each call, from the leaf up, goes to one side if the other is the function. */
+/* Wherever the wanted function is in the stack, adds to the row of its callee or its caller. */
 static void add_calls(struct breakdown *breakdown, const struct tally_entry *entry)
 {
 	const struct breakdown_step *calls = breakdown->calls.items;
@@ -199,7 +199,7 @@ static void add_path(struct breakdown *breakdown, const struct tally_entry *entr
 	bool has_begun = !breakdown->function.pattern;
 	uint32_t row = 0, depth = 0;
 
-	/* Without it, the outermost function that was found would pass for a root. */
+	/* Without a label, the outermost function of a cut stack would pass for a root. */
 	if (entry->key.is_cut || !breakdown->calls.count) {
 		string_id label = label_place(breakdown,
 					      entry->key.is_cut ? "[truncated]" : UNKNOWN_NAME);
@@ -271,7 +271,7 @@ static int in_order(const void *a, const void *b, void *context)
 			     strings_get(&breakdown->values, right->key.place));
 }
 
-/* From an order in which the rows of each parent are together, to one of depth first. */
+/* Puts the rows in depth-first order. Siblings keep the order that they have. */
 static void order_as_tree(struct breakdown *breakdown)
 {
 	size_t count = breakdown->order.count, size = (count + 1) * sizeof(uint32_t);

@@ -26,9 +26,11 @@ struct breakdown_row {
 	uint32_t depth; /* in a tree */
 };
 
+/* One of the functions at a frame. */
 struct breakdown_step {
 	string_id place;
-	bool matches, is_last; /* of its frame */
+	bool matches; /* breakdown.function */
+	bool is_last; /* of its frame */
 	uint32_t row; /* that it last added to, or 0 */
 };
 
@@ -43,8 +45,7 @@ struct breakdown {
 	struct sort_keys *keys;
 	enum breakdown_view view;
 	struct wanted_function function; /* whose callers or callees */
-	bool keeps_spreads; /* each entry is one sample, and rows keep how their weights are spread
-			     */
+	bool keeps_spreads; /* for percentiles; each entry must then be one sample */
 
 	TABLE(struct breakdown_row) rows;
 	TABLE(struct breakdown_context) contexts;

@@ -20,7 +20,7 @@ static struct error *parse_key(struct sort_key *key, struct bytes name)
 
 	TRY(field_parse_loosely(field, is_pid ? bytes_of_string("tid") : name));
 	if (is_pid)
-		field->name[0] = 'p';
+		field->name[0] = 'p'; /* the column keeps the name that was typed */
 	key->heading = is_pid ? "Pid" : field_row(field)->heading ?: field->name;
 	key->is_shortened = field_is(field, "srcline") || field_is(field, "srcfile");
 	return NULL;

@@ -16,7 +16,8 @@ struct sort_keys {
 	uint64_t quantum; /* the length of a slice of time; set it if there is a `time` */
 	size_t time; /* which key that is, from 1; or 0 */
 	bool lacked_time; /* in some sample */
-	bool has_frame, needs_names, has_symbol, has_more_than_thread;
+	bool has_frame, needs_names, has_symbol; /* true of some key */
+	bool has_more_than_thread; /* some key can differ between the samples of one thread */
 };
 
 void sort_keys_deinit(struct sort_keys *keys);

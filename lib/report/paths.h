@@ -8,7 +8,7 @@
 /* All of the path if it has no more parts than that. */
 struct bytes path_last_parts(struct bytes path, size_t count);
 
-/* Appends a path less each "./" and "folder/../", by which one file has many. */
+/* Appends a path less each "./" and "folder/../", so that one file has one spelling. */
 void path_put_tidy(struct buffer *out, struct bytes path);
 
 /* Zeroed, it is empty. */

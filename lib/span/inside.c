@@ -41,14 +41,6 @@ void enclosures_hold(struct spanner *spanner, const struct record *sample)
 	vector_push(&oldest->held, record_clone(sample));
 }
 
-/* The kernel's own fields say nothing about the span. */
-static bool is_telling(const struct event_field *field)
-{
-	struct bytes name = bytes_of_string(field->name);
-
-	return !bytes_start_with(name, "common_") && !bytes_start_with(name, "__");
-}
-
 static void write_inside(struct spanner *spanner, struct record *sample, const struct record *span)
 {
 	struct annex *annex = &spanner->inner_annex;
@@ -58,7 +50,7 @@ static void write_inside(struct spanner *spanner, struct record *sample, const s
 	annex_add_text(annex, SPAN_PREFIX "event", name, (uint32_t)name.size + 1);
 	annex_add_number(annex, SPAN_PREFIX "start", FIELD_UNSIGNED, span->time);
 	vector_for_each(field, &span->event->fields)
-		if (is_telling(field))
+		if (field_is_telling(field))
 			annex_add_copy(annex, SPAN_PREFIX, field->name, span, field);
 	annex_attach(annex, sample);
 	spanner_write(spanner, sample);

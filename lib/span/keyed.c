@@ -1,8 +1,8 @@
 /* Pairs events by the value of a field, whichever threads they happen in. */
 #include "lib/span/state.h"
 
-#define OPEN_MAX 262144 /* unless those that stay open are the result */
-#define NAMESAKES_MAX 64 /* with one key, among which a better match is looked for */
+#define OPEN_MAX 262144 /* then the oldest is given up, unless unclosed spans are asked for */
+#define NAMESAKES_MAX 64 /* how many open spans of one key are searched for the best match */
 #define USER_ADDRESS_MIN 4096
 #define USER_ADDRESS_END BIT(57)
 
@@ -22,7 +22,7 @@ struct keyed_opening {
 	TAILQ_ENTRY(keyed_opening) age;
 };
 
-/* The model's tables cannot forget a row, and this one must. */
+/* The open spans by key. It is no TABLE, since that cannot forget a row. */
 struct keyed {
 	LIST_HEAD(chain, keyed_opening) * chains; /* the newest first */
 	size_t chain_count, count;
@@ -217,5 +217,5 @@ void keyed_keep(struct spanner *spanner)
 	struct keyed_opening *open;
 
 	TAILQ_FOREACH(open, &spanner->keyed->all, age)
-	model_keep(spanner->model, open->opening.record);
+		model_keep(spanner->model, open->opening.record);
 }

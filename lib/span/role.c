@@ -87,7 +87,7 @@ static string_id call_closed_by(struct span_roles *roles, const struct model *mo
 	return 0;
 }
 
-/* perf probe calls a bare $retval arg1, so failing a telling name it is the first of its own. */
+/* The field that is named like a return value, or else the first: perf probe calls it arg1. */
 static const struct event_field *return_value_of(const struct event *event)
 {
 	const struct event_field *first = NULL;
@@ -99,7 +99,7 @@ static const struct event_field *return_value_of(const struct event *event)
 			continue;
 		if (!strcmp(field->name, "ret") || bytes_end_with(name, "retval"))
 			return field;
-		if (!first && !bytes_start_with(name, "common_") && !bytes_start_with(name, "__"))
+		if (!first && field_is_telling(field))
 			first = field;
 	}
 	return first;

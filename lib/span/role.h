@@ -18,7 +18,7 @@ struct span_role {
 	/* Each may be NULL. */
 	const struct event_field *outcome; /* an exit's return value, or a switch's prev_state */
 	const struct event_field *running; /* the kernel's ID of the sample's own thread */
-	const struct event_field *other; /* and of the thread that is switched to, or woken */
+	const struct event_field *other; /* its ID of the thread that is switched to, or woken */
 
 	bool opens_by_key, closes_by_key;
 	uint32_t family; /* of pairs that share an event, and so their keys */
@@ -28,7 +28,7 @@ struct span_role {
 /* Zeroed, it knows the events that pair by their names. */
 struct span_roles {
 	VECTOR(struct span_pair) given; /* more pairs, whose names it owns */
-	bool pairs_by_key; /* those do, and not within a thread */
+	bool pairs_by_key; /* the given pairs are matched by a key, in whichever threads */
 	const char *enclosing; /* the one event that `encloses`; NULL for all */
 	struct strings calls;
 	MEMO(struct span_role) by_event;

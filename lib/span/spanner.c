@@ -133,7 +133,7 @@ static int by_thread(const void *a, const void *b)
 	return compare(left->machine, right->machine) ?: compare(left->tid, right->tid);
 }
 
-/* `host` is NULL for all machines. The order of the table depends on resets, so it is not used. */
+/* `host` is NULL for all machines. What is written is sorted, since resets reorder the table. */
 static void end_all(struct spanner *spanner, const struct machine *host, enum ending ending)
 {
 	VECTOR(struct track_row) rows = {};

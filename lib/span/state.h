@@ -1,4 +1,4 @@
-/* What the parts of a spanner share: spanner.c has calls, and the others are named below. */
+/* What the files of a spanner share. Functions are in spanner.c unless a heading names another. */
 #pragma once
 
 #include <sys/queue.h>
@@ -100,7 +100,7 @@ struct record span_begin(struct spanner *spanner, const struct record *opening, 
 void span_end(struct spanner *spanner, struct record *span, enum ending ending,
 	      struct enclosure *enclosure);
 
-/* In place of both, unless it is closed. It is written if the plan keeps it, and else counted. */
+/* Ends a span that nothing has closed. It is written if the plan keeps those, and else counted. */
 void span_give_up(struct spanner *spanner, const struct opening *opening, enum ending ending);
 
 void spanner_write(struct spanner *spanner, struct record *record);
@@ -133,7 +133,7 @@ void keyed_keep(struct spanner *spanner);
 struct enclosure *enclosure_open(struct spanner *spanner, const struct record *opening,
 				 const struct span_role *role);
 
-/* Writes its samples with the fields of the span, or with no span drops them. NULL is let pass. */
+/* Writes its samples with the span's fields, or drops them if that is NULL. It may be NULL too. */
 void enclosure_close(struct spanner *spanner, struct enclosure *enclosure,
 		     const struct record *span);
 

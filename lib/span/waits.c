@@ -12,7 +12,7 @@
 #define STATE_ASLEEP 0xff
 #define STATE_DEAD 0x30
 
-/* A thread can be woken while it is still on its way off the CPU, so many nanoseconds early. */
+/* A thread can be woken on its way off the CPU, up to this many nanoseconds before its switch. */
 #define WAKEUP_LEAD_MAX 100000
 
 static struct opening *last_switch(const struct track *track)
@@ -109,7 +109,7 @@ static void open_unsampled(struct spanner *spanner, struct track *track, const s
 	track_open(spanner, track, &sample, (struct opening){});
 }
 
-/* Tracepoints do not say whose thread it is. Those that are asked for are mostly new. */
+/* Tracepoints give no process ID, so this is a search. It is mostly for a new thread. */
 static struct thread *thread_of(const struct model *model, const struct track *track)
 {
 	for (uint32_t row = model->threads.all.count; row; row--) {
@@ -160,7 +160,9 @@ static bool read_number(const struct record *record, const struct event_field *f
 	return true;
 }
 
-/* Inside a PID namespace, a tracepoint's IDs are not those of the samples. It has the one for both.
+/*
+ * Inside a PID namespace, a tracepoint's fields have other thread IDs than its sample. Both name the
+ * running thread, which shows how one ID stands for the other.
  */
 static void learn_kernel_id(struct spanner *spanner, const struct record *record,
 			    const struct span_role *role)

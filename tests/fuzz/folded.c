@@ -14,7 +14,7 @@ static bool read_text(struct calltree *tree, struct bytes text)
 
 	source_init_memory(&source, text);
 
-	struct error *error = folded_add(tree, &source, &notices, "");
+	struct error *error = folded_read(tree, &source, &notices, "");
 	bool is_whole = !error;
 
 	error_free(error);
