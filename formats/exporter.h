@@ -4,7 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "lib/base/sink.h"
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/profile/archive.h"
 #include "lib/profile/weigher.h"
 

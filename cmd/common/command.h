@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/common/options.h"
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 
 enum command_output {
 	WRITES_TEXT,

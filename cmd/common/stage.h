@@ -27,17 +27,10 @@ struct record_source {
 	void *context;
 };
 
-/* Takes all of an input that is no recording, for commands that also read text. */
-struct text_hook {
-	struct error *(*read)(void *context, struct source *source);
-	void *context;
-};
-
 /* How a command wants its input. Zeroed, it gets everything, from recordings that are whole. */
 struct input_needs {
 	unsigned int unneeded; /* bits of enum model_need */
 	bool salvages; /* damage ends an input with a notice, and not the run */
-	struct text_hook text; /* accepts such inputs, which give no records */
 };
 
 /* Lets a command act between the records of its output. Zeroed, there is none. */

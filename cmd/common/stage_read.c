@@ -54,20 +54,6 @@ void stage_close_input(struct stage *stage)
 	message_progress(-1);
 }
 
-static struct error *read_record_or_text(struct stage *stage, struct record *record)
-{
-	struct input *input = &stage->input;
-	bool is_recording = true;
-
-	if (unlikely(stage->needs.text.read && !input->reader))
-		TRY(input_is_recording(input, &is_recording));
-	if (likely(is_recording) || !source_window(&input->source).size)
-		return input_read(input, record);
-	record->type = RECORD_END;
-	return error_wrap(stage->needs.text.read(stage->needs.text.context, &input->source), "%s",
-			  input->name);
-}
-
 bool stage_salvage(struct stage *stage, const struct input *input, struct error *error)
 {
 	if (!stage->needs.salvages || error->kind == ERROR_FAILED)
@@ -95,7 +81,7 @@ static bool read_in_turn(void *context, struct record *record)
 			return false;
 	}
 
-	struct error *error = read_record_or_text(stage, record);
+	struct error *error = input_read(&stage->input, record);
 
 	if (likely(!error && record->type != RECORD_END))
 		return true;

@@ -20,14 +20,10 @@ void instructions_deinit(struct instructions *instructions)
 static struct bytes compiled_code(struct instructions *instructions, const struct record *record,
 				  const struct object *object, uint64_t address)
 {
-	const struct jit_code *code = jit_find(instructions->binaries.jit, object, record->thread,
-					       record->time, address)
-					      .code;
-	uint64_t inside = code ? address - code->start : 0;
+	struct jit_match match = jit_find(instructions->binaries.jit, object, record->thread,
+					  record->time, address);
 
-	if (!code || inside >= code->instructions.size)
-		return (struct bytes){};
-	return bytes_of(code->instructions.data + inside, code->instructions.size - inside);
+	return jit_code_instructions_from(match.code, address);
 }
 
 static struct known_instruction read_instruction(struct instructions *instructions,

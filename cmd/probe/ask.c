@@ -2,13 +2,13 @@
 #include "cmd/probe/ask.h"
 
 #include "lib/base/text.h"
+#include "lib/binary/demangle.h"
 #include "lib/probe/lines.h"
 #include "lib/probe/location.h"
 #include "lib/probe/markers.h"
 #include "lib/probe/rule.h"
 #include "lib/probe/scan.h"
 #include "lib/probe/types.h"
-#include "lib/symbol/demangle.h"
 
 void put_line(struct buffer *out, const char *format, ...)
 {

@@ -234,7 +234,7 @@ static void settle_two_numbers(struct unfolder *unfolder, struct buffer *doubts)
 }
 
 struct error *folded_read(struct calltree *tree, struct source *source, struct notices *notices,
-			 const char *name)
+			  const char *name)
 {
 	struct unfolder unfolder = { .tree = tree };
 	AUTO_BUFFER struct buffer doubts = {};

@@ -10,4 +10,4 @@
  * it; otherwise this is no folded text.
  */
 MUST_CHECK struct error *folded_read(struct calltree *tree, struct source *source,
-				    struct notices *notices, const char *name);
+				     struct notices *notices, const char *name);

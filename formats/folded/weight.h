@@ -15,8 +15,8 @@ bool folded_parse_weight(struct bytes word, struct folded_weight *weight);
 struct folded_weight folded_weight_unscale(uint64_t scaled, uint64_t decimals);
 
 /*
- * Between fractions_begin() and fractions_end(), a tree has no decimals: it holds the whole parts of
- * its sums, and this holds the rest.
+ * Between fractions_begin() and fractions_end(), a tree has no decimals: it holds the whole parts
+ * of its sums, and this holds the rest.
  */
 struct fractions {
 	struct calltree *tree;

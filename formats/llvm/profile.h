@@ -6,7 +6,7 @@
 
 #include "lib/base/sink.h"
 #include "lib/base/strings.h"
-#include "lib/binary/debuginfo.h"
+#include "lib/binary/dwarf/debuginfo.h"
 
 typedef uint32_t body_id;
 typedef uint32_t line_id;

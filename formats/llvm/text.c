@@ -6,8 +6,8 @@
  *	 OFFSET[.DISCRIMINATOR]: INLINED:TOTAL
  *	  ...
  */
-#include "formats/llvm/profile.h"
 #include "lib/base/text.h"
+#include "formats/llvm/profile.h"
 #include "lib/profile/weight.h"
 
 /* A body, a line or a call, under the body or the line that it belongs to. */

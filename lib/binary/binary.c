@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "lib/base/cursor.h"
-#include "lib/binary/find.h"
-#include "lib/binary/find_debug.h"
+#include "lib/binary/find/find.h"
+#include "lib/binary/find/find_debug.h"
 #include "lib/binary/module.h"
 #include "lib/binary/ranges.h"
 

@@ -14,8 +14,8 @@
 
 #include "arch/arch.h"
 #include "lib/binary/cfi.h"
-#include "lib/binary/debuginfo.h"
-#include "lib/binary/finder.h"
+#include "lib/binary/dwarf/debuginfo.h"
+#include "lib/binary/find/finder.h"
 #include "lib/binary/kallsyms.h"
 
 enum binary_status {

@@ -8,8 +8,8 @@
 
 #include "lib/base/cursor.h"
 #include "lib/base/file.h"
+#include "lib/binary/dwarf/section.h"
 #include "lib/binary/module.h"
-#include "lib/binary/section.h"
 
 struct named_section {
 	struct section section;

@@ -7,7 +7,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/build_id.h"
-#include "lib/binary/dwarf_view.h"
+#include "lib/binary/dwarf/dwarf_view.h"
 
 struct elf_file {
 	char *path;

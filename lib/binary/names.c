@@ -3,11 +3,10 @@
  * each asks its sources in turn.
  */
 #include "lib/golang/names.h"
-
 #include "lib/binary/binary.h"
+#include "lib/binary/demangle.h"
 #include "lib/binary/module.h"
 #include "lib/binary/plt.h"
-#include "lib/symbol/demangle.h"
 
 /* A smaller symbol table is read sooner than the cache's file would be. */
 #define COSTLY_TABLE_SIZE KIB(256)

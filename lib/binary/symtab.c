@@ -1,10 +1,9 @@
 /* Symbols sorted by address. */
 #include "lib/binary/symtab.h"
 
-#include "lib/base/sort.h"
-
 #include <assert.h>
 
+#include "lib/base/sort.h"
 #include "lib/binary/dynamic.h"
 
 /* How many symbols may lie inside a function without hiding it. */

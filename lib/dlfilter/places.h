@@ -5,7 +5,7 @@
 #pragma once
 
 #include "filters/perf_dlfilter.h"
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/model/model.h"
 
 struct places;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/model/model.h"
 
 struct plugin;

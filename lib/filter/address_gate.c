@@ -4,7 +4,7 @@
  */
 #include "lib/filter/address_gate.h"
 
-#include "lib/binary/find.h"
+#include "lib/binary/find/find.h"
 #include "lib/object/binaries.h"
 #include "lib/object/host.h"
 #include "lib/symbol/kernel.h"

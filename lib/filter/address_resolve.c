@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "lib/binary/demangle.h"
 #include "lib/binary/running.h"
 #include "lib/filter/address.h"
-#include "lib/symbol/demangle.h"
 
 struct extent {
 	uint64_t start, end;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/base/bytes.h"
-#include "lib/binary/debuginfo.h"
+#include "lib/binary/dwarf/debuginfo.h"
 
 /* A tree of inlined calls that is deeper than this counts as damaged. */
 #define GO_INLINE_DEPTH_MAX 256

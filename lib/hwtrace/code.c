@@ -82,13 +82,11 @@ static struct code_bytes read_compiled(struct code *code, const struct object *o
 							  context->pid);
 	struct jit_match match = jit_find(code->binaries.jit, object, thread, context->time,
 					  address);
+	struct bytes rest = jit_code_instructions_from(match.code, address);
 
-	if (match.code && address - match.code->start < match.code->instructions.size) {
-		struct bytes all = match.code->instructions;
-
-		result = (struct code_bytes){ min(size, all.size - (address - match.code->start)),
-					      match.from, match.until };
-		memcpy(to, all.data + (address - match.code->start), result.size);
+	if (rest.size) {
+		result = (struct code_bytes){ min(size, rest.size), match.from, match.until };
+		memcpy(to, rest.data, result.size);
 	}
 	pthread_mutex_unlock(&code->lock);
 	return result;

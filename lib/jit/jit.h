@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/jit/code.h"
 #include "lib/model/model.h"
 

@@ -1,7 +1,7 @@
 /* Finds the files that a process writes for profilers. They may be in its container. */
 #pragma once
 
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/jit/log_file.h"
 #include "lib/model/thread.h"
 

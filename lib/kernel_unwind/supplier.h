@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/binary/search.h"
+#include "lib/binary/find/search.h"
 #include "lib/kernel_unwind/program.h"
 #include "lib/kernel_unwind/report.h"
 #include "lib/model/model.h"

@@ -6,9 +6,32 @@
 /* How many rounds of binaries_let_go() an idle binary outlasts if it could not be opened again. */
 #define ROUNDS_FOR_LAST_COPY 16
 
+static void report(struct notices *notices, struct binary *binary)
+{
+	static const enum notice_kind kinds[] = {
+		[FAULT_DOUBT] = NOTICE_WARNING,
+		[FAULT_MISSING] = NOTICE_MISSING_BINARY,
+		[FAULT_WRONG_BUILD] = NOTICE_WRONG_BUILD,
+		[FAULT_DAMAGED] = NOTICE_DAMAGED_BINARY,
+	};
+
+	for (struct fault fault; binary_take_fault(binary, &fault);)
+		notices_raise(notices, kinds[fault.kind], fault.subject, "%s", fault.detail);
+}
+
+void binaries_report(struct binaries *binaries, struct binary *binary)
+{
+	report(&binaries->model->notices, binary);
+}
+
+/* Reports the faults that all binaries have met, and the files that have changed meanwhile. */
 static void collect(struct notice_source *source)
 {
-	binaries_check_unchanged(container_of(source, struct binaries, source), source->notices);
+	vector_for_each(binary, &container_of(source, struct binaries, source)->all) {
+		binary_check_files(*binary);
+		if ((*binary)->file)
+			report(source->notices, *binary);
+	}
 }
 
 void binaries_init(struct binaries *binaries, struct model *model, const struct search_paths *paths)
@@ -219,33 +242,6 @@ struct binary *binaries_get(struct binaries *binaries, const struct object *obje
 		binaries_report(binaries, *slot);
 	}
 	return *slot;
-}
-
-static void report(struct notices *notices, struct binary *binary)
-{
-	static const enum notice_kind kinds[] = {
-		[FAULT_DOUBT] = NOTICE_WARNING,
-		[FAULT_MISSING] = NOTICE_MISSING_BINARY,
-		[FAULT_WRONG_BUILD] = NOTICE_WRONG_BUILD,
-		[FAULT_DAMAGED] = NOTICE_DAMAGED_BINARY,
-	};
-
-	for (struct fault fault; binary_take_fault(binary, &fault);)
-		notices_raise(notices, kinds[fault.kind], fault.subject, "%s", fault.detail);
-}
-
-void binaries_report(struct binaries *binaries, struct binary *binary)
-{
-	report(&binaries->model->notices, binary);
-}
-
-void binaries_check_unchanged(struct binaries *binaries, struct notices *notices)
-{
-	vector_for_each(binary, &binaries->all) {
-		binary_check_files(*binary);
-		if ((*binary)->file)
-			report(notices, *binary);
-	}
 }
 
 static bool is_idle(const struct binaries *binaries, const struct binary *binary)

@@ -53,8 +53,5 @@ void binaries_let_go(struct binaries *binaries);
 /* Raises a notice for each fault that a binary has met since. */
 void binaries_report(struct binaries *binaries, struct binary *binary);
 
-/* Does that for all, once each has checked its files, as the model's notices_collect() would. */
-void binaries_check_unchanged(struct binaries *binaries, struct notices *notices);
-
 /* The object is a file, a vDSO, a kernel or a module, and keeps the texts. */
 struct binary_identity object_binary_identity(const struct object *object);

@@ -1,7 +1,7 @@
 /* Whether the machine that we run on is the one that was recorded. */
 #pragma once
 
-#include "lib/binary/identity.h"
+#include "lib/binary/find/identity.h"
 #include "lib/binary/running.h"
 #include "lib/model/machine.h"
 

@@ -3,7 +3,7 @@
 
 #include <dwarf.h>
 
-#include "lib/binary/die.h"
+#include "lib/binary/dwarf/die.h"
 #include "lib/probe/image.h"
 
 #define DIE_NESTING_MAX 128

@@ -5,10 +5,10 @@
 #include "lib/probe/instances.h"
 
 #include "lib/base/cursor.h"
+#include "lib/binary/dwarf/unit.h"
 #include "lib/probe/entries.h"
 
 #define ABBREVIATIONS_MAX 65536
-#define VARIES (-1)
 
 /* A run of attributes of known size, and then one that has to be read. */
 struct stride {
@@ -24,49 +24,12 @@ struct abbreviation {
 
 struct unit_walk {
 	const uint8_t *section, *header;
-	uint8_t address_size, offset_size, reference_size;
+	Dwarf_Half version;
+	uint8_t address_size, offset_size;
 	VECTOR(struct abbreviation) abbreviations; /* by code */
 	VECTOR(struct stride) strides;
 	struct cursor entries;
 };
-
-static int form_size(const struct unit_walk *walk, unsigned int form)
-{
-	switch (form) {
-	case DW_FORM_flag_present:
-	case DW_FORM_implicit_const: return 0;
-	case DW_FORM_data1:
-	case DW_FORM_ref1:
-	case DW_FORM_flag:
-	case DW_FORM_strx1:
-	case DW_FORM_addrx1: return 1;
-	case DW_FORM_data2:
-	case DW_FORM_ref2:
-	case DW_FORM_strx2:
-	case DW_FORM_addrx2: return 2;
-	case DW_FORM_strx3:
-	case DW_FORM_addrx3: return 3;
-	case DW_FORM_data4:
-	case DW_FORM_ref4:
-	case DW_FORM_strx4:
-	case DW_FORM_addrx4:
-	case DW_FORM_ref_sup4: return 4;
-	case DW_FORM_data8:
-	case DW_FORM_ref8:
-	case DW_FORM_ref_sig8:
-	case DW_FORM_ref_sup8: return 8;
-	case DW_FORM_data16: return 16;
-	case DW_FORM_addr: return walk->address_size;
-	case DW_FORM_ref_addr: return walk->reference_size;
-	case DW_FORM_strp:
-	case DW_FORM_line_strp:
-	case DW_FORM_sec_offset:
-	case DW_FORM_strp_sup:
-	case DW_FORM_GNU_ref_alt:
-	case DW_FORM_GNU_strp_alt: return walk->offset_size;
-	default: return VARIES;
-	}
-}
 
 static struct abbreviation compile(struct unit_walk *walk, Dwarf_Abbrev *source)
 {
@@ -77,13 +40,14 @@ static struct abbreviation compile(struct unit_walk *walk, Dwarf_Abbrev *source)
 	uint32_t skip = 0;
 
 	for (size_t i = 0; !dwarf_getabbrevattr(source, i, &name, &form, NULL); i++) {
-		int size = form_size(walk, form);
+		uint8_t size = dwarf_form_size(form, walk->version, walk->address_size,
+					       walk->offset_size);
 		bool is_origin = tag == DW_TAG_inlined_subroutine &&
 				 name == DW_AT_abstract_origin && size == 4 &&
 				 (form == DW_FORM_ref4 || form == DW_FORM_ref_addr);
 
 		has_code |= name == DW_AT_low_pc || name == DW_AT_ranges || name == DW_AT_entry_pc;
-		if (size == VARIES || is_origin) {
+		if (size == FORM_SIZE_VARIES || is_origin) {
 			vector_push(&walk->strides, (struct stride){ skip, form, is_origin });
 			skip = 0;
 		} else {
@@ -118,15 +82,13 @@ static bool start(struct unit_walk *walk, Dwarf_Die *unit)
 {
 	Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
 	Dwarf_Off offset = dwarf_dieoffset(unit), header = offset - dwarf_cuoffset(unit), end;
-	Dwarf_Half version;
 	Dwarf_Die last;
 
 	/* Asking for its last byte checks that the section holds all of the unit. */
-	if (dwarf_next_unit(dwarf, header, &end, NULL, &version, NULL, &walk->address_size,
+	if (dwarf_next_unit(dwarf, header, &end, NULL, &walk->version, NULL, &walk->address_size,
 			    &walk->offset_size, NULL, NULL) ||
 	    end <= offset || !dwarf_offdie(dwarf, end - 1, &last) || last.cu != unit->cu)
 		return false;
-	walk->reference_size = version == 2 ? walk->address_size : walk->offset_size;
 	walk->section = (const uint8_t *)unit->addr - offset;
 	walk->header = walk->section + header;
 	walk->entries = cursor_over(bytes_of(unit->addr, end - offset), offset, false);

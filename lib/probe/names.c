@@ -3,8 +3,8 @@
 
 #include <fnmatch.h>
 
+#include "lib/binary/demangle.h"
 #include "lib/probe/scan.h"
-#include "lib/symbol/demangle.h"
 
 /* Most names fail within the pattern's first letters, which is far cheaper than fnmatch(). */
 static bool glob_matches(const char *pattern, const char *name)

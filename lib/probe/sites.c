@@ -6,12 +6,12 @@
 #include <inttypes.h>
 
 #include "lib/base/text.h"
+#include "lib/binary/demangle.h"
 #include "lib/probe/instances.h"
 #include "lib/probe/lines.h"
 #include "lib/probe/markers.h"
 #include "lib/probe/names.h"
 #include "lib/probe/scan.h"
-#include "lib/symbol/demangle.h"
 
 /* Whether the copies of a function are wanted. */
 struct verdict {

@@ -73,8 +73,9 @@ struct calltree {
 	MEMO(struct calltree_origin) origins; /* by node, with epoch 0 */
 
 	/*
-	 * Caches by the model's numbers. A stack's path starts at its "top": the node of its thread's
-	 * name, or of CALLTREE_TRUNCATED under that. Most stacks are only ever seen under one top.
+	 * Caches by the model's numbers. A stack's path starts at its "top": the node of its
+	 * thread's name, or of CALLTREE_TRUNCATED under that. Most stacks are only ever seen under
+	 * one top.
 	 */
 	uint32_t epoch;
 	MEMO(struct stack_node) by_stack; /* under the first top that the stack was seen with */

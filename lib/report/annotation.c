@@ -5,9 +5,9 @@
 
 #include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/binary/demangle.h"
 #include "lib/disasm/disasm.h"
 #include "lib/model/stack.h"
-#include "lib/symbol/demangle.h"
 
 void annotation_deinit(struct annotation *annotation)
 {

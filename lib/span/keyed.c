@@ -44,8 +44,7 @@ static void grow(struct keyed *keyed)
 	free(keyed->chains);
 	keyed->chain_count = max(2 * keyed->chain_count, 256);
 	keyed->chains = xcalloc(keyed->chain_count, sizeof(*keyed->chains));
-	TAILQ_FOREACH(open, &keyed->all, age)
-	{
+	TAILQ_FOREACH(open, &keyed->all, age) {
 		struct chain *chain = chain_of(keyed, &open->key);
 
 		LIST_INSERT_HEAD(chain, open, chain);
@@ -100,8 +99,7 @@ static struct keyed_opening *find(const struct keyed *keyed, const struct key *k
 	struct keyed_opening *open, *best = NULL;
 	size_t namesakes = 0;
 
-	LIST_FOREACH(open, chain_of(keyed, key), chain)
-	{
+	LIST_FOREACH(open, chain_of(keyed, key), chain) {
 		bool is_kin = open->process == thread->leader->serial;
 
 		if (!keys_equal(&open->key, key) || (open->key.is_local && !is_kin))

@@ -330,8 +330,8 @@ static void keep_all(struct spanner *spanner)
 		if (track->wakeup)
 			model_keep(spanner->model, track->wakeup);
 		TAILQ_FOREACH(enclosure, &track->enclosures, link)
-		vector_for_each(sample, &enclosure->held)
-			model_keep(spanner->model, *sample);
+			vector_for_each(sample, &enclosure->held)
+				model_keep(spanner->model, *sample);
 	}
 	if (spanner->keyed)
 		keyed_keep(spanner);

@@ -161,8 +161,8 @@ static bool read_number(const struct record *record, const struct event_field *f
 }
 
 /*
- * Inside a PID namespace, a tracepoint's fields have other thread IDs than its sample. Both name the
- * running thread, which shows how one ID stands for the other.
+ * Inside a PID namespace, a tracepoint's fields have other thread IDs than its sample. Both name
+ * the running thread, which shows how one ID stands for the other.
  */
 static void learn_kernel_id(struct spanner *spanner, const struct record *record,
 			    const struct span_role *role)

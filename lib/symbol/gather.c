@@ -1,7 +1,7 @@
 /* Works out which files a recording needs, and puts them in a pack. */
 #include "lib/symbol/gather.h"
 
-#include "lib/binary/find.h"
+#include "lib/binary/find/find.h"
 #include "lib/model/stack.h"
 #include "lib/object/pack.h"
 #include "lib/symbol/kernel.h"

@@ -3,8 +3,8 @@
 
 #include <elf.h>
 
+#include "lib/binary/demangle.h"
 #include "lib/jit/jitdump.h"
-#include "lib/symbol/demangle.h"
 
 void jit_names_deinit(struct jit_names *jit)
 {

@@ -1,7 +1,7 @@
 /* Names from kallsyms for addresses in kernels and their modules. */
 #include "lib/symbol/kernel.h"
 
-#include "lib/binary/find.h"
+#include "lib/binary/find/find.h"
 #include "lib/binary/running.h"
 #include "lib/object/binaries.h"
 

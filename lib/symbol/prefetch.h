@@ -1,7 +1,7 @@
 /* Reads the running kernel's symbols in a thread, before it is known whether they are needed. */
 #pragma once
 
-#include "lib/binary/finder.h"
+#include "lib/binary/find/finder.h"
 #include "lib/binary/kallsyms.h"
 
 struct prefetch;

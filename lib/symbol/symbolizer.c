@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
-#include "lib/symbol/demangle.h"
+#include "lib/binary/demangle.h"
 #include "lib/symbol/jit_names.h"
 #include "lib/symbol/kernel.h"
 

@@ -4,7 +4,7 @@
  */
 #include "lib/symbol/variables.h"
 
-#include "lib/symbol/demangle.h"
+#include "lib/binary/demangle.h"
 
 #define IMAGE_SIZE_MAX BIT(32)
 

@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <zlib.h>
 
-#include "lib/binary/seekable.h"
+#include "lib/binary/inflate/seekable.h"
 #include "tests/fuzz/fuzz.h"
 
 #define SIZE_LIMIT MIB(1)

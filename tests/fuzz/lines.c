@@ -1,7 +1,7 @@
 /* The parser of DWARF line tables. The input is all three sections at once. */
 #include <assert.h>
 
-#include "lib/binary/unit_index.h"
+#include "lib/binary/dwarf/unit_index.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

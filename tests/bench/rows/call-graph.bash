@@ -1,13 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # What --call-graph bpf costs in CPU time, and how many of its stacks are whole.
 
-# cpu_seconds COMMAND: user and system time, with that of all its processes.
-cpu_seconds() {
-	local TIMEFORMAT='%U %S'
-	{ time bash -o pipefail -c "$1" >/dev/null 2>"$RECORDINGS/stderr" </dev/null; } 2>&1 |
-		awk '{ print $1 + $2 }' || { echo "failed: $1" && cat "$RECORDINGS/stderr" && exit 2; } >&2
-}
-
 # added_seconds COMMAND: the median of what it takes more than $workload alone, run by turns.
 added_seconds() {
 	local run added=()

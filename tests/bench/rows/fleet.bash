@@ -6,12 +6,6 @@ samples_in() {
 	trace-fold -q --weight samples "$1" | awk '{ all += $NF } END { print all }'
 }
 
-# cpu_seconds COMMAND: of all its threads and children.
-cpu_seconds() {
-	/usr/bin/time -f '%U %S' -o times bash -c "$1" >/dev/null 2>&1 </dev/null
-	awk '{ print $1 + $2 }' times
-}
-
 for name in fp dwarf build; do
 	recording "$name" || continue
 	trace-unwind -q "$name.data" | trace-symbolize -q --names-only >"$name.named"
@@ -59,4 +53,4 @@ if [[ -e build.parquet ]]; then
 			'BEGIN { printf "10,000 hosts: %s takes %.0f CPU hours for a day\n", question, cpu / 200 * 1440e4 / 3600 }'
 	done
 fi
-rm -rf fleet ./*.named ./*.parquet times
+rm -rf fleet ./*.named ./*.parquet

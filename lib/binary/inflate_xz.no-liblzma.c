@@ -1,7 +1,0 @@
-/* Without liblzma, MiniDebugInfo cannot be read. */
-#include "lib/binary/inflate.h"
-
-bool inflate_xz(struct bytes packed, struct buffer *out)
-{
-	return false;
-}

@@ -1,8 +1,0 @@
-/* Without libiberty, names stay mangled. */
-#include "lib/symbol/demangle.h"
-
-bool demangle_with_libiberty(const char *name, struct buffer *out)
-{
-	buffer_put_string(out, name);
-	return name[1] == 'D'; /* as _DYNAMIC is no mangled name */
-}
