@@ -90,7 +90,6 @@ int main(int argc, char **argv)
 	jit_tell_unnamed(binaries.jit, stage.samples_read);
 	chain_check_tell(&chains);
 	chain_check_deinit(&chains);
-	notices_collect(&stage.model.notices);
 
 	enum exit_status status = stage_finish(&stage);
 

@@ -3,7 +3,8 @@
 
 #include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <time.h>
+
+#include "lib/field/wall_time.h"
 
 #define NAME_AT(names, index, otherwise) \
 	((index) < ARRAY_SIZE(names) && (names)[index] ? (names)[index] : (otherwise))
@@ -58,7 +59,7 @@ struct bytes cgroup_names_find(struct cgroup_names *names, const struct record *
 
 struct bytes describe_host(const struct machine *machine)
 {
-	return bytes_of_string((machine->host ? machine->host : machine)->hostname);
+	return bytes_of_string(machine_host(machine)->hostname);
 }
 
 const char *describe_namespace(uint64_t index)
@@ -78,16 +79,10 @@ void describe_protection(const struct record_mmap *mmap, struct buffer *out)
 
 void describe_wall_time(const struct record *record, bool nanoseconds, struct buffer *out)
 {
-	const struct machine *host = record->machine->host ? record->machine->host :
-							     record->machine;
-	uint64_t wall = record->time - host->clock_time + host->wall_time;
-	time_t seconds = (time_t)(wall / NSEC_PER_SEC);
-	struct tm parts;
-	char date[32];
+	uint64_t time;
 
-	buffer_put(out, date, strftime(date, sizeof(date), "%F %T.", gmtime_r(&seconds, &parts)));
-	buffer_put_zero_padded(out, wall % NSEC_PER_SEC / (nanoseconds ? 1 : 1000),
-			       nanoseconds ? 9 : 6);
+	wall_time_of(record, &time);
+	wall_time_put(out, time, nanoseconds ? 9 : 6);
 }
 
 static const char *branch_kind(uint64_t flags)
@@ -246,15 +241,6 @@ const char *describe_register(const struct machine *machine, unsigned int bit)
 		if (!bit--)
 			return *name;
 	return NULL;
-}
-
-struct weights describe_weights(const struct record *record)
-{
-	uint64_t word = record->sample.weight;
-
-	if (!(record->event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT))
-		return (struct weights){ word };
-	return (struct weights){ (uint32_t)word, (uint16_t)(word >> 32), (uint16_t)(word >> 48) };
 }
 
 struct branch_facts describe_branch(const struct branch *branch)

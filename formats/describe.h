@@ -72,16 +72,6 @@ void describe_data_source(uint64_t source, struct buffer *out);
 /* By its bit in the attr's mask. NULL if we have no name for it. */
 const char *describe_register(const struct machine *machine, unsigned int bit);
 
-/*
- * The parts of sample.weight. The latencies are 0 unless the event has PERF_SAMPLE_WEIGHT_STRUCT.
- */
-struct weights {
-	uint64_t weight;
-	uint16_t instruction_latency, retire_latency;
-};
-
-struct weights describe_weights(const struct record *record);
-
 /* The parts of branch.flags. */
 struct branch_facts {
 	bool mispredicted, predicted, in_transaction, aborted;

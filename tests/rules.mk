@@ -19,7 +19,7 @@ $(BUILD)/$1: $(call objects_of,$(call chosen,$(wildcard $1/*.c))) $(TEST_SUPPORT
 endef
 $(foreach tool,$(FOLDER_TOOLS),$(eval $(call folder_tool,$(tool))))
 
-.PHONY: check check-threads test-programs tools bench lint format
+.PHONY: check check-threads check-all test-programs tools bench lint format
 
 # TOOLS='spark samply' installs those, which are not among the usual ones.
 export TEST_TOOLS ?= $(abspath build/tools)
@@ -37,6 +37,17 @@ THREADED := $(addprefix bin/trace-,decode-aux symbolize record unwind fold) test
 check-threads:
 	@$(MAKE) SANITIZE=thread SANITIZE_LEVEL=-O0 CFLAGS=-g1 BUILD=$(BUILD)/threads $(THREADED:%=$(BUILD)/threads/%)
 	@BUILD=$(abspath $(BUILD)/threads) UNIT_TESTS= tests/run threads
+
+# All that CI leaves out. It takes hours, and the guests need LAB_WORK=DIR.
+check-all:
+	$(if $(LAB_WORK),,$(error check-all boots QEMU guests: give their folder as LAB_WORK=DIR))
+	$(MAKE) tools TOOLS=dotnet
+	$(MAKE) check SLOW=1
+	$(MAKE) check SANITIZE=1 LAB_WORK=
+	$(MAKE) check-threads
+	$(MAKE) check-spark
+	$(MAKE) check-arm64
+	$(MAKE) check-arm64-guest
 
 # ROWS='fold print' runs only those files of tests/bench/rows/.
 bench: test-programs

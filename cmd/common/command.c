@@ -6,7 +6,7 @@
 #include "cmd/common/message.h"
 #include "lib/base/file.h"
 
-#define VERSION "0.1"
+#define VERSION "0.2"
 
 /* The options that say where binaries are, and the variables that set them for a pipeline. */
 static const struct {

@@ -19,8 +19,7 @@ struct command {
 	const char *notes; /* more lines for --help; may be NULL */
 	const char *example;
 	enum command_output output;
-	bool is_source; /* it reads no recording: operands are its own, and a command may follow --
-			 */
+	bool is_source; /* it reads no recording, and a command to run may follow -- */
 };
 
 struct command_line {

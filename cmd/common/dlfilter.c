@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "lib/base/file.h"
 #include "lib/dlfilter/library.h"
 
 struct error *dlfilter_option_name(const char *argument, void *target)
@@ -20,12 +19,7 @@ void dlfilter_check_options(const struct dlfilter *dlfilter)
 		struct buffer text = {};
 
 		plugin_libraries_list(dlfilter->verbose, &text);
-
-		struct error *error = file_write_all(STDOUT_FILENO, buffer_view(&text));
-
-		if (error)
-			die(error_wrap(error, "standard output"));
-		_exit(EXIT_DONE);
+		command_print_and_exit(&text);
 	}
 	if (!dlfilter->name && (dlfilter->arguments.count || dlfilter->output_path))
 		die(error_new("--%s needs --dlfilter",

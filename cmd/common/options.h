@@ -11,8 +11,7 @@ typedef struct error *option_parser(const char *argument, void *target);
 struct option_row {
 	const char *name;
 	char letter; /* or 0 */
-	const char
-		*argument; /* its name in --help; in [brackets] if it is optional; NULL for none */
+	const char *argument; /* its name in --help, in [brackets] if optional; or NULL */
 	option_parser *parse;
 	void *target;
 	const char *help; /* NULL leaves the row out of --help */

@@ -122,6 +122,7 @@ bool stage_read(struct stage *stage, struct record *record);
 
 /* The source that reads the operands one after the other, with a RECORD_SEGMENT between. */
 struct record_source stage_inputs_in_turn(struct stage *stage);
+bool stage_open_next_input(struct stage *stage); /* false if there is none, or it fails */
 void stage_close_input(struct stage *stage);
 
 /* For other sources. Deinitialize the input even if this fails the stage. */

@@ -69,17 +69,20 @@ static bool has_more_inputs(const struct stage *stage)
 	return stage->inputs_opened < stage->line.operands.count;
 }
 
+bool stage_open_next_input(struct stage *stage)
+{
+	stage->input_is_open = has_more_inputs(stage);
+	return stage->input_is_open &&
+	       stage_open_input(stage, &stage->input,
+				stage->line.operands.items[stage->inputs_opened++]);
+}
+
 static bool read_in_turn(void *context, struct record *record)
 {
 	struct stage *stage = context;
 
-	if (unlikely(!stage->input_is_open)) {
-		stage->input_is_open = has_more_inputs(stage);
-		if (!stage->input_is_open ||
-		    !stage_open_input(stage, &stage->input,
-				      stage->line.operands.items[stage->inputs_opened++]))
-			return false;
-	}
+	if (unlikely(!stage->input_is_open) && !stage_open_next_input(stage))
+		return false;
 
 	struct error *error = input_read(&stage->input, record);
 

@@ -35,9 +35,7 @@ static void look_ahead(struct extent_finder *finder)
 /* A pipe can be read only once, so it goes to a temporary file first. */
 static bool open_next(struct stage *stage)
 {
-	stage->input_is_open = true;
-	return stage_open_input(stage, &stage->input,
-				stage->line.operands.items[stage->inputs_opened++]) &&
+	return stage_open_next_input(stage) &&
 	       stage_check(stage,
 			   error_wrap(source_spool(&stage->input.source), "%s", stage->input.name));
 }
@@ -47,7 +45,7 @@ static bool next(void *context, struct record *record)
 	struct extent_finder *finder = context;
 	struct stage *stage = finder->stage;
 
-	if (!stage->input_is_open && stage->inputs_opened < stage->line.operands.count) {
+	if (!stage->input_is_open) {
 		if (!open_next(stage))
 			return false;
 		look_ahead(finder);

@@ -1,5 +1,4 @@
-/* For --time in percent: finds when each recording begins and ends, where its header does not say.
- */
+/* For --time in percent: finds when each recording begins and ends, if no header says so. */
 #pragma once
 
 #include "cmd/common/stage.h"

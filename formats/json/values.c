@@ -115,7 +115,7 @@ static void put_coded_numbers(const struct record *record, struct buffer *out)
 		buffer_put_byte(out, '"');
 	}
 	if (sample_has(sample, SAMPLE_WEIGHT)) {
-		struct weights weights = describe_weights(record);
+		struct weights weights = record_weights(record);
 
 		json_unsigned(out, "weight", weights.weight);
 		if (record->event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT) {

@@ -26,6 +26,10 @@ struct event *perf_session_add_event(struct perf_session *session, struct bytes 
 	for (size_t at = 0; at + 8 <= ids.size; at += 8)
 		perf_session_add_id(session, event, load_u64(ids.data + at, big_endian));
 	session->defers_chains |= (event->attr.flags & PERF_ATTR_DEFERS_CHAINS) != 0;
+	if (!session->events.count)
+		session->time_offset = perf_time_offset(event);
+	else if (session->time_offset != perf_time_offset(event))
+		session->time_offset = 0;
 	vector_push(&session->events, event);
 	return event;
 }

@@ -1,6 +1,11 @@
 /* A perf session's life, and finding the event and time of a record without decoding it. */
 #include "formats/perf/session.h"
 
+/* The fields before the time in a sample, and after it at the end of any other record. */
+#define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
+#define AFTER_TIME \
+	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
 void perf_session_init(struct perf_session *session, struct model *model, bool big_endian)
 {
 	*session = (struct perf_session){ .model = model, .machine = model_add_machine(model) };
@@ -109,20 +114,25 @@ struct event *perf_record_event(struct perf_session *session, struct bytes recor
 											  first;
 }
 
-uint64_t perf_record_time(struct perf_session *session, struct bytes record)
+size_t perf_time_offset(const struct event *event)
+{
+	uint64_t type = event->attr.sample_type;
+
+	/* If mappings have no time, sorting the samples would move them away from those. */
+	if (!(type & PERF_SAMPLE_TIME) || !(event->attr.flags & EVENT_SAMPLE_ID_ALL))
+		return 0;
+	return PERF_RECORD_HEADER_SIZE + 8 * count_bits(type & BEFORE_TIME);
+}
+
+uint64_t perf_find_time(struct perf_session *session, struct bytes record)
 {
 	const struct event *event = perf_record_event(session, record);
 	uint64_t time;
 
-	/* If mappings have no time, sorting the samples would move them away from those. */
-	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME) ||
-	    !(event->attr.flags & EVENT_SAMPLE_ID_ALL))
+	if (!event || !perf_time_offset(event))
 		return 0;
 
 	uint64_t type = event->attr.sample_type;
-	uint64_t before = type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID);
-	uint64_t after = type & PERF_SAMPLE_ID_FIELDS &
-			 ~(uint64_t)(PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
 
-	return peek(session, record, before, after, &time) && time != UINT64_MAX ? time : 0;
+	return peek(session, record, type & BEFORE_TIME, type & AFTER_TIME, &time) ? time : 0;
 }

@@ -38,6 +38,7 @@ struct perf_session {
 	VECTOR(struct event *) events;
 	TABLE(struct perf_id) ids;
 	uint32_t id_rows[256]; /* a cache by low bits, since the kernel counts IDs up */
+	size_t time_offset; /* in a sample, if that is the same for all events; else 0 */
 	bool has_guest_ids, defers_chains;
 	struct deferred_chains deferred;
 
@@ -73,8 +74,11 @@ struct event *perf_record_event(struct perf_session *session, struct bytes recor
 /* The row of a kernel record's ID. NULL if it has none that is known. */
 const struct perf_id *perf_record_id(struct perf_session *session, struct bytes record);
 
-/* The time by which a kernel record is ordered, or 0 if it has none. */
-uint64_t perf_record_time(struct perf_session *session, struct bytes record);
+/* Where an event's samples have the time by which they are ordered, or 0. */
+size_t perf_time_offset(const struct event *event);
+
+/* The slow part of perf_record_time(). */
+uint64_t perf_find_time(struct perf_session *session, struct bytes record);
 
 /* Decodes any record but those that only describe the file. See decode.c. */
 MUST_CHECK struct error *perf_decode(struct perf_session *session, struct perf_raw raw,
@@ -100,6 +104,18 @@ static inline uint16_t perf_record_misc(const struct perf_session *session, stru
 static inline uint16_t perf_record_size(const struct perf_session *session, const uint8_t *record)
 {
 	return load_u16(record + 6, session->machine->big_endian);
+}
+
+/* The time by which a kernel record is ordered, or 0 if it has none. */
+static inline uint64_t perf_record_time(struct perf_session *session, struct bytes record)
+{
+	size_t at = session->time_offset;
+	uint64_t time = likely(at && at + sizeof(time) <= record.size &&
+			       perf_record_type(session, record) == PERF_RECORD_SAMPLE) ?
+				load_u64(record.data + at, session->machine->big_endian) :
+				perf_find_time(session, record);
+
+	return time == UINT64_MAX ? 0 : time;
 }
 
 static inline struct cursor perf_record_body(const struct perf_session *session,

@@ -4,6 +4,5 @@
 #include "lib/base/buffer.h"
 #include "lib/model/model.h"
 
-/* `path` is that of the first input, or NULL. With `all`, it adds topology and the other features.
- */
+/* `path` is that of the first input, or NULL. `all` adds the topology and other features. */
 void text_put_header_of(const struct model *model, const char *path, bool all, struct buffer *out);

@@ -1,6 +1,7 @@
 /* Addresses and their names: the sample's own, its stack, its target and its branches. */
 #include "formats/text/parts.h"
 #include "lib/base/text.h"
+#include "lib/field/field.h"
 
 #define FRAME_FIELDS                                                              \
 	(BIT(PRINT_SYM) | BIT(PRINT_SYMOFF) | BIT(PRINT_DSO) | BIT(PRINT_DSOFF) | \
@@ -40,14 +41,8 @@ static uint64_t relative_address(const struct model *model, frame_id id)
 /* The real function, with the innermost line. */
 static struct shown_frame real_function(const struct text_line *line, frame_id id)
 {
-	const struct model *model = line->printer->model;
-	const struct location *location = model_frame_location(model, id);
-	struct shown_frame shown = { line->printer, line->fields, id,
-				     location_innermost(model, location) };
-
-	shown.source.name = location_symbol(model, location);
-	shown.source.inlined = false;
-	return shown;
+	return (struct shown_frame){ line->printer, line->fields, id,
+				     frame_real_function(line->printer->model, id).source };
 }
 
 static void put_symbol(const struct shown_frame *shown, struct buffer *out)

@@ -32,7 +32,7 @@ void text_put_data_source(const struct text_line *line, struct buffer *out)
 
 void text_put_weights(const struct text_line *line, struct buffer *out)
 {
-	struct weights weights = describe_weights(line->record);
+	struct weights weights = record_weights(line->record);
 
 	if (line_shows(line, PRINT_WEIGHT))
 		buffer_put_decimal(out, weights.weight, 16);

@@ -154,8 +154,7 @@ static void check_file(struct binary *binary, const struct elf_file *file)
 		   "again on a copy of the recorded build");
 }
 
-/* The coarse clock ticks every few milliseconds, and costs far less to read than a file's status.
- */
+/* The coarse clock ticks every few milliseconds, and is far cheaper than stat(). */
 struct binary *binary_enter(struct binary *binary)
 {
 	struct timespec now;

@@ -202,7 +202,9 @@ bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *hea
 	return false;
 }
 
-/* objcopy closes up a debug file's segments. A linker puts each at the next offset that suits it.
+/*
+ * In a debug file, objcopy has changed the segments' offsets. So we work out where the linker had
+ * put them: each at the next offset that suits its alignment.
  */
 bool elf_file_next_load(const struct elf_file *file, struct load_segment *load)
 {

@@ -100,8 +100,7 @@ struct bytes elf_section_bytes(Elf_Scn *section);
 /* An entry of an SHT_RELA or SHT_REL section. The latter's has no addend. */
 bool elf_relocation(Elf_Data *entries, int index, GElf_Rela *entry);
 
-/* Opened on first use, which inflates compressed sections. NULL if there is none, as the pool may
- * be. */
+/* The first use inflates compressed sections. NULL if there is none. `pool` may be NULL. */
 Dwarf *elf_file_dwarf_part(struct elf_file *file, enum dwarf_part part, struct pool *pool);
 
 static inline Dwarf *elf_file_dwarf(struct elf_file *file)

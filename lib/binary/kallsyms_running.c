@@ -44,11 +44,9 @@ static bool load(struct kallsyms *kallsyms, const struct cache *cache, struct by
 {
 	struct cache_entry *entry = &kallsyms->cached;
 
-	if (cache_get(cache, KEY, entry) && bytes_equal(entry->parts[PART_STATE], state)) {
-		symtab_unpack(&kallsyms->table, entry->parts[PART_SYMBOLS],
-			      entry->parts[PART_TEXT]);
+	if (cache_get(cache, KEY, entry) && bytes_equal(entry->parts[PART_STATE], state) &&
+	    symtab_unpack(&kallsyms->table, entry->parts[PART_SYMBOLS], entry->parts[PART_TEXT]))
 		return true;
-	}
 	cache_entry_deinit(entry);
 	return false;
 }

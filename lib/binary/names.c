@@ -26,10 +26,9 @@ static bool load_large_table(struct binary *binary, const struct elf_file *file)
 	CLEANUP(cache_entry_deinit) struct cache_entry entry = {};
 	AUTO_BUFFER struct buffer packed = {};
 
-	if (cache_get(cache, key, &entry)) {
-		symtab_unpack(&binary->symbols, entry.parts[0], elf_file_image(file));
+	if (cache_get(cache, key, &entry) &&
+	    symtab_unpack(&binary->symbols, entry.parts[0], elf_file_image(file)))
 		return true;
-	}
 	if (!symtab_add_elf(&binary->symbols, file, SHT_SYMTAB))
 		return false;
 	symtab_sort(&binary->symbols);

@@ -179,14 +179,23 @@ void symtab_pack(const struct symtab *table, struct bytes text, struct buffer *p
 	}
 }
 
-void symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text)
+bool symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text)
 {
 	const struct symbol *symbols = (const void *)packed.data;
+	const uint8_t *last_end = text.size ? memrchr(text.data, '\0', text.size) : NULL;
+	size_t count = packed.size / sizeof(*symbols);
 
-	table->symbols.count = packed.size / sizeof(*symbols);
-	vector_reserve(&table->symbols, table->symbols.count);
-	for (size_t i = 0; i < table->symbols.count; i++) {
+	if (!last_end)
+		return false;
+	vector_reserve(&table->symbols, count);
+	for (size_t i = 0; i < count; i++) {
+		uintptr_t offset = (uintptr_t)symbols[i].name;
+
+		if (!offset || offset > (uintptr_t)(last_end - text.data))
+			return false;
 		table->symbols.items[i] = symbols[i];
-		table->symbols.items[i].name = (const char *)text.data + (uintptr_t)symbols[i].name;
+		table->symbols.items[i].name = (const char *)text.data + offset;
 	}
+	table->symbols.count = count;
+	return true;
 }

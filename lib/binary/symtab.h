@@ -35,9 +35,11 @@ bool symtab_find(const struct symtab *table, uint64_t address, struct symbol *fo
 /* How many symbols start at an address. They lie together, from `first` on. */
 size_t symtab_aliases(const struct symtab *table, uint64_t address, const struct symbol **first);
 
-/* To bytes for the cache, and back. All the names must lie in `text`. */
+/* To bytes for the cache. All the names must lie in `text`, after its first byte. */
 void symtab_pack(const struct symtab *table, struct bytes text, struct buffer *packed);
-void symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text);
+
+/* Back into an empty table, which stays empty if some name does not lie there. */
+bool symtab_unpack(struct symtab *table, struct bytes packed, struct bytes text);
 
 /* The lowest address that has that name. It goes through the whole table. */
 bool symtab_address_of(const struct symtab *table, const char *name, uint64_t *address);

@@ -17,6 +17,7 @@
 
 #include "lib/base/cursor.h"
 #include "lib/base/file.h"
+#include "lib/base/size.h"
 
 /* Raise it whenever any entry's layout or meaning changes. */
 #define VERSION 1
@@ -35,24 +36,13 @@ struct header {
 	uint64_t sizes[CACHE_PARTS_MAX];
 };
 
-/* A number, and perhaps K, M or G. */
-static uint64_t parse_limit(const char *text)
-{
-	static const char units[] = "KMG";
-	char *end;
-	uint64_t limit = strtoull(text, &end, 10);
-	const char *unit = *end ? strchr(units, *end & ~' ') : NULL;
-
-	if (end == text || (*end && !unit))
-		return DEFAULT_LIMIT;
-	return unit ? min(limit, UINT32_MAX) << 10 * (unit - units + 1) : limit;
-}
-
 void cache_init(struct cache *cache, const char *home)
 {
 	const char *given = getenv("TRACEPIPE_CACHE"), *base = getenv("XDG_CACHE_HOME");
 
-	*cache = (struct cache){ .limit = parse_limit(getenv("TRACEPIPE_CACHE_SIZE") ?: "") };
+	*cache = (struct cache){};
+	if (!size_parse(getenv("TRACEPIPE_CACHE_SIZE") ?: "", 1, &cache->limit))
+		cache->limit = DEFAULT_LIMIT;
 	if (given)
 		cache->folder = *given ? xstrdup(given) : NULL;
 	else if (base && *base == '/')

@@ -11,8 +11,7 @@
 
 #define REGION_SIZE_MIN KIB(64)
 
-/* A larger write gets larger pages in the file's cache, and one read would bring back all of one.
- */
+/* Larger writes get larger pages in the kernel's cache, and a read brings back a whole page. */
 #define WRITE_SIZE KIB(64)
 
 void spill_deinit(struct spill *spill)

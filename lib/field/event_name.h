@@ -15,6 +15,5 @@ const char *event_name_synonym(struct bytes bare);
 /* Less the kind of core: "cycles/u" of "cpu_core/cycles/u" and of "cpu_atom/cycles/u". */
 const char *event_name_on_any_core(const char *name);
 
-/* Whether `wanted` is one of its names, and no other event of the model has a better claim to it.
- */
+/* Whether `wanted` is one of its names, and fits no other event of the model better. */
 bool event_goes_by(const struct model *model, const struct event *event, const char *wanted);

@@ -179,27 +179,24 @@ READER(read_branches)
 		    of->record->sample.branch_count);
 }
 
-static bool has_weights(const struct record *record)
-{
-	return record->event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT;
-}
-
 READER(read_weight)
 {
-	const struct sample *sample = &of->record->sample;
-
-	return give(value, sample_has(sample, SAMPLE_WEIGHT),
-		    has_weights(of->record) ? (uint32_t)sample->weight : sample->weight);
+	return give(value, sample_has(&of->record->sample, SAMPLE_WEIGHT),
+		    record_weights(of->record).weight);
 }
 
 READER(read_ins_lat)
 {
-	return give(value, has_weights(of->record), (uint16_t)(of->record->sample.weight >> 32));
+	struct weights weights = record_weights(of->record);
+
+	return give(value, weights.has_latencies, weights.instruction_latency);
 }
 
 READER(read_retire_lat)
 {
-	return give(value, has_weights(of->record), of->record->sample.weight >> 48);
+	struct weights weights = record_weights(of->record);
+
+	return give(value, weights.has_latencies, weights.retire_latency);
 }
 
 /* ---- A frame ---- */

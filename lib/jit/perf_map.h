@@ -30,8 +30,7 @@ struct perf_map {
 
 	uint64_t offset; /* of the first line that has no end yet */
 	uint64_t size_seen;
-	struct buffer
-		last_bytes; /* those before `offset`, which tell if it has been written anew */
+	struct buffer last_bytes; /* before `offset`; if they change, the file was written anew */
 };
 
 void perf_map_deinit(struct perf_map *map);

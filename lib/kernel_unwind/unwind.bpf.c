@@ -39,8 +39,7 @@ static __always_inline bool walk_native(struct walk *walk)
 	struct native_walk *native = &walk->native;
 	struct walk *context = walk;
 
-	/* The recorder may empty the tables meanwhile. BPF's only barrier is an atomic operation.
-	 */
+	/* The tables may be emptied meanwhile. BPF's only barrier is an atomic operation. */
 	native->generation = __sync_fetch_and_add(&memory->generation, 0);
 	end_walk(walk, settings.values.too_deep, false);
 	bpf_loop(REPORT_FRAMES_MAX, next_frame, &context, 0);

@@ -1,6 +1,8 @@
 /* The members of each type of record, and copying by them. */
 #include "lib/model/record.h"
 
+#include <linux/perf_event.h>
+
 #define MEMBERS_MAX 8
 
 #define NUMBER(name)                                                \
@@ -93,4 +95,14 @@ struct record *record_clone(const struct record *record)
 	}
 	*clone = copy;
 	return clone;
+}
+
+struct weights record_weights(const struct record *record)
+{
+	uint64_t word = record->sample.weight;
+
+	if (!(record->event->attr.sample_type & PERF_SAMPLE_WEIGHT_STRUCT))
+		return (struct weights){ word };
+	return (struct weights){ (uint32_t)word, true, (uint16_t)(word >> 32),
+				 (uint16_t)(word >> 48) };
 }

@@ -143,6 +143,15 @@ static inline enum cpu_mode record_mode(const struct record *record)
 	return record->misc & 7;
 }
 
+/* The parts of sample.weight. */
+struct weights {
+	uint64_t weight;
+	bool has_latencies; /* else they are 0 */
+	uint16_t instruction_latency, retire_latency;
+};
+
+struct weights record_weights(const struct record *record);
+
 #define MISC_FILTERED_ON_PURPOSE (1 << 15)
 
 /* perf also writes a RECORD_LOST for the samples that its --filter was asked to drop. */

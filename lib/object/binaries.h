@@ -1,5 +1,4 @@
-/* The binaries behind a recording's objects. Each is looked for once, and kept while it is in use.
- */
+/* The binaries behind a recording's objects. Each is looked for once, and kept while in use. */
 #pragma once
 
 #include "lib/binary/binary.h"

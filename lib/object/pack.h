@@ -14,8 +14,7 @@ struct pack {
 /* Hands over the first error. */
 MUST_CHECK struct error *pack_finish(struct pack *pack);
 
-/* Each writes to a path from lib/binary/find/identity.h, once. A copy is open to no more users than
- * its source. */
+/* Each writes a path only once. A copy may be read by no more users than its source. */
 void pack_copy(struct pack *pack, const char *path, const char *source);
 void pack_write(struct pack *pack, const char *path, struct bytes contents, mode_t mode);
 

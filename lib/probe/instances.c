@@ -17,7 +17,7 @@ struct stride {
 	bool is_origin;
 };
 
-struct abbreviation {
+struct entry_plan {
 	uint32_t first_stride;
 	bool is_known, has_children, is_function, is_inlined;
 };
@@ -26,15 +26,15 @@ struct unit_walk {
 	const uint8_t *section, *header;
 	Dwarf_Half version;
 	uint8_t address_size, offset_size;
-	VECTOR(struct abbreviation) abbreviations; /* by code */
+	VECTOR(struct entry_plan) abbreviations; /* by code */
 	VECTOR(struct stride) strides;
 	struct cursor entries;
 };
 
-static struct abbreviation compile(struct unit_walk *walk, Dwarf_Abbrev *source)
+static struct entry_plan compile(struct unit_walk *walk, Dwarf_Abbrev *source)
 {
-	struct abbreviation result = { (uint32_t)walk->strides.count, true,
-				       dwarf_abbrevhaschildren(source) > 0 };
+	struct entry_plan result = { (uint32_t)walk->strides.count, true,
+				     dwarf_abbrevhaschildren(source) > 0 };
 	unsigned int tag = dwarf_getabbrevtag(source), name, form;
 	bool has_code = false;
 	uint32_t skip = 0;
@@ -73,7 +73,7 @@ static void read_abbreviations(struct unit_walk *walk, Dwarf_Die *unit)
 		if (code >= ABBREVIATIONS_MAX)
 			continue;
 		while (walk->abbreviations.count <= code)
-			vector_push(&walk->abbreviations, (struct abbreviation){});
+			vector_push(&walk->abbreviations, (struct entry_plan){});
 		walk->abbreviations.items[code] = compile(walk, source);
 	}
 }
@@ -113,7 +113,7 @@ static void skip_value(struct unit_walk *walk, uint64_t form)
 }
 
 /* Steps over an entry's attributes, and gives its origin, if it is an inlined call. */
-static const void *skip_attributes(struct unit_walk *walk, const struct abbreviation *abbreviation)
+static const void *skip_attributes(struct unit_walk *walk, const struct entry_plan *abbreviation)
 {
 	uintptr_t origin = 0;
 
@@ -148,7 +148,7 @@ static void visit_entries(struct unit_walk *walk, Dwarf_CU *cu, instance_visitor
 		if (code >= walk->abbreviations.count || !walk->abbreviations.items[code].is_known)
 			return;
 
-		const struct abbreviation *abbreviation = &walk->abbreviations.items[code];
+		const struct entry_plan *abbreviation = &walk->abbreviations.items[code];
 		const void *origin = skip_attributes(walk, abbreviation);
 		void *function = abbreviation->is_function ?
 					 entry :

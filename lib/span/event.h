@@ -13,8 +13,7 @@ static inline bool event_is_span(const struct event *event)
 	return field && field->place == FIELD_IN_ADDED;
 }
 
-/* False for what the kernel adds to every tracepoint or probe, such as common_pid and __probe_ip.
- */
+/* False for what the kernel adds to every tracepoint or probe, as common_pid or __probe_ip. */
 static inline bool field_is_telling(const struct event_field *field)
 {
 	struct bytes name = bytes_of_string(field->name);

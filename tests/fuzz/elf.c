@@ -1,9 +1,9 @@
-/* All that is read of a binary for its names: DWARF, dynamic symbols and FDEs. The input is ELF. */
-#include <assert.h>
-#include <sys/mman.h>
-
-#include "lib/base/file.h"
+/*
+ * All that is read of a binary for its names: DWARF, dynamic symbols and FDEs. The input is ELF,
+ * and stands for its own .dwp too, so a seed may have the sections of both.
+ */
 #include "lib/binary/binary.h"
+#include "tests/fuzz/folder.h"
 #include "tests/fuzz/fuzz.h"
 
 #define OFFSETS_MAX 4096
@@ -26,14 +26,13 @@ static void name_all(struct binary *binary, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	AUTO_CLOSE int fd = memfd_create("elf", MFD_CLOEXEC);
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+	AUTO_FREE char *path = put_in_folder("program", bytes_of(data, size));
+	AUTO_FREE char *package = put_in_folder("program.dwp", bytes_of(data, size));
 	const struct search_paths paths = {};
 	struct finder finder = { &paths };
 	struct binary *binary = NULL;
 
-	error_free(file_write_all(fd, bytes_of(data, size)) ?:
-			   binary_open(&finder, BINARY_PROGRAM, path, &binary));
+	error_free(binary_open(&finder, BINARY_PROGRAM, path, &binary));
 	if (binary)
 		name_all(binary, size);
 	binary_close(binary);

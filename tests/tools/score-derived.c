@@ -40,8 +40,7 @@ static enum verdict judge(const struct rule *truth, const struct rule *rule,
 	} else if (rule->cfa_offset != -true_fp->offset) {
 		return WRONG; /* a frame pointer points at its own slot */
 	}
-	/* Around a prologue or an epilogue, the link register and its slot both hold the address.
-	 */
+	/* Near a prologue or an epilogue, both the link register and its slot are right. */
 	if (!pc != !true_pc)
 		return UNJUDGED;
 	return !pc || pc->offset == true_pc->offset ? RIGHT : WRONG;

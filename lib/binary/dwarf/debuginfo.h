@@ -1,7 +1,6 @@
 /*
  * Source lines and inlined calls from DWARF. A unit is indexed when it is first hit, or taken from
- * the cache, and then nothing is inflated. It is for one thread at a time, and starts
- * others itself.
+ * the cache, and then nothing is inflated. Only one thread at a time may call these functions.
  */
 #pragma once
 

@@ -4,7 +4,7 @@
 #include "lib/binary/dwarf/units.h"
 #include "lib/binary/find/finder.h"
 
-/* Where one binary's split units may be. Set the first four, and zero the rest. */
+/* Where one binary's split units may be. Set the first five, and zero the rest. */
 struct split_files {
 	struct finder *finder;
 	const struct elf_file *binary, *dwarf_file;

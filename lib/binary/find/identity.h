@@ -37,8 +37,7 @@ struct binary_identity {
 	bool was_deleted;
 	bool only_for_names; /* a debug file will do, and is worth a download even for a kernel */
 	struct origin origin;
-	const char
-		*anchor; /* the symbol from which a kernel's offsets count, or they are addresses */
+	const char *anchor; /* the symbol that a kernel's offsets count from; NULL for address 0 */
 
 	/* May be NULL. It is asked only for a file that is not where it should be. */
 	bool (*find_mapping)(const void *context, bool must_live, struct mapped_code *code);
