@@ -13,9 +13,10 @@ trace-cat - merge, compress and salvage recordings, and write perf.data back
 Reads perf.data files and streams, and writes one stream with their records in
 time order. Each input keeps its own processes and kernel.
 
-If every input has wall-clock data, from *perf record -k CLOCK_MONOTONIC*, times
-move onto the clock that started first. Otherwise they stay as recorded, with a
-warning if the hosts differ.
+Each machine has its own clock. If every input also has the time of day, all times
+are moved onto the clock of the input that started first. *trace-record*(1) always
+records that, and so does *perf record -k mono*. Otherwise times stay as they were,
+with a warning if the hosts differ.
 
 Streams that are too many or too large to be held in memory at once are merged in
 batches first, which takes about their size in *TMPDIR*. That needs every input to

@@ -118,10 +118,10 @@ unless the recording says that the tracer's time stamps are the kernel's.
 
 # ERRORS
 
-An error is a notice with the thread, CPU, time and address at which it was met.
-Stacks start again there, and decoding goes on from the next address or
-synchronization point in the trace. Errors leave the exit status 0, unless
-*--strict* is given. The codes are those of perf's PT decoder:
+An error says in which thread, on which CPU, at what time and at which address it
+was met. Decoding goes on from the next address or synchronization point in the
+trace, with an empty call stack. Errors leave the exit status 0, unless *--strict*
+is given. The codes are those of perf's PT decoder:
 
 *3*
 	A bad packet, or one of PT's PEBS packets.
@@ -165,14 +165,21 @@ near the switch itself. A guest's own time stamps are ignored.
 In ETMv4 and ETE, a Q element is a gap, and conditional and data tracing are not
 decoded. At most 1,024 elements of a speculating tracer wait to be committed.
 
-These have met real captures: PT packets, time, and threads in per-CPU buffers
-(Skylake, without the binaries); ETMv4 in frames with an address filter; raw ETE;
-and OpenCSD's samples of ETMv3, PTM, ETMv4 and ETE, some of them from simulators.
-The rest has met only synthetic traces: all of PT's control flow, which is
-checked against single-stepped runs, perf and the listings of libipt's tests;
-event trace, FRED and APX; snapshots, errata, guests,
-text pokes and compiled code; CoreSight time stamps, ETMv4's return stack
-and AUX_OUTPUT_HW_ID; and all of SPE, which is checked against perf.
+These have met real captures:
+
+- PT's packets, times and threads, in per-CPU buffers from a Skylake, though
+  without the binaries;
+- ETMv4 in frames with an address filter, and raw ETE;
+- OpenCSD's samples of ETMv3, PTM, ETMv4 and ETE, some of them from simulators.
+
+These have met only synthetic traces:
+
+- PT's control flow, which is checked against single-stepped runs, perf and the
+  listings of libipt's tests;
+- PT's event trace, FRED, APX, errata, guests, text pokes and compiled code;
+- snapshots;
+- CoreSight's time stamps, ETMv4's return stack and AUX_OUTPUT_HW_ID;
+- all of SPE, which is checked against perf.
 
 # EXAMPLES
 

@@ -23,30 +23,33 @@ ignored: _.isra.0_, _.constprop.0_, _.part.0_, _.cold_, _.llvm.N_, Rust's hash.
 
 # THE BOUND
 
-A change within its bound is noise, and its verdict is _same_. If the bound is
-wider than *--fail-over*, a change that matters could hide in it. The verdict is
-then _unsure_, and a warning says about how many runs a side would tell.
+Two runs of one program never give quite the same profile. So each row has a bound,
+which is how large a change noise alone could make. A change within it has the
+verdict _same_. If the bound is wider than *--fail-over*, a change that matters
+could hide in it. The verdict is then _unsure_, and a warning says about how many
+runs on each side would settle it.
 
-With one run a side, the bound is the error of sampling: 3 standard errors of a
-Poisson count for the total, and for functions from 3, if there are few, to 4.5,
-if there are a thousand. Real runs also differ through caches, clock speed and
-other load, which one run cannot show: expect false alarms. The table's first line
-says so, and so does a warning when the gate fails. With more runs, their spread beyond the
-error of sampling is added, times Student's t for 99%. Give three or more a side;
-with three in all, t is 32.
+With one run on each side, the bound covers only the error of sampling. That is 3
+standard errors of a Poisson count for the total. For a function it is between 3
+and 4.5, since among a thousand functions some will stand out by chance. But real
+runs also differ through caches, clock speed and other load, so expect false alarms.
+The table's first line says so.
 
-Folded text does not say how many samples it holds. Weights that add up to ten
-million or less are taken for counts. Otherwise a sample is taken to weigh their
-greatest common divisor or, if the period varied, their lower quartile. The first
-line of the table shows the result, and *--period* overrides it.
+With more runs, the bound also covers how much they differ from each other, at 99%
+confidence by Student's t. Give three or more on each side: with fewer, the bound
+is very wide.
+
+Folded text does not say how many samples it holds, so that is guessed. Weights that
+add up to ten million or less are taken for counts. Otherwise one sample is taken
+to weigh their greatest common divisor or, if the period varied, their lower
+quartile. The first line of the table shows the guess, and *--period* overrides it.
 
 # OPTIONS
 
 *--base* _FILE_, *--new* _FILE_
-	A run of that side; both may be repeated. When both are given, an operand
-	belongs to the option before it, so each can take a shell pattern. With only
-	one of them, the operands are the other side; but after _BASE_... *--new*,
-	all are new runs.
+	A run of that side. Further files belong to the option before them, as in
+	*--base a1 a2 --new b1 b2*, so each takes a shell pattern. Files with no option
+	of their own are the other side, as in *a1 a2 --new b1 b2* or *--base a1 b1*.
 
 *--children*
 	Compare total weights: a function weighs as much as the stacks that hold it.
@@ -69,7 +72,7 @@ line of the table shows the result, and *--period* overrides it.
 *--period* _N_
 	What one sample weighs in folded text.
 
-*--event* _NAME_, *--weight* *period*|*samples*
+*--event* _NAME_, *--weight* _FIELD_
 	As in *trace-fold*(1).
 
 *--csv*, *--json*
@@ -89,10 +92,11 @@ line of the table shows the result, and *--period* overrides it.
 	Something did, or *--strict* is unmet.
 
 *2*
-	A run has no samples, or the runs' events have different names. With
-	*--fail-over*, also too few samples to tell: under 100 on a side, or no
-	such growth is seen and one standard error of the total is over
-	_PERCENT_. Passing at 5% takes 800 samples a side, and at 1% 20,000.
+	A run has no samples, or the runs' events have different names.
+
+	With *--fail-over*, it also means that there are too few samples to tell.
+	Each side needs 100 for any verdict. To pass, the total's standard error must
+	be within _PERCENT_, which takes 800 samples a side at 5%, and 20,000 at 1%.
 
 *3*
 	An input is cut or damaged.

@@ -37,11 +37,12 @@ input is cut or damaged, nothing is written.
 	categories are user, kernel, JIT and Python. Spans, system calls,
 	tracepoints, probes and losses are markers, with their fields and stacks.
 
-	A thread's track has the first event that is sampled. Any other that has
-	stacks gets tracks of its own, such as _app (page-faults)_. If an event's
-	samples all weigh the same, they are counted. Otherwise the totals are
-	weights: milliseconds for a time, and else what the profiler calls samples.
-	An inlined function has its own self weight here, unlike in *trace-report*(1).
+	A thread's track has the first event that is sampled. Any other event with
+	stacks gets tracks of its own, such as _app (page-faults)_. If all samples of
+	an event weigh the same, the profiler counts them. Otherwise it adds up their
+	weights, which it shows as milliseconds if they are times, and else calls
+	"samples". An inlined function has its own self weight here, unlike in
+	*trace-report*(1).
 
 *llvm*
 	LLVM's text sample profile of one binary, for clang and rustc.

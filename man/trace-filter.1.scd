@@ -15,9 +15,6 @@ Writes a stream of the samples that pass every condition given: expressions,
 lists, times, address filters and a plugin. It then trims their stacks. All
 other records pass, lost events and warnings among them.
 
-A test of a stack, an address or a thread is worked out once for each distinct
-one.
-
 # EXPRESSIONS
 
 *-e*, *--expression* _EXPR_
@@ -27,8 +24,8 @@ one.
 	Read an expression from a UTF-8 file. It may span lines, and *#* starts a
 	comment.
 
-Either may be repeated. An expression is tests joined by *!*, *&&* and *||*, in
-falling order of precedence, and parentheses.
+Either may be repeated, and then all must hold. An expression is made of the tests
+below, with *!*, *&&*, *||* and parentheses as in C.
 
 ```
 FIELD == VALUE        also != < <= > >=
@@ -63,8 +60,9 @@ count nanoseconds, as in *period > 5ms* after *trace-span*(1).
 	A time of day, as *--time* takes it.
 
 *dso*, *file*, *srcfile*, *srcline*
-	By the whole path or its last part; with *==* and *in*, by any of its last
-	parts, as in *srcline == net/mod.rs:12*. What is not known is _[unknown]_.
+	A test matches the whole path or the file's name. *==* and *in* also match any
+	ending of the path, as in *srcline == net/mod.rs:12*. What is not known is
+	_[unknown]_.
 
 *stack*
 	A test holds if any function on the stack matches, inlined ones included.
@@ -92,21 +90,22 @@ names that *trace-symbolize*(1) adds, and are an error without them.
 	Drop these processes.
 
 *--time* _FROM_,_TO_
-	Keep a stretch of time, ends included. Times are seconds unless they have a
-	unit, count from the first sample after a *+*, and may be left out. Several
-	stretches go between blanks.
+	Keep a stretch of time, ends included. *--time 1657.2,1660* is in seconds on the
+	recording's clock. *--time +2s,+3s* counts from the first sample. Either end
+	may be left out, as in *--time +2s,*. Several stretches go between blanks.
 
 	A time of day is _14:30_ or _14:30:05.25_, perhaps after a date, as in
 	_2024-05-01T14:30_ or _2024-05-01 14:30_. It is UTC unless a zone follows, as
-	in _14:30+02:00_. Two times with no date are that stretch of every day, and
-	one alone is taken on the day that puts it nearest to each sample. A warning
-	says when the samples were taken, if none is inside.
+	in _14:30+02:00_. *--time 14:30,14:35* is those five minutes of every day. One
+	time alone is taken on the day that puts it nearest to each sample. If no
+	sample is inside, a warning says when they were taken.
 
 *--time* _A_%-_B_%, *--time* _A_%/_N_
-	Keep a part of the recording, or its _N_-th slice of _A_ percent. Several go
-	between commas. The recording lasts from its first sample to its last.
-	Where its header does not say when those were, the input is read twice. So a
-	pipe goes to a file in *TMPDIR* first, and nothing is written until it ends.
+	Keep a part of the recording, which lasts from its first sample to its last.
+	*0%-10%* is the first tenth, and *10%/3* the third. Several go between commas.
+	If the header does not say how long the recording is, the input is read twice.
+	A pipe then goes to a file in *TMPDIR* first, and nothing is written until it
+	ends.
 
 # ADDRESS FILTERS
 

@@ -27,11 +27,11 @@ lost. Cut stacks stand on a box named _[truncated]_.
 The graph fits the window. Click a box to zoom. The line under the graph
 describes the box at the pointer, with its self weight and its share of the view.
 
-A search marks the functions that contain a text, and gives the share of the
-stacks that hold one, in all and in the view. Boxes too narrow to be drawn count
-too. The text is taken as it stands, so _[unknown]_ and _operator+_ find what
-they say. If no name contains it, it is a regular expression when it stands
-between slashes, or has one of _^ $ | \\ .\* .+ [a-z]_.
+A search marks the functions whose name contains a text. It says what share of all
+stacks, and of those in view, has such a function. Boxes too narrow to be drawn
+count too. The text is taken as it stands, so _[unknown]_ and _operator+_ find what
+they say. If no name contains it, it is tried as a regular expression, provided
+that it looks like one: _/^malloc/_, _read|write_ or _std::.\*sort_.
 
 The address holds the search, the zoom and the stretch, so reloading, Back and a
 link that you send all work. _flame.svg#s=malloc_ opens with a search.
@@ -71,14 +71,13 @@ Arrow keys
 	callers are above it.
 
 *--diff* _BASE_
-	Colour a box red if its weight grew since _BASE_ and blue if it shrank,
-	the deeper the larger the change; a tooltip has the change as a weight and
-	in percent. Widths are those of the new profile,
-	so stacks that only _BASE_ has are not drawn; the line under the title
-	gives their share. Colours show noise too: *trace-diff*(1) tells it from
-	change.
+	Colour a box red if its weight grew since _BASE_, and blue if it shrank. A
+	larger change has a deeper colour, and the tooltip gives it in numbers. Widths
+	are those of the new profile, so a stack that only _BASE_ has is not drawn; the
+	line under the title gives the share of those. Noise has colours too:
+	*trace-diff*(1) tells it from real change.
 
-*--event* _NAME_, *--weight* *period*|*samples*
+*--event* _NAME_, *--weight* _FIELD_
 	As in *trace-fold*(1).
 
 *tracepipe*(7) has the options and exit statuses that all commands share.

@@ -33,8 +33,10 @@ decimals.
 	The event to show. Events are never added together, so this is required
 	when several have samples; the message lists them.
 
-*--weight* *period*|*samples*
-	Add up the samples' periods, which is the default, or count them.
+*--weight* _FIELD_
+	What to add up. The default is *period*, and *samples* counts them. Any other
+	number of *tracepipe-fields*(7) will do, such as the _size_ that a probe of
+	malloc has recorded.
 
 *tracepipe*(7) has the options and exit statuses that all commands share.
 

@@ -21,17 +21,22 @@ input is cut or damaged, nothing is printed.
 # OPTIONS
 
 *--event* *vmexit*|*mmio*|*ioport*
-	*vmexit*, the default, goes by the reason of each exit, and needs
-	*kvm:kvm_entry* and *kvm:kvm_exit*. *mmio* goes by address, and needs
-	*kvm:kvm_mmio* too: it times a write up to the next entry, and a read
-	from the exit before it. *ioport* goes by port, and times *kvm:kvm_pio*
+	What to count and time.
+
+	*vmexit*, the default, has a row for each reason of an exit. It needs the
+	events *kvm:kvm_entry* and *kvm:kvm_exit*.
+
+	*mmio* has a row for each address, and needs *kvm:kvm_mmio* too. A write is
+	timed up to the next entry, and a read from the exit before it.
+
+	*ioport* has a row for each port, and needs *kvm:kvm_pio*. An access is timed
 	up to the next entry.
 
 *--time-in* *host*|*guest*|*perf*
-	Time the host from each exit to the next entry, or the guest from the
-	entry before. The default is what *perf kvm stat report* does: the host
-	on x86, but the guest on arm64. There, use *host* to learn what exits
-	cost. The last line of the table says which it was.
+	*host* times what an exit costs, from the exit to the next entry. *guest* times
+	how long the guest ran before it. The default, *perf*, does as *perf kvm stat
+	report*: *host* on x86, but *guest* on arm64. The last line of the table says
+	which it was.
 
 *--vcpu* _LIST_
 	Only these virtual CPUs, as in 0,2-3. arm64's tracepoints have no such

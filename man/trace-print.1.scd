@@ -22,10 +22,10 @@ written as _\\xNN_, _\\n_, _\\t_ or _\\r_.
 # OPTIONS
 
 *-F*, *--fields* [_CLASS_:]_LIST_
-	The fields to show, between commas. _+field_ and _-field_ change the
-	default; a name with no sign replaces it. Their order on the line is
-	fixed. _CLASS_ limits the choice to *hw*, *sw*, *trace*, *raw*, *break*
-	or *synth* events. The option may be repeated.
+	The fields to show, between commas. *-F comm,ip,sym* shows only those, and
+	*-F +srcline,-period* changes the default. Their order on the line is fixed.
+	_CLASS_ limits the choice to *hw*, *sw*, *trace*, *raw*, *break* or *synth*
+	events. The option may be repeated.
 
 	Any field of *tracepipe-fields*(7) will do too, such as *labels.*_KEY_,
 	*fields.*_NAME_ or *build_id*. Text shows those as NAME=VALUE, and CSV as its

@@ -26,12 +26,13 @@ _WHERE_ holds for the probes that follow it. Without one they go in the running
 kernel, whose vmlinux is used if it is installed.
 
 *-x*, *--exec* _FILE_
-	A program or library. A bare name is also looked for in *PATH*, among the
-	libraries that the process of *-p* has loaded, and then as the dynamic
-	linker would for the command: by run path, *LD\_LIBRARY\_PATH* and its cache.
-	With *--target-ns* _PID_, it is a path in the mount namespace of that process.
-	As in perf, an absolute path as the first word needs no *-x*, and means
-	*--add* unless something else is asked for.
+	A program or library. A bare name, such as _libc.so.6_, is also looked for in
+	*PATH*, among the libraries that the process of *-p* has loaded, and where the
+	dynamic linker would look for the command's. With *--target-ns* _PID_, it is a
+	path in the mount namespace of that process.
+
+	As in perf, an absolute path as the first word needs no *-x*. So
+	*trace-probe /bin/bash readline* adds that probe to tracefs.
 
 *-k*, *--kernel* _VMLINUX_
 	The kernel, with this file's debug information. Another build than the
@@ -74,11 +75,11 @@ _0xADDRESS_[*%return*]
 	An offset in the file, or an address in the kernel. One that is not code
 	is refused, except by *-D*.
 
-Events are called _probe_FILE:FUNC_ in a program, _probe:FUNC_ in the kernel and
-_sdt_PROVIDER:NAME_ at a marker. _FUNC_ becomes _FUNC\_\_return_, _FUNC_L12_ or
-_abs_ADDRESS_ as in perf, and each _::_ an underscore. A name that two points
-share gets a number. So does, in tracefs, one whose places differ in their
-arguments.
+Events have perf's names. A probe of _malloc_ is _probe_libc:malloc_ in libc, and
+_probe:malloc_ in the kernel. Its return is _malloc\_\_return_, its line 12
+_malloc_L12_, and an address _abs_ADDRESS_. A marker is _sdt_PROVIDER:NAME_. Each
+_::_ becomes an underscore. If two points would have one name, the second gets a
+number. In tracefs, so does a copy of a function whose arguments are elsewhere.
 
 ## Values
 
@@ -130,9 +131,13 @@ from that sample.
 *-g*, *--call-chains*, *--call-graph* *fp*|*dwarf*[,_SIZE_], *--mmap-pages* _SIZE_
 	Stacks, and the size of each CPU's ring, as in *trace-record*(1).
 
-*--no-inlines*, *--inlines*, *--max-probes* _N_
-	Leave out inlined copies, or take that back. Let a point stand for _N_ places; the default is
-	1024, and for *-D* any number.
+*--no-inlines*, *--inlines*
+	Leave out the inlined copies of a function, or probe them too, which is the
+	default.
+
+*--max-probes* _N_
+	How many places one point may stand for. The default is 1024, and for *-D*
+	there is no limit.
 
 ## Asking
 
@@ -183,7 +188,8 @@ The kernel drops the returns of calls that are nested too deeply, 64 in a
 program, without counting them. Before Linux 6.6, a running *%return* probe
 cannot read a program's globals.
 
-Running has been tested on x86-64 only, with 64-bit and 32-bit programs.
+Running has been tested on x86-64, with 64-bit and 32-bit programs, and on emulated
+arm64.
 
 # DIFFERENCES FROM PERF PROBE
 

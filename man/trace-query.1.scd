@@ -44,27 +44,30 @@ or give *--by event*.
 
 # HOW GROWTH IS FOUND
 
-Growth is in a function's share, so more hosts, more hours and more load are none.
-Nor is a change in the mix: a host is compared with its own base or, if it has none,
-each of its programs with that program's base on all hosts. A program that is new on
-a new host is left out. _base_percent_ is the share that the function would have now
-if nothing had changed. A program that got slower all over keeps its shares; the
-weights of *trend* show that.
+*growth* compares shares, not amounts. If _parse_header_ took 2% of the time and now
+takes 5%, it grew. If the fleet has doubled and it still takes 2%, it did not. So
+a program that got slower all over is not found; the weights of *trend* show that.
+
+A change in the mix of hosts is no growth either. Each host is compared with its own
+past. On a new host, each program is compared with that program's past on all hosts,
+and a program with no past at all is left out. _base_percent_ is the share that the
+function would have now if nothing had changed.
 
 A function is listed if it grew by more than 4.5 standard errors of sampling. With
 many samples that is very little, so judge by the size of the change.
 
-A build is named if the function's extra share in it is at least half that in the
-build which costs most, and a host likewise, within those builds. _began_ is the step
-from which on those builds stay above that half. It may lie in the base.
+The answer names the build in which the function grew most, and every other in
+which it grew at least half as much. It picks the hosts of those builds in the same
+way. _began_ is the first step from which those builds stay above that half, and it
+may lie in the base period.
 
 # OPTIONS
 
 *--since* _TIME_, *--until* _TIME_
-	From, and up to but without, a time such as _2024-05-01_, _2024-05-01T12:00_ or
-	_2024-05-01T14:00+02_, in UTC unless it says otherwise. A length such as _6h_
-	or _7d_ means that long ago. Only the folders of those days and the two next to
-	them are read. Rows without a time are left out.
+	Only the rows from *--since* on, and before *--until*. A time is like
+	_2024-05-01_, _2024-05-01T12:00_ or _2024-05-01T14:00+02_, and is in UTC unless
+	it has a zone. _6h_ or _7d_ means that long ago. Only the folders of those days
+	and the two next to them are read. Rows without a time are left out.
 
 *--where* _SQL_
 	Only the rows that meet a condition. It may be repeated.
@@ -89,10 +92,13 @@ from which on those builds stay above that half. It may lie in the base.
 	The unit of time in *trend* and *growth*; _1h_ by default.
 
 *--base* _WHAT_, *--new* _WHAT_
-	The sides of *growth*: two periods, each a day or _FROM_.._TO_ with either end
-	optional; two build IDs, of a program or a library, of which four digits are enough; or two
-	labels _KEY_=_VALUE_. With one period, the other side is the rest. With neither,
-	they are the two halves of the time that is asked about.
+	What *growth* compares. Without them, it is the two halves of the time that is
+	asked about. They may be:
+
+	- periods, such as _2024-05-01_ or _2024-05-01..2024-05-08_. Either end may be
+	  left out. If only one side is given, the other is all the rest.
+	- build IDs of a program or a library. Four digits are enough.
+	- labels, such as _track=stable_ and _track=canary_.
 
 *--engine* *duckdb*|*spark*
 	DuckDB is the default, and needs no server. It is the program *duckdb*, 1.5 or

@@ -17,10 +17,11 @@ and processes that the target starts are recorded too. Times are on
 CLOCK_MONOTONIC, unless there is a hardware trace, and the stream ties them to
 the time of day.
 
-Recording ends when the command does, or else when the last of _PIDS_ does or
-_CGROUP_ is removed; after *--for*; or on SIGINT, SIGTERM or SIGHUP. Each gives a whole stream. A command that is
-still running then gets SIGTERM, and is waited for. A third signal ends
-trace-record at once, with a cut stream.
+Recording ends when the command does. Without a command, it ends with the last of
+_PIDS_, or when _CGROUP_ is removed. *--for*, SIGINT, SIGTERM and SIGHUP end it
+earlier. The stream is whole in each case. A command that is still running gets
+SIGTERM, and is waited for. A third signal ends trace-record at once, with a cut
+stream.
 
 When standard output carries the stream, the command's goes to standard error.
 
@@ -127,15 +128,16 @@ a temporary file.
 
 *-m*, *--mmap-pages* _SIZE_++
 *--aux-pages* _SIZE_
-	Each CPU's ring for records and for hardware trace, in pages or as 512K,
-	16M... The first is 2M, or for dumps and raw data up to 32M within 64M for
-	all CPUs; the second is 4M. They shrink to what may be locked in memory.
+	The size of each CPU's ring buffer for records, and of that for hardware trace,
+	in pages or as 512K, 16M... Larger ones lose fewer events. The first is 2M by
+	default; for dumps and raw data it is up to 32M, and 64M for all CPUs together.
+	The second is 4M. They shrink to what you may lock in memory.
 
 *-S*, *--snapshot*[=_SIZE_]
 	Let a hardware trace overwrite its rings, and record what they hold only on
 	SIGUSR2 and at the end. So it can run for hours, and keep the last moments.
-	_SIZE_ is that of *--aux-pages*, but a bare number counts bytes. perf's *e*
-	may come before it.
+	_SIZE_ sets *--aux-pages*, but here a bare number counts bytes. perf's *-Se* is
+	accepted too.
 
 *--list*
 	Print the events, PMUs, terms, sinks and tracepoints of this machine.
@@ -218,11 +220,14 @@ trace-record -F 99 --call-graph dwarf -G system.slice/nginx.service |
 
 # EXIT STATUS
 
-1 if the command failed by itself, or if *--strict* is given and events were
-lost or a CPU or process was missed. Unlike with other commands, the stream is then still
-whole and *-o* keeps it; the stream says what happened. 2 if recording could not
-start or its output could not be written. A refusal by the kernel names the
-setting or capability that it takes.
+*1*
+	The command failed by itself; or *--strict* is given, and events were lost or a
+	CPU or process was missed. The stream is still whole, *-o* keeps it, and it says
+	what happened.
+
+*2*
+	Recording could not start, or its output could not be written. If the kernel
+	refused, the message names the setting or capability that is needed.
 
 # ENVIRONMENT
 
@@ -234,8 +239,8 @@ setting or capability that it takes.
 
 # LIMITS
 
-It needs Linux 5.7 or later, and is tested on x86-64 and on emulated arm64. Before Linux 6.0, losses
-just before the end are not counted.
+It needs Linux 5.7 or later, and is tested on x86-64 and on emulated arm64. Before
+Linux 6.0, losses just before the end are not counted.
 
 Hardware events, branch stacks and hardware traces have not run on real
 hardware. Their attrs and filters are tested against a made-up sysfs, and AUX

@@ -10,20 +10,24 @@ trace-report - print tables of self and total weight
 
 # DESCRIPTION
 
-Prints a table for each event that has samples. _Self_ is the share of the
-samples whose own address falls in a row; _Weight_ and _Samples_ are their summed
-period and their count. _Total_ is the share of the samples that have the row
-anywhere in their stack, once or more. The two are *perf report*'s Self and
-Children. Percentages are of the stream that is read, so filter before it.
-A table's title counts the stacks that were cut, whose outer functions lack that
-weight in their totals.
+Prints a table for each event that has samples:
+
+```
+  Self   Total   Weight  Samples  Command    Object     Symbol
+40.11%  60.45%   180 ms      359  wordcount  wordcount  find_word
+```
+
+Here 40% of the time was spent in _find_word_ itself, which is 180 ms or 359
+samples. 60% was spent in it and in what it calls. _Self_ and _Total_ are the Self
+and Children of *perf report*. Percentages are of the stream that is read, so
+filter before it. The title says how many stacks were cut, since their outer
+functions lack that weight in their totals.
 
 A _FILE_ may be folded text, whose rows are functions with no count of samples.
 
-A _FUNC_ is a name, a glob, or a short name as *trace-probe*(1) takes it: _f_ and
-_K::f_ match _ns::K<int>::f_, and _Run_ matches _main.(\*Server).Run_, unless a
-function has just that name. It may be an inlined function. It is an error if no
-stack holds it.
+A _FUNC_ is a name or a glob, and may be an inlined function. A short name will do
+if no function is called exactly that: _f_ and _K::f_ match _ns::K<int>::f_, and
+_Run_ matches _main.(\*Server).Run_. It is an error if no stack holds it.
 
 # OPTIONS
 

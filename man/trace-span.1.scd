@@ -63,16 +63,18 @@ open when events are lost, or when its thread exits, counts as unpaired.
 	write no other spans. The second _FIELD_ is that of the closing event, if it
 	has another name. The field _end_tid_ is the thread that closed.
 
-	If _ENTRY_ is a call with a return probe, the span opens as it returns, and
-	has its _retval_ and, as _call_ns_, the time that it took: for a lock, the
-	wait. _EXIT_ closes as it is called, unless its key is _retval_.
+	A lock is held from the moment that its function returns. So if _ENTRY_ has a
+	return probe, the span opens at that return. It then has the call's _retval_,
+	and its duration as _call_ns_, which for a lock is the wait. The span closes
+	when _EXIT_ is called, or when that returns if its key is _retval_.
 
 	Pairs that share an event share their keys, so
 	*--pair malloc,free --pair realloc,free --pair realloc,realloc* follows a
 	block that moves. A hexadecimal key that looks like a user address pairs
-	only within its process, and a null pointer is never unpaired. If a key is
-	open twice, the newest of the same thread closes first, then of the same
-	process, then of any.
+	only within its process, and a null pointer never counts as unpaired.
+
+	If several spans are open with one key, the newest of the same thread is
+	closed. Failing that, it is the newest of the same process, or else of all.
 
 *--unclosed*, *--only-unclosed*
 	Also keep what never closed, or keep only that: a block that leaked, a call
@@ -81,11 +83,12 @@ open when events are lost, or when its thread exits, counts as unpaired.
 	What was open when events were lost is not among them.
 
 *--inside*[=_EVENT_]
-	In place of calls or keyed spans, write the samples and waits that fell
-	inside one in the same thread. Each has the fields of the span, as
-	_span.duration_ns_, _span.retval_ and so on, with its name as _span.event_
-	and its time as _span.start_. Where spans nest, that is the outermost. With
-	_EVENT_, only its spans enclose, and other calls inside them are written too.
+	Write what happened inside the calls or keyed spans, and not those
+	themselves: the samples and waits of the same thread. Each gets the fields of
+	its span, as _span.duration_ns_, _span.retval_, _span.event_, _span.start_ and so
+	on. A filter on _span.duration_ns_ then keeps what happened in the slow calls.
+	Where spans nest, the outermost counts. With _EVENT_, only its spans count, and
+	other calls inside them are written too.
 
 *--wakers*
 	Continue the stack of a wait with a frame _[woken by COMM]_ and the stack of

@@ -117,14 +117,19 @@ is asked for too, except with *--names-only* when there is a kallsyms.
 
 ## The kernel
 
-A vmlinux or module file gives lines too, so it is preferred: *--vmlinux*, or one
-of the recorded build ID at its usual path or among the debug files. Otherwise,
-and for the kernel whenever only *--kallsyms* is given, names come from kallsyms:
-that file, a pack's, _/proc/kallsyms_ if the recorded kernel is running here, or
-the copy in perf's cache. Both are moved to where the recorded boot put the
-kernel. A copy may be compressed with *gzip*(1), and one that is cut short gets a
-warning. Another boot's kallsyms cannot name modules. BPF programs are named by
-the recording itself.
+A vmlinux or module file gives lines too, so it is preferred. It is that of
+*--vmlinux*, or one with the recorded build ID at its usual path or among the debug
+files. Otherwise names come from the first of these:
+
+. The file of *--kallsyms*. It also wins over a vmlinux that you have not named.
+. The copy in a pack.
+. _/proc/kallsyms_, if the recorded kernel is running here.
+. The copy in perf's cache.
+
+Each boot puts the kernel at another address, which is allowed for. But modules move
+on their own, so only the kallsyms of the same boot can name them. A copy may be
+compressed with *gzip*(1), and one that is cut short gets a warning. BPF programs
+are named by the recording itself.
 
 A guest's kernel is named by *--guestvmlinux*, *--guestkallsyms*, or
 _proc/kallsyms_ in the guest's root. That root is _DIR/PID_ for *--guestmount*
@@ -134,11 +139,11 @@ tell guests apart.
 ## JIT code
 
 A jitdump that the process has mapped is read in place, with its lines. There is
-no inject step, and nothing is written. Code that shared an address is told apart
-by time, exactly if the recording was made with *-k mono* or the file counts
-processor cycles. Otherwise the clocks are matched at the moment when the file
-was mapped; if that was before the recording, the last code at each address is
-assumed, with a warning.
+no inject step, and nothing is written. A runtime may use one address for different
+code over time, so the jitdump's clock must be matched with the recording's. That is
+exact if the recording was made with *-k mono*, or the file counts processor cycles.
+Otherwise they are matched at the moment when the file was mapped. If that was
+before the recording, the last code at each address is assumed, with a warning.
 
 Where there is no jitdump, or it lacks an address, _/tmp/perf-PID.map_ is read.
 Its last line for an address wins. Both files are looked for in a pack, under
@@ -212,16 +217,17 @@ _./malloc/./malloc/malloc.c_.
 
 # LIMITS
 
-With no build ID in the recording, a file under *--symfs* is taken on trust, and
-a file that was overwritten before we open it goes unnoticed, as does a reused
-inode on a file system that tells no generations. The successor of a deleted file
-is used, with a warning, if its code ends in the same page.
-*perf record --buildid-mmap* avoids all that.
+Without a build ID in the recording, a wrong file can go unnoticed. A file under
+*--symfs* is taken on trust. So is one that was overwritten in place, or that has
+reused an inode on a file system with no generations. A file that has replaced a
+deleted one is used, with a warning, if its code ends in the same page.
+*trace-record* and *perf record --buildid-mmap* avoid all that.
 
 A _.debug\_info_ of more than 48 MiB that is compressed with zlib is read a unit
-at a time. Other compressed sections are inflated whole, and take that much
-memory; _.debug\_str_ is the largest. *--names-only* takes none of that. Once
-512 more binaries have been opened, those that have been idle are closed.
+at a time. Other compressed sections are inflated whole. When the process grows
+past 216 MiB, they move to a file in *TMPDIR*, so only a single section that is
+larger than that takes more memory. *--names-only* reads none of them. Each time
+512 more binaries have been opened, the idle ones are closed.
 
 A kallsyms that is given by an option, and a perf map, are taken on trust. A
 kallsyms may have 256 MiB. A host's samples of a guest's user space have no names

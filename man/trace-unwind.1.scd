@@ -108,24 +108,27 @@ tables. There *trace-unwind* follows the instructions ahead to a return, or else
 from the function's start, and so learns where the return address and the saved
 registers are. It needs no symbols. On x86-64 it needs a build with Zydis.
 
-It accepts the result only if it leads to just after a call, to a signal
-trampoline or to the root of a coroutine. Where the caller's code is in no file,
-executable memory is enough. Otherwise it tries the frame pointer.
+The result must lead to a place that can be returned to: just after a call, a signal
+trampoline, or the root of a coroutine. If the caller's code is in no file, any
+executable memory will do. Otherwise it tries the frame pointer.
 
-Code is taken for a root if it cannot return, and either has no return address
-or was returned to without a call. That covers a C library's _clone_,
-*makecontext*(3) and coroutines in the manner of Boost.Context. A return address of
-0 is a root too.
+A stack is whole when it reaches code that has no caller, such as a C library's
+_clone_, *makecontext*(3), or the start of a Boost.Context coroutine. Such code is
+recognized because it cannot return, and either has no return address or was never
+called. A return address of 0 is a root too.
 
 *make bench ROWS=unwind* measures this on binaries whose tables it hides.
 
 # STITCHING
 
-A call that has not returned keeps its stack pointer, return address and
-callee-saved registers. *--stitch* remembers those for every call in a thread's
-whole stacks. It completes a cut stack if its outermost two calls match
-remembered ones in all three, and every call from there to the root has only ever
-been seen under one chain of callers. Borrowed frames have _"via":"stitched"_.
+A deep stack does not fit in its dump, but its outer calls have often been seen in an
+earlier sample of the thread. *--stitch* borrows them from there, and marks them with
+_"via":"stitched"_.
+
+It recognizes a call by its stack pointer, return address and callee-saved
+registers, which do not change until the call returns. The two outermost calls of
+the cut stack must both be known. And every call from there to the root must have
+been seen under only one chain of callers.
 
 On a program with known stacks of up to 20 KiB and dumps of 8 KiB, it completes
 nearly all cut stacks, and about one in seven if two callers with frames of one size

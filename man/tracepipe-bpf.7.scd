@@ -20,11 +20,10 @@ program first misses them, for 128 KiB of a binary at a time. All processes shar
 them, so a new process is unwound from its first sample if its code has run
 before.
 
-A sample for which the program lacks a rule goes out as with *--call-graph
-dwarf*, with a dump of _SIZE_ bytes (8192), and *trace-unwind* finishes it. If the
-program has already got further than the dump would, its frames are kept and the
-stack counts as cut. Either way, no stack is shorter than with *dwarf*. These go
-by their dumps:
+If the BPF program lacks a rule, the sample gets a dump of _SIZE_ bytes (8192), as
+with *--call-graph dwarf*, and *trace-unwind* finishes it. The exception is a stack
+that it has already followed beyond the end of such a dump. That keeps its frames,
+and counts as cut. So no stack is shorter than with *dwarf*. These get a dump:
 
 - code that has not been met before, for some milliseconds;
 - a binary that the recorder cannot find;
@@ -51,10 +50,10 @@ generator or a coroutine is under the function that resumed it, and a task of
 asyncio under the event loop. For another version there is a warning, and only
 native frames. In the free-threaded 3.14, only the main thread has lines.
 
-Names are read while the sample is taken, so they outlast the process and are in
-the stream from the start. A sample that goes by its dump keeps them. If its
-native stack is cut, the remaining Python frames come above the cut. Calls that
-could not be read are one frame, *[unknown]*.
+Python's names are read while the sample is taken, so they need no file and no
+running process later. A sample that gets a dump has them too. If its native stack
+is cut, the Python functions beyond the cut are still shown. Calls that could not be
+read are one frame, *[unknown]*.
 
 The recorder learns of an interpreter from the first sample in its binary. The
 samples until then, for up to a tenth of a second, have only native frames.
@@ -93,12 +92,11 @@ A deeper stack ends as _max-stack_, and an instruction past the end of a line
 table has no line. When one of the last four is reached, all rules are dropped and
 packed again as they are missed.
 
-The maps take 20 MiB, and 104 KiB for each CPU. None has an entry for a process.
+The maps take 20 MiB, and 120 KiB for each CPU. None has an entry for a process.
 The recorder keeps at most 16 MiB of Python's names and line tables.
 
-A stack is cut at a page that cannot be read without a fault, and so is a dump.
-That is one that is swapped out or, on an Arm core that does not mark accessed
-pages itself, one that a child has not touched since its fork.
+A stack is cut at a page that is swapped out, as a dump would be. On some Arm cores,
+it is also cut at a page that a child has not touched since its fork.
 
 The kernel takes no sample on a CPU that is running another tracing BPF program.
 Each sample is two records in its ring, and a count of lost records has both.

@@ -15,9 +15,10 @@ trace-flame --weight size
 trace-print --csv -F time,build_id,fields.size
 ```
 
-No test holds for a field that a sample lacks. As a key or a column it is then
-empty, and as a weight it leaves the sample out. A negative weight counts as 0,
-with a warning. It is an error if no sample has the weight.
+Not every sample has every field. A filter's test of a missing field is false,
+whatever the operator. As a sort key or a column, the field is empty. As a weight,
+it leaves the sample out, and it is an error if that leaves none. A negative weight
+counts as 0, with a warning.
 
 # FIELDS
 
@@ -53,10 +54,10 @@ with a warning. It is an error if no sample has the weight.
 	A field of a tracepoint, probe or span, and one item of an array. A number
 	whose name ends in _\_ns_ is shown as a time.
 
-	Outside of expressions, _fields._ may be left out. Where this page has the
-	same name, as it has *id*, *flags* and *addr*, the event's own field then
-	comes first. That does not go for *cpu*, the times, and the fields of
-	threads and frames.
+	Outside of expressions, _fields._ may be left out: *--weight size* means
+	*--weight fields.size*. If an event has its own *id*, *flags* or *addr*, the
+	short name means that field, and not the one on this page. *cpu*, the times,
+	and the fields of threads and frames always have the meaning given here.
 
 *span.*_NAME_
 	A field of the span around the sample, from *trace-span --inside*.
@@ -65,10 +66,10 @@ with a warning. It is an error if no sample has the weight.
 	The sample's address; and the data address, or a branch's target.
 
 *variable*, *symbol_daddr*
-	The data address by name, as _cache_lock_ or _table+0x40_, after
-	*trace-symbolize --variables*. That takes *addr*, or with *=*_FIELD_ any
-	other, such as the argument of a probe. An address on the heap or a stack has
-	no name, and stays a number.
+	The data address by name, such as _cache_lock_ or _table+0x40_. It needs
+	*trace-symbolize --variables*, which names *addr*. *--variables=mutex* names
+	the field _mutex_ instead, which may be the argument of a probe. An address on
+	the heap or a stack has no name, and stays a number.
 
 *flags*
 	Of a decoded branch: _branch_, _call_, _return_, _conditional_, _syscall_,

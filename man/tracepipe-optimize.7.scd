@@ -79,10 +79,10 @@ count is the highest of its instructions', times the factor by which its loop wa
 unrolled. How good the counts are depends on the input:
 
 Plain samples
-	A count is the samples at an instruction, which follows time rather than
-	how often it ran. A function is taken to be entered as often as its
-	average line ran, and stacks share that among its callers. Without stacks
-	there are no call targets. A named stream needs no binary.
+	A count is the samples at an instruction, so it follows time, and not how
+	often the instruction ran. How often a function was called is estimated from
+	its average line, and shared among its callers as the stacks show them.
+	Without stacks there are no call targets. A named stream needs no binary.
 
 Branch stacks, from *perf record -b*
 	The counts are those of the recorded branches and of the code between them.

@@ -65,19 +65,18 @@ Weights such as _0.25_ and _2.5e-01_
 	rounds a small one.
 
 Two weights a line, as from *difffolded.pl*
-	If there are several lines and all end with two numbers, the second
-	counts, with a warning. Otherwise the first is a part of the name, with a
-	warning if most lines have one. A semicolon after a name, as in _worker 1; 30_,
-	leaves no doubt.
+	If every line of a file ends with two numbers, as in _main;f 20 30_, the
+	second is the weight, and a warning says so. Otherwise the first number is a
+	part of the name, as in _worker 1 30_. Write _worker 1; 30_ to leave no doubt.
 
 A blank at the start of a name
 	It is kept, with a warning if the same name also comes without. At the
 	start of a line, a tab or several spaces are indentation.
 
-*trace-fold*, *trace-flame*(1) and *trace-diff*(1) add the text as it is. To the
-other commands, each distinct stack is one sample of the event _weight_, with no
-thread or time, and its weight is the period. A period is whole, so weights with
-decimals are multiplied, and the event is named _weight\*100_ or the like.
+Each distinct stack becomes one sample of the event _weight_, with no thread or
+time, and its weight becomes the period. A period is a whole number, so weights such
+as _0.25_ are multiplied by 100, and the event is then named _weight\*100_.
+*trace-fold*, *trace-flame*(1) and *trace-diff*(1) divide again.
 
 Folded text does not say what its weights are, so nothing stops you from adding
 cycles to nanoseconds. Nor does it have an end mark: text that was cut after a

@@ -57,10 +57,15 @@ default, and a table fits the width.
 *-n*, *--dry-run*
 	Print the pipeline, ready to paste, and run nothing.
 
-Any other option goes to the goal's filter if that has it. Otherwise it goes to the
-first of these that has it, which then joins the pipeline: *trace-record*(1) when
+Any other option goes to the first filter that has it, and that filter joins the
+pipeline. The goal's own filter is asked first. Then come *trace-record*(1) when
 recording, *trace-decode-aux*(1), *trace-unwind*(1), *trace-symbolize*(1),
-*trace-span*(1) and *trace-filter*(1).
+*trace-span*(1) and *trace-filter*(1). For example, *--comms* brings in the last:
+
+```
+$ tracepipe fold -n --comms nginx perf.data
+trace-unwind perf.data | trace-symbolize | trace-filter --comms nginx | trace-fold
+```
 
 So *-e* is an event when recording, and an expression when reading a file;
 *--expression* is always the filter's. With *print*, *-F* lists fields, so give the

@@ -45,33 +45,36 @@ _FILE_..., *-i*, *--input* _FILE_
 	*perf record --switch-output* together, oldest first.
 
 *-o*, *--output* _FILE_
-	Write to a temporary file, and rename it to _FILE_ only on exit 0, or when
-	*trace-diff*'s gate fails. A device
-	or FIFO is written in place, and a symbolic link is followed. If group or
-	others may not read an input file, they may not read the output; a pipe
-	has no permissions to pass on, so set *umask* for a pipeline. Without *-o*,
-	output goes to standard output, but binary output never to a terminal.
+	Write _FILE_, but only if the command succeeds, so that *make* never sees
+	half a result. The output goes to a temporary file, which is renamed on exit
+	0. *trace-diff* also keeps its table when its gate fails. A device or FIFO is
+	written in place, and a symbolic link is followed. Without *-o*, output goes
+	to standard output, but binary output never goes to a terminal.
 
-	A file that you may not write is not replaced. Nor is an input, of this
-	stage or an earlier one, unless the output is a recording too: so
-	*trace-cat -z a.trace -o a.trace* works, and *trace-flame* refuses that.
+	The output is as private as the input: if others may not read _perf.data_,
+	they may not read its flame graph. A pipe has no permissions to pass on, so
+	set *umask* for a pipeline.
+
+	A file that you may not write is not replaced. An input of the pipeline is
+	replaced only by another recording. So *trace-cat -z a.trace -o a.trace*
+	works, and *trace-flame a.trace -o a.trace* is refused.
 
 *-q*, *--quiet*
 	Print no warnings and no progress bar. Errors are still printed.
 
 *--strict*
-	Exit 1 if the stream tells of a missing, wrong or damaged binary, lost
-	events, a missed CPU or process, decode errors, salvage or a failed traced
-	command, or if only some of its addresses have been through
-	*trace-symbolize*. A filter then leaves out its end record, so that later
-	stages fail.
+	Exit 1 if the result lacks anything. That is so if a binary was missing,
+	damaged or of another build; if events were lost, or a CPU or process was
+	not recorded; after a decode error or a salvage; if the traced command
+	failed; and if only some addresses have been through *trace-symbolize*. A
+	filter then leaves out its end record, so that later stages fail too.
 
 *--stats*
 	Print counts, time and memory on standard error.
 
 *-h*, *--help*, *--version*, *--list-options*
-	Print a summary, the version, or for shell completions the options' names,
-	letters, arguments and descriptions between tabs.
+	Print a summary, or the version. *--list-options* is for shell completions:
+	it prints each option's name, letter, argument and description, between tabs.
 
 ## Finding binaries
 
@@ -115,10 +118,14 @@ pipeline sets it once. *trace-symbolize*(1) has the order of the search.
 *3*
 	The input is cut or damaged, or is a pipe that stayed empty.
 
-Failure reaches the last stage without *pipefail*. A stage that fails passes on
-what was whole and writes no end record, so every later stage exits 3. A command
-that sums up then writes nothing. *trace-cat --salvage* turns such input into a
-whole stream that records the damage.
+A failure reaches the last stage, even without the shell's *pipefail*. A stream
+ends with an end record, and a stage that fails does not write one. So every later
+stage exits 3, and one that sums up, such as *trace-flame*, writes nothing. To use
+what a cut recording still holds, put *trace-cat --salvage* first:
+
+```
+trace-cat --salvage killed.data | trace-unwind | trace-symbolize | trace-report
+```
 
 A recording cannot be made again, so *trace-record* and *trace-probe* keep a whole
 stream, with *-o* too, when they exit 1.
@@ -128,9 +135,9 @@ stream, with *-o* too, when they exit 1.
 A clean run prints nothing on standard error. An error is one line: command, file,
 byte offset, cause, and what to do about it.
 
-Warnings come at the end, one for each cause and binary, from the stage that met
-the problem or read it from a file. They also travel in the stream. The last stage
-adds one line that counts them, and *trace-info* lists them.
+Warnings come at the end, one for each cause and binary. The stage that met the
+problem prints it, and also puts it in the stream. The last stage adds one line that
+counts what earlier ones have met, and *trace-info* lists it all.
 
 If more than 3% of a result's weight is in functions with no name, or in stacks that
 are cut, the command that sums it up says so once, with the share, the main cause
@@ -152,9 +159,10 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 	network, but an engine that *trace-query* is told to point at a URL or a cluster.
 
 *TMPDIR*
-	Where input waits that cannot be used as it comes: a file-mode perf.data
-	on a pipe, more than 80 MB of records that are not in time order yet,
-	samples that wait for JIT names, or the batches of a large merge.
+	Holds what would not fit in memory, or cannot be used yet. That is a
+	file-mode perf.data on a pipe, records beyond 80 MB that wait to be sorted by
+	time, samples that wait for JIT names, the batches of a large merge, and the
+	debug information of very large binaries.
 
 *HOME*
 	Holds _.debug_, perf's own build-ID cache.
@@ -167,21 +175,41 @@ so does a crash. SIGKILL leaves it behind, as _.tracepipe.XXXXXX_ in the same fo
 	Shows the tables and text of *tracepipe*(1) on a terminal.
 
 *SYSFS\_PATH*, *TRACEPIPE\_BPF\_LOG*
-	Another sysfs to read PMUs from; and whether to print libbpf's messages.
+	See *trace-record*(1).
 
 *TRACEPIPE\_TABLE\_CAP*
 	Lowers the number of distinct stacks at which a stage resets its tables,
 	and the other caps with it. That trades time for memory, and changes no
 	result.
 
+# FILES
+
+_PREFIX/share/tracepipe_ has a copy of these folders of the source tree's _contrib_.
+Each file starts by saying how it is used.
+
+_make_
+	Pattern rules from a recording to a flame graph, or to a compiler's profile.
+
+_cron_
+	A nightly profile that is compared with the last.
+
+_service_
+	A script, a systemd unit and a cron job that keep a service profiled.
+
+_fleet_
+	*trace-fleet*, which gathers the recordings of many machines, and fills a store
+	for *trace-query*(1).
+
 # LIMITS
 
-A stage resets its tables at 2,097,152 distinct stack levels, 524,288 frames,
-32 MiB of names, 8,192 exited threads or 256 ended recordings, so a streaming stage
-runs in flat memory. *trace-cat* allows twice as many frames. A stage keeps only
-what is still mapped, and the symbols and debug information of the binaries that
-it uses; *trace-unwind* and *trace-symbolize* let idle ones go. A command that sums up needs memory for
-its result. Memory that runs out, as under *ulimit -v*, is exit 2.
+A filter runs in flat memory, however long its input is. It remembers the stacks
+and names that it has seen, and starts afresh when it has 2,097,152 stack levels,
+524,288 frames, 32 MiB of names, 8,192 exited threads or 256 ended recordings.
+*trace-cat* allows twice as many frames. Such a reset changes no result.
+*trace-unwind* and *trace-symbolize* also close binaries that are no longer in use.
+
+A command that sums up needs memory for its result. If memory runs out, as under
+*ulimit -v*, the exit status is 2.
 
 Records
 	64 KiB in perf.data, by its format, and 256 MiB in a stream. A longer one

@@ -69,7 +69,7 @@ record() {
 	# Newer kernels refuse their call chains to an ordinary user, even for an event in user mode.
 	local chains=()
 	[[ $* != *-clock:u* ]] || chains=(--user-callchains)
-	perf record --quiet --no-buildid-cache "${chains[@]}" -o "$@"
+	perf record --quiet --no-buildid-cache --no-bpf-event "${chains[@]}" -o "$@"
 }
 
 # same EXPECTED ACTUAL

@@ -20,6 +20,9 @@ works_from() {
 		compgen -G "$1/share/man/man1/$command.1*"
 	done
 	compgen -G "$1/share/man/man7/tracepipe.7*"
+	PATH=$1/bin:/usr/bin:/bin tracepipe flame --symfs demo demo/perf.data.zst | grep -c find_word
+	PATH=$1/bin:/usr/bin:/bin "$1/share/tracepipe/fleet/trace-fleet" --add store "$TESTS/fixtures/version-1/demo.trace"
+	"$1/bin/trace-query" -n store top | grep -c 'store/day='
 	same "$((($("$1/bin/trace-print" -q demo/perf.data.zst -F tid | wc -l) + 9) / 10))" \
 		"$("$1/bin/trace-print" -q demo/perf.data.zst -F tid --dlfilter dlfilter-one-in.so | wc -l)"
 }
@@ -44,7 +47,14 @@ works_from() {
 	grep libiberty root/usr/share/doc/tracepipe/copyright
 }
 
+@test "the tarball has every file that git has" {
+	git -C "$TOP" ls-files >tracked || skip "this is no git checkout"
+	make -C "$TOP" dist BUILD="$PWD"
+	same "" "$(tar -tf tracepipe-*.tar.gz | cut -d / -f 2- | sort | comm -13 - <(sort tracked))"
+}
+
 @test "the tarball builds with clang and no optional library, and says what it left out" {
+	need_slow
 	need_command scdoc clang
 	make -C "$TOP" dist BUILD="$PWD"
 	tar -xf tracepipe-*.tar.gz

@@ -63,8 +63,8 @@ has_files() {
 @test "processes that fork, exec and end across files keep their names, mappings and program" {
 	need_events
 	trace-record -e cpu-clock:u -F 2000 --call-graph dwarf,1024 -o whole.trace -- sh -c \
-		'for i in 1 2 3; do ./chain 5000000 & (i=0; while [ $((i += 1)) -lt 4000 ]; do :; done); wait; done'
-	trace-cat --switch-output 60K -o out/part whole.trace
+		'for i in 1 2 3; do ./chain 20000000 & (i=0; while [ $((i += 1)) -lt 8000 ]; do :; done); wait; done'
+	trace-cat --switch-output "$(($(stat -c %s whole.trace) / 4))B" -o out/part whole.trace
 	has_files 3
 	apart named_samples | diff <(named_samples <whole.trace) -
 }
@@ -95,7 +95,8 @@ has_files() {
 @test "a warning of a missing binary is in each file that maps it, and in no other" {
 	need_events
 	cp chain gone
-	trace-record -e cpu-clock:u -F 1000 -o whole.trace -- sh -c './gone 50000000; sleep 0.1; ./chain 50000000'
+	trace-record -e cpu-clock:u -F 1000 -o whole.trace -- sh -c \
+		'timeout 0.3 ./gone 1000000000000; sleep 0.1; timeout 0.2 ./chain 1000000000000; true'
 	rm gone
 	trace-symbolize -q whole.trace | trace-cat -q --switch-output 40ms -o out/part
 	verdict() {

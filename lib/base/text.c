@@ -172,11 +172,14 @@ static size_t edit_distance(const char *a, const char *b)
 const char *text_nearest(const char *typed, const char *const *candidates, size_t count)
 {
 	const char *nearest = NULL;
-	size_t limit = strlen(typed) / 3 + 2;
+	size_t size = strlen(typed), limit = size / 3 + 2;
 
 	for (size_t i = 0; i < count; i++) {
-		size_t distance = edit_distance(typed, candidates[i]);
+		size_t other = strlen(candidates[i]),
+		       distance = max(size, other) - min(size, other);
 
+		if (distance < limit)
+			distance = edit_distance(typed, candidates[i]);
 		if (distance < limit) {
 			limit = distance;
 			nearest = candidates[i];

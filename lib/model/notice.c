@@ -132,18 +132,21 @@ static struct notice_total *held_total(struct notices *notices, uint32_t kind, c
 
 bool notices_are_held_for(struct notices *notices, const char *subject)
 {
-	for_each_held(total, notices, subject) return true;
+	for_each_held(total, notices, subject)
+		return true;
 	return false;
 }
 
 void notices_cure(struct notices *notices, const char *subject)
 {
-	for_each_held(total, notices, subject) total->is_cured = true;
+	for_each_held(total, notices, subject)
+		total->is_cured = true;
 }
 
 void notices_blame_for_cut(struct notices *notices, const char *subject)
 {
-	for_each_held(total, notices, subject) total->has_cut_stacks = true;
+	for_each_held(total, notices, subject)
+		total->has_cut_stacks = true;
 }
 
 static void settle_held(struct notices *notices)

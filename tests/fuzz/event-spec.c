@@ -14,7 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* Looking up a tracepoint reads all of tracefs. */
 	if (!strchr(text, ':') || bytes_start_with(bytes_of_string(text), "cpu-clock:"))
 		error_free(event_specs_parse(&specs, text));
-	error_free(syscall_selection_parse(&selection, text));
+	/* Looking for the call that was meant is slow, so only some inputs are such lists. */
+	if (*text == '%')
+		error_free(syscall_selection_parse(&selection, text));
 	event_specs_deinit(&specs);
 	syscall_selection_deinit(&selection);
 	return 0;

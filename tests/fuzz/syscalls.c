@@ -25,9 +25,9 @@ static void print(void *context, const struct syscall_call *call)
 	}
 }
 
-static struct event *add_event(struct model *model, const char *name, const char *fields)
+static struct event *add_event(struct model *to, const char *name, const char *fields)
 {
-	struct event *event = model_add_event(model, model->machines.items[0]);
+	struct event *event = model_add_event(to, to->machines.items[0]);
 	AUTO_FREE char *format = xasprintf("field:short id; offset:0; size:2; signed:1;\n"
 					   "field:short flags; offset:2; size:2; signed:0;\n%s",
 					   fields);
@@ -39,21 +39,25 @@ static struct event *add_event(struct model *model, const char *name, const char
 	return event;
 }
 
+/* Making the table of calls takes far longer than an input, so all inputs share one pairing. */
+static struct model model;
+static struct syscall_pairing *pairing;
+static struct event *events[2];
+
+__attribute__((constructor)) static void set_up(void)
+{
+	model_init(&model);
+	machine_set_arch(model_add_machine(&model), bytes_of_string("x86_64"));
+	pairing = syscall_pairing_create(&model, print, NULL);
+	events[0] = add_event(&model, "raw_syscalls:sys_enter",
+			      "field:unsigned int args[6]; offset:4; size:24; signed:0;");
+	events[1] = add_event(&model, "raw_syscalls:sys_exit",
+			      "field:long ret; offset:4; size:8; signed:1;");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct cursor input = cursor_over(bytes_of(data, size), 0, false);
-	struct model model;
-
-	model_init(&model);
-	machine_set_arch(model_add_machine(&model), bytes_of_string("x86_64"));
-
-	struct syscall_pairing *pairing = syscall_pairing_create(&model, print, NULL);
-	struct event *events[] = {
-		add_event(&model, "raw_syscalls:sys_enter",
-			  "field:unsigned int args[6]; offset:4; size:24; signed:0;"),
-		add_event(&model, "raw_syscalls:sys_exit",
-			  "field:long ret; offset:4; size:8; signed:1;"),
-	};
 
 	while (cursor_left(&input)) {
 		uint8_t head = cursor_u8(&input);
@@ -64,7 +68,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		syscall_pairing_add(pairing, &record);
 	}
 	syscall_pairing_flush(pairing);
-	syscall_pairing_destroy(pairing);
-	model_deinit(&model);
 	return 0;
 }
