@@ -54,9 +54,14 @@ need_root() {
 	((EUID == 0)) || skip "needs root${1:+ to $1}"
 }
 
+# once NAME COMMAND...: a check of this machine, which a run repeats only if it has failed.
+once() {
+	[[ -e $BATS_RUN_TMPDIR/$1 ]] || { "${@:2}" && : >"$BATS_RUN_TMPDIR/$1"; }
+}
+
 # For setup_file, where bats takes a skip for a failure.
 can_record() {
-	perf record -q -N --no-bpf-event -e cpu-clock:u -o /dev/null true 2>/dev/null
+	once perf-records perf record -q -N --no-bpf-event -e cpu-clock:u -o /dev/null true 2>/dev/null
 }
 
 need_recording() {

@@ -4,7 +4,7 @@
 need_kernel_unwinder() {
 	local refusal
 	need_library libbpf
-	refusal=$(trace-record --dry-run --call-graph bpf 2>&1) || {
+	refusal=$(once unwinder-loads trace-record --dry-run --call-graph bpf 2>&1) || {
 		[[ $refusal == *'not permitted'* || $refusal == *'it needs '* ]]
 		skip "$refusal"
 	}

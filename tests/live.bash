@@ -3,7 +3,7 @@
 
 need_events() {
 	local refusal
-	refusal=$(trace-record -e cpu-clock:u -o /dev/null -- true 2>&1) || {
+	refusal=$(once events-open trace-record -e cpu-clock:u -o /dev/null -- true 2>&1) || {
 		contains "$refusal" "not permitted"
 		skip "may not record here: see kernel.perf_event_paranoid"
 	}
@@ -12,7 +12,7 @@ need_events() {
 need_bpf() {
 	local refusal
 	need_library libbpf
-	refusal=$(trace-record --syscalls -o /dev/null -- true 2>&1) || {
+	refusal=$(once bpf-loads trace-record --syscalls -o /dev/null -- true 2>&1) || {
 		contains "$refusal" "not permitted"
 		skip "may not load BPF programs here"
 	}

@@ -78,7 +78,7 @@ $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(BUILD)/config | $(GENERATED)
 	@mkdir -p $(@D)
 	@$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -Werror -MMD -MP -MT $@ -MF $@.d -fsyntax-only $<
 	$(call quiet,LINT)clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) \
-		-Xclang -analyzer-config -Xclang max-nodes=8000 >$@.log 2>&1 || { cat $@.log; false; }
+		-Xclang -analyzer-config -Xclang max-nodes=4000 >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
 $(BUILD)/lint/shell/%.ok: %

@@ -77,7 +77,8 @@ static void reap(struct run *run)
 
 /*
  * The terminal signals every step itself. An interrupt from anyone else ends the recording, as
- * Ctrl-C does; timeout(1) sends two at once, and they count as one. Other signals go to all.
+ * Ctrl-C does; timeout(1) sends two at once, and they count as one. Other signals go to all, from
+ * the last step back, so that none has time to find its input cut and exit 3.
  */
 static void pass_on(struct run *run, const struct signalfd_siginfo *signal)
 {
@@ -90,7 +91,7 @@ static void pass_on(struct run *run, const struct signalfd_siginfo *signal)
 		return;
 	if (is_interrupt)
 		run->last_interrupt = duration_now();
-	for (size_t i = 0; i < (is_interrupt ? 1 : run->steps.count); i++)
+	for (size_t i = is_interrupt ? 1 : run->steps.count; i--;)
 		if (run->steps.items[i]->pid)
 			kill(run->steps.items[i]->pid, (int)signal->ssi_signo);
 }

@@ -26,7 +26,7 @@ struct previewer {
 };
 
 void symbolizer_set_previewer(struct symbolizer *symbolizer, struct previewer previewer);
-void symbolizer_expect(void *symbolizer, uint64_t offset);
+void symbolizer_expect(void *context, uint64_t offset); /* the context is the symbolizer */
 
 /*
  * Has it look again at what an earlier stage left without a name or a line, and cure the notices

@@ -27,11 +27,11 @@ static void name_all(struct binary *binary, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *path = put_in_folder("program", bytes_of(data, size));
-	AUTO_FREE char *package = put_in_folder("program.dwp", bytes_of(data, size));
 	const struct search_paths paths = {};
 	struct finder finder = { &paths };
 	struct binary *binary = NULL;
 
+	free(put_in_folder("program.dwp", bytes_of(data, size)));
 	error_free(binary_open(&finder, BINARY_PROGRAM, path, &binary));
 	if (binary)
 		name_all(binary, size);
