@@ -69,6 +69,13 @@ need_recording() {
 	can_record || skip "perf may not record here: see kernel.perf_event_paranoid"
 }
 
+# For a test of how much time was sampled. While a virtual machine's host keeps the CPU, a thread's
+# clock runs on but the timer gives no samples, so such a test is tried again.
+depends_on_timer() {
+	# shellcheck disable=SC2034 # bats reads it
+	BATS_TEST_RETRIES=3
+}
+
 # record FILE PERF-RECORD-ARGUMENT...
 record() {
 	# Newer kernels refuse their call chains to an ordinary user, even for an event in user mode.

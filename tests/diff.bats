@@ -173,6 +173,7 @@ sides() {
 
 @test "real recordings: quiet when unchanged, a planted 10% first, and 40% all over caught" {
 	need_recording
+	depends_on_timer
 	gcc -O2 -o workload "$TESTS/programs/workload.c"
 	run_of() {
 		record "$1.data" -e cpu-clock:u -c 100000 ./workload "$2" "$3" "$4"

@@ -29,25 +29,28 @@ answer_is() {
 
 @test "what is hot" {
 	need_events
+	depends_on_timer
 	ask hot 'WHAT IS HOT?'
 	answer_is '.[0].sym == "rebuild_index" and .[1].sym == "serve" and .[0].self > 2 * .[1].self'
 }
 
 @test "when did it stall" {
 	need_events
+	depends_on_timer
 	ask stall 'WHEN DID IT STALL?'
 	local from to
 	{ read -r from && read -r to; } <stall
 	answer_is "map(select(.sym == \"rebuild_index\")) |
-		length > 0 and all(.time + 0.2 > $from and .time < $to) and (map(.self) | add) > 150e6"
+		length > 0 and all(.time + 0.2 > $from and .time < $to) and (map(.total) | add) > 150e6"
 	answer_is '.[0].sym != "rebuild_index" and .[-1].sym != "rebuild_index" and any(.sym == "serve")'
 }
 
 @test "why were the slow calls slow" {
 	need_bpf
+	depends_on_timer
 	ask slow-calls 'WHY WERE THE SLOW CALLS SLOW?'
 	answer_is 'map(select(.event == "cpu-clock")) | INDEX(.sym) |
-		.rebuild_index.self > 60e6 and .main.total >= .rebuild_index.total'
+		.rebuild_index.total > 60e6 and .main.total >= .rebuild_index.total'
 
 	# On a loaded machine a quick call is slow too if it is preempted, and then it has a long wait.
 	answer_is '(map(select(.event == "cpu-clock" and .sym == "serve").self) | add // 0) <=

@@ -24,7 +24,7 @@ static inline __attribute__((always_inline)) void spin(double milliseconds)
 	double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + milliseconds / 1000;
 
 	while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end)
-		for (volatile int i = 0; i < 50000; i++)
+		for (volatile int i = 0; i < 200000; i++)
 			continue;
 }
 
