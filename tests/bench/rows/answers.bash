@@ -15,12 +15,12 @@ fi
 
 if recording fp; then
 	race "fp: report / perf report" 3 "trace-symbolize --names-only fp.data | trace-report" \
-		"perf report --stdio -g none -i fp.data"
+		"perf report --stdio --no-inline -g none -i fp.data"
 	race "fp: call tree / perf report" 3 "trace-symbolize --names-only fp.data | trace-report --tree" \
 		"perf report --stdio --no-inline -g graph,0.5,caller -i fp.data"
 	race "fp: report over time / perf report" 3 \
 		"trace-symbolize --names-only fp.data | trace-report -s time,sym --time-quantum 200ms" \
-		"perf report --stdio -g none -s time,sym --time-quantum 200ms -i fp.data"
+		"perf report --stdio --no-inline -g none -s time,sym --time-quantum 200ms -i fp.data"
 fi
 
 make-load stacks 1000000 >stacks.data
