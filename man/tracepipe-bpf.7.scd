@@ -25,11 +25,14 @@ with *--call-graph dwarf*, and *trace-unwind* finishes it. The exception is a st
 that it has already followed beyond the end of such a dump. That keeps its frames,
 and counts as cut. So no stack is shorter than with *dwarf*. These get a dump:
 
-- code that has not been met before, for some milliseconds;
+- code that has not been met before, until the recorder has seen its first sample;
 - a binary that the recorder cannot find;
 - a rule with an expression other than a PLT's, or on an unusual register;
 - generated code that a jitdump describes, or that runs in a Python process;
 - 32-bit programs, and the hits of *--syscalls* and *--probe*.
+
+The recorder sees a sample within some milliseconds while it keeps meeting new code.
+After two seconds without any, it wakes less often, and may take 0.4 seconds.
 
 In *trace-print --json*, a caller that the kernel found has
 _"via":"bpf"_. One that was found by the frame pointer or from the
@@ -56,7 +59,7 @@ is cut, the Python functions beyond the cut are still shown. Calls that could no
 read are one frame, *[unknown]*.
 
 The recorder learns of an interpreter from the first sample in its binary. The
-samples until then, for up to a tenth of a second, have only native frames.
+samples until it has seen that one have only native frames.
 
 # REQUIREMENTS
 
@@ -100,7 +103,7 @@ it is also cut at a page that a child has not touched since its fork.
 
 The kernel takes no sample on a CPU that is running another tracing BPF program.
 Each sample is two records in its ring, and a count of lost records has both.
-*--per-thread* cannot be used. Later stages may get a sample half a second late.
+*--per-thread* cannot be used. Later stages may get a sample about a second late.
 
 # ENVIRONMENT
 

@@ -11,6 +11,11 @@
  * us two rounds later. After a miss, rounds are therefore short for this long.
  */
 #define HURRY_TIME (NSEC_PER_SEC / 10)
+#define HURRIED_ROUND_MILLISECONDS 3
+
+/* With no miss for this long, rounds are long, since waking up is most of what we then cost. */
+#define CALM_TIME (2 * NSEC_PER_SEC)
+#define CALM_ROUND_MILLISECONDS 200
 
 /* At a low rate, waking the pipeline in every round costs more than the samples do. */
 #define FLUSH_INTERVAL (NSEC_PER_SEC / 2)
@@ -118,9 +123,16 @@ static struct error *add_output(struct kernel_unwinding *unwinding, const struct
 
 /* ---- Reading ---- */
 
-static void hurry(struct live *live)
+static int round_milliseconds(const struct kernel_unwinding *unwinding)
 {
-	live->recorder.hurries_until = duration_now() + HURRY_TIME;
+	uint64_t now = duration_now(), quiet = now - unwinding->last_miss;
+
+	if (quiet < HURRY_TIME)
+		return HURRIED_ROUND_MILLISECONDS;
+	/* A long round would overshoot the end of --for. */
+	if (quiet < CALM_TIME || now + CALM_TIME > unwinding->live->deadline)
+		return ROUND_MILLISECONDS;
+	return CALM_ROUND_MILLISECONDS;
 }
 
 static void complete(struct kernel_unwinding *unwinding, struct record *record)
@@ -131,7 +143,7 @@ static void complete(struct kernel_unwinding *unwinding, struct record *record)
 		return;
 	if (report->flags & REPORT_LACKS_RULES &&
 	    supplier_ask(unwinding->supplier, record, &report->miss))
-		hurry(unwinding->live);
+		unwinding->last_miss = duration_now();
 	if (report->flags & REPORT_MET_JIT && record->thread->leader->jitdump)
 		program_memory(unwinding->program)->has_jitdump[report->process % JITDUMP_SLOTS] =
 			(uint32_t)report->process;
@@ -168,7 +180,8 @@ static struct error *on_step(struct live *live, enum live_step step, void *conte
 	struct kernel_unwinding *unwinding = context;
 
 	if (step == LIVE_STEP_START)
-		hurry(live);
+		unwinding->last_miss = duration_now();
+	live->recorder.round_milliseconds = round_milliseconds(unwinding);
 	supplier_report(unwinding->supplier, &live->stage->model.notices);
 	return NULL;
 }

@@ -21,6 +21,7 @@ struct kernel_unwinding {
 	struct program *program;
 	struct supplier *supplier;
 	struct joiner joiner;
+	uint64_t last_miss; /* when the program last lacked a rule, or the start */
 };
 
 /* Says what this user or this machine lacks for it. */

@@ -8,9 +8,6 @@
 #include "lib/record/existing.h"
 #include "lib/record/rings.h"
 
-#define ROUND_MILLISECONDS 50
-#define HURRIED_ROUND_MILLISECONDS 3
-
 void recorder_init(struct recorder *recorder, const struct target *target,
 		   struct recorder_options options, struct notices *notices)
 {
@@ -18,6 +15,7 @@ void recorder_init(struct recorder *recorder, const struct target *target,
 		.target = target,
 		.options = options,
 		.notices = notices,
+		.round_milliseconds = ROUND_MILLISECONDS,
 		/* A thread's events can wait on a CPU that is offline. */
 		.cpu_numbers = sysfs_cpus("present"),
 		.watched_cpus = sysfs_cpus("online"),
@@ -195,9 +193,7 @@ struct error *recorder_start(struct recorder *recorder, struct buffer *existing)
 void recorder_wait(struct recorder *recorder, int fd)
 {
 	vector_last(&recorder->polls) = (struct pollfd){ fd, POLLIN };
-	poll(recorder->polls.items, recorder->polls.count,
-	     duration_now() < recorder->hurries_until ? HURRIED_ROUND_MILLISECONDS :
-							ROUND_MILLISECONDS);
+	poll(recorder->polls.items, recorder->polls.count, recorder->round_milliseconds);
 	vector_for_each(each, &recorder->polls)
 		if (each->revents & POLLHUP)
 			each->fd = -1;

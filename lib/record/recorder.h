@@ -27,6 +27,8 @@ struct recorder_ring {
 	int aux_failure; /* the errno with which the AUX ring was refused, or 0 */
 };
 
+#define ROUND_MILLISECONDS 50
+
 struct recorder {
 	const struct target *target;
 	struct recorder_options options;
@@ -39,7 +41,7 @@ struct recorder {
 	VECTOR(struct recorder_ring) rings;
 	VECTOR(struct pollfd) polls;
 	uint64_t next_cpu_check;
-	uint64_t hurries_until; /* set it, to have records out sooner up to that duration_now() */
+	int round_milliseconds; /* the longest that recorder_wait() waits; it may be changed */
 };
 
 void recorder_init(struct recorder *recorder, const struct target *target,

@@ -45,10 +45,11 @@ bench_per_sample() {
 	rm -f cost.{data,data.old,txt,folded}
 }
 
-# in_kernel: microseconds by which each sample slows the program that it interrupts.
+# in_kernel: microseconds by which each sample slows the program that it interrupts. Two runs differ
+# by more than that, so it takes many.
 in_kernel() {
-	local workload="/usr/bin/python3.11 $here/rounds.py 8" run samples costs=()
-	for ((run = 0; run < ${RUNS:-5}; run++)); do
+	local workload="/usr/bin/python3.11 $here/rounds.py 4" run samples costs=()
+	for ((run = 0; run < 31; run++)); do
 		# shellcheck disable=SC2086
 		samples=$(trace-record -e cpu-clock -F 5000 --call-graph bpf -- \
 			/usr/bin/time -f '%U + %S' -o cost.time $workload | trace-info -q | sed -n 's/^samples: //p')
