@@ -140,22 +140,21 @@ may lie in the base period.
 
 # WHAT A FLEET COSTS
 
-_make bench ROWS=fleet_ measures these figures; here with DuckDB 1.5 on a 2 GHz Xeon.
-Take a host that gives 17,830 samples a minute, as 16 busy cores do at 19 Hz, of a
-compiler's very varied stacks. Its minute is a file of 233 kB: 14,400 rows, and 13
-bytes a sample. Steadier programs take from 1 to 7 bytes a sample.
+_make bench ROWS=fleet_ measures these figures; here with DuckDB 1.5 on an AMD EPYC.
+Take a host that gives 8,550 samples a minute, as 8 busy cores do at 18 Hz, of a
+compiler's very varied stacks. Its minute is a file of 145 kB, or 17 bytes a sample.
+Steadier programs take from 1 to 7 bytes a sample.
 
-With a file for every minute, 10,000 such hosts add 3.4 TB and 14.4 million files a
+With a file for every minute, 10,000 such hosts add 2.1 TB and 14.4 million files a
 day. A question reads only the columns that it needs. Scaled up from 200 such files,
-a whole day takes about 15 CPU hours for *top* or *trend*, 35 for *growth*, 60 for
-*stacks* and 140 for *top --children*. That is work for a cluster.
+a whole day takes about 4 CPU hours for *top* or *trend*, 10 for *growth*, 18 for
+*stacks* and 36 for *top --children*. That is work for a cluster.
 
-All of it shrinks in proportion. Recording one minute in each hour gives 56 GB a day,
-and *top* in a quarter of a CPU hour, which suits one machine. Exporting with
+All of it shrinks in proportion. Recording one minute in each hour gives 35 GB a day,
+and *top* in four CPU minutes, which suits one machine. Exporting with
 *--interval 1h* saves most of the rows of a steady program.
 
-Exporting one host's recording takes about 1.5 times the CPU of *trace-fold*(1). A
-stream of 200 hosts, in which every other sample is a row, takes about 3 times.
+Exporting a recording takes less than twice as long as *trace-fold*(1).
 
 # EXAMPLES
 
