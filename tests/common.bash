@@ -54,6 +54,22 @@ need_root() {
 	((EUID == 0)) || skip "needs root${1:+ to $1}"
 }
 
+need_x86_64() {
+	[[ $(uname -m) == x86_64 ]] || skip "needs an x86-64 host"
+}
+
+need_pt_decoder() {
+	need_library libipt
+	need_library libzydis
+}
+
+need_guest() {
+	need_shared lab
+	need_library libbpf
+	skip_if_sanitized
+	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
+}
+
 # once NAME COMMAND...: a check of this machine, which a run repeats only if it has failed.
 once() {
 	[[ -e $BATS_RUN_TMPDIR/$1 ]] || { "${@:2}" && : >"$BATS_RUN_TMPDIR/$1"; }
@@ -109,6 +125,23 @@ skip_if_sanitized() {
 # demo_trace: the demo's recording as a stream, unwound and named.
 demo_trace() {
 	trace-unwind --symfs "$DEMO" "$DEMO/perf.data.zst" | trace-symbolize --symfs "$DEMO"
+}
+
+# trace_branchy FILE [NAME=NUMBER...]: an Intel PT recording of ./branchy, which it builds.
+trace_branchy() {
+	need_pt_decoder
+	need_x86_64
+	gcc -O1 -static -nostdlib -fno-stack-protector -o branchy "$TESTS/programs/branchy.c"
+	make-trace pt "${@:2}" "$PWD/branchy" >"$1"
+}
+
+# recipe_in PAGE SECTION: the fenced lines under that heading of a manual page.
+recipe_in() {
+	sed -n "/^# $2\$/,/^# /p" "$TOP/man/$1.scd" | awk '/^```/ { inside = !inside; next } inside'
+}
+
+has_temporary_file() {
+	compgen -G '.tracepipe.*' >/dev/null
 }
 
 # lines_are LINE... <TEXT

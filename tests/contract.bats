@@ -30,10 +30,6 @@ no_stray_files() {
 	same "" "$(find . -name '.tracepipe.*')"
 }
 
-has_temporary_file() {
-	compgen -G '.tracepipe.*' >/dev/null
-}
-
 @test "the demo's pipeline is silent and gives its program's call chains" {
 	run -0 --separate-stderr bash -c "trace-unwind '$DEMO/perf.data.zst' | trace-symbolize | trace-fold"
 	same "" "$stderr"

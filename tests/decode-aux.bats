@@ -11,8 +11,7 @@ setup_file() {
 # trace pt|etm CHOICE...: makes t.data, true-branches and true-instructions.
 trace() {
 	if [[ $1 == pt ]]; then
-		need_library libipt
-		need_library libzydis
+		need_pt_decoder
 	else
 		need_library libopencsd
 		need_command qemu-aarch64
@@ -297,8 +296,7 @@ errors() {
 }
 
 @test "a real PT capture has perf's packets" {
-	need_library libipt
-	need_library libzydis
+	need_pt_decoder
 	need_command perf
 	need_shared corpus/quipper
 	local data=$SHARED/corpus/quipper/perf.data.intel_pt-4.14
@@ -313,8 +311,7 @@ errors() {
 }
 
 @test "a real PT capture has perf's times, CPUs and threads" {
-	need_library libipt
-	need_library libzydis
+	need_pt_decoder
 	need_command perf
 	need_shared corpus/quipper
 	cp "$SHARED/corpus/quipper/perf.data.intel_pt-4.14" t.data

@@ -38,8 +38,7 @@ sync_at() { echo "$PSB $(tsc "$1") 9901 $PSBEND"; }
 
 # pt [FILTER] <LINES: a recording of thread 7, on a Skylake unless CPU says otherwise.
 pt() {
-	need_library libipt
-	need_library libzydis
+	need_pt_decoder
 	[[ -e $BATS_FILE_TMPDIR/user ]] || skip 'needs clang and lld'
 	{
 		echo "event x86_64 GenuineIntel,6,${CPU:-94},3 ${CONFIG:-0x2401}"

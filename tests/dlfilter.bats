@@ -74,7 +74,7 @@ record_chain() {
 	[[ -e $PERFS_PLUGINS/dlfilter-show-cycles.so ]] || skip "perf's plugins are not installed"
 	need_command perf
 	unset TRACEPIPE_SYMFS
-	trace_branchy cycles=1
+	trace_branchy pt.data cycles=1
 	# The decoders differ in which branch gets the cycles of a compressed return, so only totals agree.
 	perf script --itrace=b --dlfilter dlfilter-show-cycles.so -F ip -i pt.data | tail -n 1 >expected
 	grep -qE '^ +[1-9][0-9]* ' expected
@@ -223,7 +223,7 @@ record_chain() {
 }
 
 @test "the address of a branch has a symbol, and that of a sample of instructions has none" {
-	trace_branchy
+	trace_branchy pt.data
 	gcc -shared -fPIC -iquote "$TOP" -o placed.so -xc - <<-C
 		#include "filters/perf_dlfilter.h"
 		int filter_event(void *data, const struct perf_dlfilter_sample *s, void *ctx) { return !s->addr_correlates_sym; }

@@ -43,11 +43,7 @@ runs() {
 }
 
 @test "examples that decode a hardware trace" {
-	need_library libipt
-	need_library libzydis
-	[[ $(uname -m) == x86_64 ]] || skip "cannot step through an x86-64 program here"
-	gcc -O1 -static -nostdlib -fno-stack-protector -o branchy "$TESTS/programs/branchy.c"
-	make-trace pt "$PWD/branchy" >perf.data
+	trace_branchy perf.data
 	runs man/trace-decode-aux.1.scd
 }
 

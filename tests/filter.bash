@@ -10,12 +10,3 @@ setup() {
 samples() {
 	trace-print -q --json "$@" | sed -n '/^{"type":"sample"/p'
 }
-
-# trace_branchy [NAME=NUMBER...]: makes pt.data, an Intel PT recording of ./branchy.
-trace_branchy() {
-	need_library libipt
-	need_library libzydis
-	[[ $(uname -m) == x86_64 ]] || skip "needs x86-64 to run the traced program"
-	gcc -O1 -static -nostdlib -o branchy "$TESTS/programs/branchy.c"
-	make-trace pt "$@" ./branchy >pt.data
-}

@@ -251,7 +251,7 @@ refuses() {
 
 @test "decoded branches are chosen by their flags, and by either end" {
 	unset TRACEPIPE_SYMFS
-	trace_branchy
+	trace_branchy pt.data
 	trace-decode-aux --itrace=b pt.data | trace-symbolize >branches
 	trace-print branches | grep ' leaf+0x' >expected
 	trace-filter --addr-filter 'filter leaf @ branchy' branches | trace-print | cmp expected -

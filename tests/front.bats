@@ -14,10 +14,6 @@ planned() {
 	tracepipe "$2" -n "${@:3}" | lines_are "$1"
 }
 
-has_temporary_file() {
-	compgen -G '.tracepipe.*' >/dev/null
-}
-
 @test "only the filters that an input needs are started" {
 	trace-unwind perf.data >unwound.trace
 	trace-symbolize unwound.trace | trace-cat -z >named.trace

@@ -5,10 +5,7 @@ load common
 
 # record_in ARCHITECTURE BUILD COMPILER...: leaves the results in the current folder.
 record_in() {
-	need_shared lab
-	need_library libbpf
-	skip_if_sanitized
-	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
+	need_guest
 	cp -r "$2/bin" "$TESTS/programs/in-guest.sh" .
 	"${@:3}" -Dnoipa=noinline -O1 -g -fomit-frame-pointer -o chain "$TESTS/programs/chain.c"
 	"${@:3}" -Dnoipa=noinline -O0 -fno-omit-frame-pointer -o framed "$TESTS/programs/chain.c"

@@ -7,10 +7,7 @@ load kernel-unwind
 # record_in ARCHITECTURE BUILD COMPILER...: leaves the results in the current folder.
 record_in() {
 	local compile=("${@:3}" -O2 -fomit-frame-pointer "$TESTS/programs/depths.c")
-	need_shared lab
-	need_library libbpf
-	skip_if_sanitized
-	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
+	need_guest
 	cp "$2/bin/trace-record" "$2/tests/tools/compare-unwinders" "$TESTS"/programs/{unwind-in-guest.sh,calls.py} .
 	"${compile[@]}" -o depths
 	"${compile[@]}" -shared -fPIC -DPLUGIN=100 -o one.so

@@ -18,6 +18,11 @@ need_bpf() {
 	}
 }
 
+need_uprobes() {
+	need_root "set probes"
+	[[ -e /sys/bus/event_source/devices/uprobe ]] || skip "the kernel has no uprobes"
+}
+
 need_namespaces() {
 	unshare --mount --pid --fork true 2>/dev/null || skip "may not make namespaces here"
 }

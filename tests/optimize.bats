@@ -26,8 +26,7 @@ line_of() {
 
 # recipe SECTION: runs what the manual has there, as it is written.
 recipe() {
-	sed -n "/^# $1\$/,/^# /p" "$TOP/man/tracepipe-optimize.7.scd" |
-		awk '/^```/ { inside = !inside; next } inside' >recipe.sh
+	recipe_in tracepipe-optimize.7 "$1" >recipe.sh
 	[[ -s recipe.sh ]]
 	bash -e -o pipefail recipe.sh
 }
@@ -37,9 +36,8 @@ trace() {
 	local target=()
 	need_command clang llvm-symbolizer
 	if [[ $1 == pt ]]; then
-		need_library libipt
-		need_library libzydis
-		[[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+		need_pt_decoder
+		need_x86_64
 	else
 		need_library libopencsd
 		need_command qemu-aarch64 ld.lld

@@ -65,7 +65,7 @@ hostile() {
 
 @test "registers, addresses, data sources and page sizes give perf's text" {
 	need_perf_6_1
-	[[ $(uname -m) == x86_64 ]] || skip "names x86 registers"
+	need_x86_64
 	record_busy faults.data -e page-faults:u -c 1 -d -W --data-page-size --code-page-size \
 		--intr-regs=ax,flags --user-regs=sp,r8
 	local fields=tid,addr,data_src,weight,ip,iregs,uregs,data_page_size,code_page_size

@@ -5,11 +5,6 @@ load common
 load live
 load probe
 
-need_uprobes() {
-	need_root "set probes"
-	[[ -e /sys/bus/event_source/devices/uprobe ]] || skip "the kernel has no uprobes"
-}
-
 need_running() {
 	need_uprobes
 	need_bpf
@@ -225,11 +220,8 @@ installed() {
 }
 
 @test "in a guest, probes in the kernel and a module run, and are added for perf record" {
-	need_shared lab
-	need_library libbpf
+	need_guest
 	need_command jq perf
-	skip_if_sanitized
-	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
 	built gcc -O2
 	mkdir out && mv probed out
 	"$SHARED/lab/guest.sh" "$LAB_WORK" amd64 out \

@@ -14,10 +14,6 @@ values() {
 	trace-probe "$@" | cut -d' ' -f3-
 }
 
-need_x86_64() {
-	[[ $(uname -m) == x86_64 ]] || skip "the expected registers are x86-64's"
-}
-
 # foreign TARGET OUTPUT FLAG...: a tiny program for any architecture.
 foreign() {
 	need_command clang ld.lld

@@ -15,8 +15,7 @@ setup() {
 # ask PROGRAM QUESTION [OPTION...]: runs the question's recipe, whose rows go to the file "answer".
 ask() {
 	local line
-	line=$(awk -v heading="# $2" '/^# / { under = $0 == heading } under && /^```/ { inside = !inside; next }
-		under && inside { sub(/\\\\$/, ""); printf "%s", $0 }' "$TOP/man/tracepipe-recipes.7.scd")
+	line=$(recipe_in tracepipe-recipes.7 "$2" | sed 's/\\\\$//' | tr -d '\n')
 	contains "$line" ' -- ./app'
 	PLANTED=$1 "${wrapper[@]}" bash -c "${line/ -- / --json ${*:3} -- }" >answer
 	cat answer

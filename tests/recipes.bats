@@ -47,6 +47,7 @@ fleet() {
 
 @test "the nightly job is silent until the program gets slower or fails, and prunes" {
 	need_recording
+	depends_on_timer
 	unset TRACEPIPE_SYMFS
 	gcc -O2 -o workload "$TESTS/programs/workload.c"
 	run -0 nightly sh -c 'echo chatter; exec ./workload 60 60 60'

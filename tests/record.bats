@@ -267,10 +267,7 @@ samples() {
 }
 
 @test "in a guest, -a traces all but its own pipeline, and tells of a CPU that comes online" {
-	need_shared lab
-	need_library libbpf
-	skip_if_sanitized
-	[[ -n ${LAB_WORK:-} ]] || skip "set LAB_WORK to the folder that ../shared/lab/fetch.sh filled"
+	need_guest
 	GUEST_CPUS=2 GUEST_APPEND=tsc=reliable "$SHARED/lab/guest.sh" "$LAB_WORK" amd64 out \
 		"PATH=$BUILD/bin:$BUILD/tests/unit:$BATS_FILE_TMPDIR:\$PATH; cd /out; sh $TESTS/programs/system-wide.sh"
 	cd out

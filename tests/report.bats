@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# trace-report, against sums made by hand and against perf report.
+# trace-report, against sums that follow from a script, and against perf report.
 load common
 
 setup() {

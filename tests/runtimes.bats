@@ -8,8 +8,7 @@ PROGRAMS=$TESTS/programs
 # follow SECTION [SED-SCRIPT]: runs its recipe, and makes ./folded.
 follow() {
 	need_events
-	sed -n "/^# $1\$/,/^# /p" "$TOP/man/tracepipe-runtimes.7.scd" |
-		awk '/^```/ { inside = !inside; next } inside' | sed "s/\\\\\\\\/\\\\/; ${2:-}" | tee recipe.sh
+	recipe_in tracepipe-runtimes.7 "$1" | sed "s/\\\\\\\\/\\\\/; ${2:-}" | tee recipe.sh
 	bash -e -o pipefail recipe.sh
 	trace-fold -q --weight samples app.trace >folded
 	trace-print -q --json app.trace | jq -r '.pid | values | "/tmp/perf-\(.).map"' | sort -u | xargs rm -f

@@ -53,7 +53,7 @@ sampled() {
 
 @test "a probe takes a list of processes, and leaves no breakpoint once it has ended" {
 	need_bpf
-	[[ -e /sys/bus/event_source/devices/uprobe ]] || skip "the kernel has no uprobes"
+	need_uprobes
 	start_server 9
 	code() {
 		dd if="/proc/$(tail -n 1 workers)/mem" bs=1 count=1 status=none skip="$((
@@ -89,7 +89,7 @@ sampled() {
 @test "--descendants holds for probes too" {
 	need_bpf
 	start_server 3
-	[[ -e /sys/bus/event_source/devices/uprobe ]] || skip "the kernel has no uprobes"
+	need_uprobes
 	trace-probe -x server serve -p $! --descendants --for 300ms -o out.trace 2>stderr
 	sampled out.trace | diff <(sort workers) -
 	diff /dev/null stderr

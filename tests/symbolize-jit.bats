@@ -14,7 +14,7 @@ teardown() {
 
 # tiny_jit [PERF-RECORD-ARGUMENT...]: also sets its child's $child and $address, and its own $map.
 tiny_jit() {
-	[[ $(uname -m) == x86_64 ]] || skip "the test's JIT writes x86-64 code"
+	need_x86_64
 	gcc -O1 -o tiny-jit "$TESTS/programs/tiny-jit.c"
 	record perf.data --no-bpf-event -e cpu-clock:u -c 250000 "$@" ./tiny-jit >said
 	read -r child address <said

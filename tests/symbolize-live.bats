@@ -10,7 +10,7 @@ setup_file() {
 
 setup() {
 	need_recording
-	[[ $(uname -m) == x86_64 ]] || skip "the test's runtime writes x86-64 code"
+	need_x86_64
 	cd "$BATS_TEST_TMPDIR" || return
 	runtime=$BATS_FILE_TMPDIR/runtime
 }

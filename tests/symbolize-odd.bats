@@ -3,10 +3,6 @@
 load common
 load names
 
-need_x86_64() {
-	[[ $(uname -m) == x86_64 ]] || skip "the assembly is x86-64's"
-}
-
 @test "a library with no section headers is named from its dynamic symbols, by either hash table" {
 	need_command llvm-objcopy
 	local style

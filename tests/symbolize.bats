@@ -138,7 +138,7 @@ stub_names() {
 }
 
 @test "the vDSO's functions are named from our own copy, which a pack keeps" {
-	[[ $(uname -m) == x86_64 ]] || skip "time() is in the vDSO of x86-64"
+	need_x86_64
 	echo '#include <time.h>
 		int main(void) { for (int i = 0; i < 20000000; i++) time(0); }' | gcc -O2 -xc - -o prog
 	profile ./prog

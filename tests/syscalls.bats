@@ -197,7 +197,7 @@ pick() {
 }
 
 @test "the table has the numbers of this machine's kernel headers" {
-	[[ $(uname -m) == x86_64 ]] || skip "not on x86-64"
+	need_x86_64
 	gcc -E -dM -include asm/unistd.h - </dev/null | sed -nE 's/^#define __NR_(\w+) ([0-9]+)$/\2 \1/p' | sort >expected
 	(($(wc -l <expected) > 300))
 	sort "$TOP/arch/x86_64/syscalls.tbl" | comm -13 - expected | diff /dev/null -

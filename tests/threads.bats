@@ -4,11 +4,7 @@ load common
 load live
 
 @test "a hardware trace gives the same samples on any number of threads" {
-	need_library libipt
-	need_library libzydis
-	[[ $(uname -m) == x86_64 ]] || skip "cannot step through an x86-64 program here"
-	gcc -O1 -static -nostdlib -fno-stack-protector -o branchy "$TESTS/programs/branchy.c"
-	make-trace pt megabytes=1 "$PWD/branchy" >perf.data
+	trace_branchy perf.data megabytes=1
 	trace-decode-aux -j 1 --itrace=cr perf.data >one.trace
 	trace-decode-aux -j 4 --itrace=cr perf.data | cmp one.trace
 	(($(wc -c <one.trace) > 100000))

@@ -29,7 +29,7 @@ chains() {
 }
 
 need_decoder() {
-	[[ $(uname -m) == x86_64 ]] || skip "needs an x86-64 host"
+	need_x86_64
 	need_library libzydis
 }
 

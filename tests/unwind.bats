@@ -22,10 +22,6 @@ run_case() {
 	record_dumps 8192 ./stacks "$1"
 }
 
-need_x86_64() {
-	[[ $(uname -m) == x86_64 ]] || skip "needs an x86-64 host"
-}
-
 build_32() {
 	need_x86_64
 	{ build gcc -m32 && ./stacks plain; } 2>/dev/null || skip "cannot build and run 32-bit programs"
