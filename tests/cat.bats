@@ -81,7 +81,8 @@ survives() {
 	[[ $output == *CALLCHAIN* && $output != *STACK_USER* ]]
 	perf script --no-inline -F ip,sym -i back.data | awk '{ printf NF ? $2 ";" : "\n" }' >stacks
 	grep -q '^spin;inner;middle;outer;main;' stacks
-	(($(stat -c %s back.data) * 10 < $(stat -c %s dwarf.data)))
+	# Each sample has lost its dump of 8 KiB.
+	(($(stat -c %s dwarf.data) - $(stat -c %s back.data) > 4096 * $(wc -l <stacks)))
 }
 
 @test "perf decodes the same hardware trace from what --to perf writes" {

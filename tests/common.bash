@@ -122,6 +122,11 @@ skip_if_sanitized() {
 	! grep -q 'with sanitizers' "$BUILD/config" || skip "the plain build's run covers this"
 }
 
+# Under tests/arm64/run-emulated, the commands take this machine's recordings for another's.
+skip_if_emulated() {
+	[[ -z ${EMULATED:-} ]] || skip "the commands are emulated: this machine's processes, vDSO and plugins are not theirs"
+}
+
 # demo_trace: the demo's recording as a stream, unwound and named.
 demo_trace() {
 	trace-unwind --symfs "$DEMO" "$DEMO/perf.data.zst" | trace-symbolize --symfs "$DEMO"

@@ -175,7 +175,7 @@ refuses() {
 	local pid cpu options
 	read -r pid cpu < <(samples named | jq -rs 'map(select(.comm == "two"))[0] | "\(.pid) \(.cpu)"')
 	for options in '--comms one,sh' "--pid $pid" "--tid $pid,1" "--cpu $cpu-$cpu" "--dsos $PWD/two" \
-		'--dsos one' '--symbols spin' '--time 25%/2' '--time 0%-10%,50%-100%'; do
+		'--dsos one' '--symbols spin' '--time 25%/1' '--time 50%/2' '--time 0%-10%,50%-100%'; do
 		# shellcheck disable=SC2086
 		perf script -i perf.data -F tid,time,ip,sym,dso,cpu --ns $options | awk '{ print $3 }' | tr -d .: >expected
 		[[ -s expected ]]

@@ -17,7 +17,7 @@ profile() {
 	need_recording
 	record perf.data --no-bpf-event -e cpu-clock:u -c 500000 --call-graph dwarf,4096 "$@"
 	trace-unwind perf.data 2>warnings | trace-symbolize -o named.trace 2>>warnings
-	same '' "$(sed '/lost event/d' warnings)"
+	same '' "$(sed "/lost event/d; ${EMULATED:+/vdso/d}" warnings)"
 	trace-print -q --json named.trace >samples.json
 	trace-fold -q --weight samples named.trace | cut -d';' -f2- >folded
 }

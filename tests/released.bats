@@ -37,6 +37,7 @@ replays() {
 }
 
 @test "a plugin built with the released header sees what it saw, and the shipped ones do what they did" {
+	skip_if_emulated
 	need_library libzydis
 	replays plugins
 }

@@ -49,6 +49,7 @@ phases() {
 }
 
 @test "a forked process's own perf map names the memory that it inherited" {
+	skip_if_emulated
 	tiny_jit -kmono
 	echo "$address 9 forked" >"root/tmp/perf-$child.map"
 	name --symfs root
@@ -85,6 +86,7 @@ phases() {
 }
 
 @test "a pack holds the JIT files" {
+	skip_if_emulated
 	tiny_jit -kmono
 	echo "$address 9 forked" >"root/tmp/perf-$child.map"
 	trace-info --symfs root --pack pack perf.data

@@ -53,6 +53,7 @@ live() {
 }
 
 @test "a perf map that is written at exit names the samples of a live pipeline" {
+	skip_if_emulated
 	live --strict -- "$runtime" anonymous late
 	mostly ';main;jitted_loop$'
 }
@@ -75,6 +76,7 @@ live() {
 }
 
 @test "a container's perf map outlives the container" {
+	skip_if_emulated
 	need_root 'make a mount namespace'
 	unshare --mount --pid --fork true || skip 'may not make namespaces'
 	exec 7<"$runtime"
@@ -92,6 +94,7 @@ live() {
 }
 
 @test "Node.js: a live pipeline gives the same names as its stream does later" {
+	skip_if_emulated
 	need_command node
 	echo 'function churn(n) { let s = 0; for (let i = 0; i < n; i++) s = (s * 31 + i) | 0; return s; }
 		for (let i = 0; i < 150; i++) churn(1e6);' >churn.js

@@ -220,6 +220,7 @@ build_split() {
 	rm "$HOME"/.cache/tracepipe/"$(build_id prog)"*.{28,points}.*
 	split_agrees
 	skip_if_sanitized
+	skip_if_emulated
 	(($(cat memory) < 30000))
 }
 

@@ -138,6 +138,7 @@ stub_names() {
 }
 
 @test "the vDSO's functions are named from our own copy, which a pack keeps" {
+	skip_if_emulated
 	need_x86_64
 	echo '#include <time.h>
 		int main(void) { for (int i = 0; i < 20000000; i++) time(0); }' | gcc -O2 -xc - -o prog
@@ -378,6 +379,7 @@ stub_names() {
 }
 
 @test "a program that is replaced during the recording does not get its successor's names" {
+	skip_if_emulated
 	gcc -O2 -g -o old "$NAMED"
 	gcc -O2 -g -Dleaf=successor -o new "$NAMED"
 	cp old prog && cp new next
@@ -415,6 +417,7 @@ stub_names() {
 }
 
 @test "a binary that was replaced while it ran is read from its process, or else from its copy" {
+	skip_if_emulated
 	build
 	./prog 99999999999 running 3>&- &
 	server=$!

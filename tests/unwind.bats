@@ -144,6 +144,7 @@ setup_file() {
 }
 
 @test "a stack that starts in the vDSO is whole, with no copy of the vDSO on disk" {
+	skip_if_emulated
 	run_case vdso
 	json | jq -r 'select(.stack[0].dso == "[vdso]") | [.stack_end, .stack[-6:-3][].sym] | join(" ")' >ends
 	same 'root vdso mid main' "$(sort -u ends)"
@@ -361,6 +362,7 @@ $name;_start;run;victim;restorer;handler;inner;spin" "$(folded | sed -n 's/;spin
 }
 
 @test "libunwind says that it unwinds only the host's architecture" {
+	skip_if_emulated
 	need_library libunwind
 	fixture arm
 	run -2 trace-unwind --unwinder=libunwind -o out.trace perf.data
