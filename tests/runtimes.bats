@@ -44,6 +44,7 @@ under() {
 }
 
 @test "Java" {
+	skip_if_emulated
 	need_command java javac
 	sed s/Named/App/ "$PROGRAMS/Named.java" >App.java
 	follow JAVA
@@ -51,6 +52,7 @@ under() {
 }
 
 @test "Node.js" {
+	skip_if_emulated
 	need_tool node
 	sed 1,2d "$PROGRAMS/named.js" >app.js
 	follow NODE.JS
@@ -58,6 +60,7 @@ under() {
 }
 
 @test "Python, whose trampolines differ by release" {
+	skip_if_emulated
 	need_library libzydis
 	local version
 	cp "$PROGRAMS/nested.py" app.py
@@ -71,6 +74,7 @@ under() {
 }
 
 @test ".NET" {
+	skip_if_emulated
 	need_tool dotnet
 	PATH=$TEST_TOOLS/dotnet/lib/dotnet:$PATH
 	export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_NOLOGO=1 \
