@@ -64,7 +64,7 @@ libopencsd := opencsd/c_api/opencsd_c_api.h -lopencsd_c_api -lopencsd
 libzydis := Zydis/Zydis.h -lZydis
 libbpf := bpf/libbpf.h -lbpf
 
-ifeq ($(filter deps clean uninstall format dist,$(MAKECMDGOALS)),)
+ifneq ($(filter-out deps clean uninstall format dist,$(or $(MAKECMDGOALS),all)),)
 link_flags = $(wordlist 2,9,$($1))
 probe = $(shell echo 'int main(void) { return 0; }' | $(CC) $(PROJECT_CPPFLAGS) \
 	-include $(firstword $($1)) -xc - -o /dev/null $(PROJECT_LDFLAGS) $(call link_flags,$1) \

@@ -53,6 +53,11 @@ works_from() {
 	same "" "$(tar -tf tracepipe-*.tar.gz | cut -d / -f 2- | sort | comm -13 - <(sort tracked))"
 }
 
+@test "a goal that needs the libraries finds them beside one that does not" {
+	make -C "$TOP" BUILD="$PWD" dist "$PWD/config"
+	grep '^Libraries: libelf' config
+}
+
 @test "the tarball builds with clang and no optional library, and says what it left out" {
 	need_slow
 	need_command scdoc clang
