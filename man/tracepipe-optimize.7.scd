@@ -18,8 +18,8 @@ it makes _app.pgo_ for Go, _app.prof_ for clang and rustc, and _app.bolt_.
 
 ```
 go build -o app .
-perf record -e cpu-clock:u --call-graph dwarf,1024 -o app.data ./app
-trace-unwind app.data | trace-symbolize | trace-export --to pprof -o app.pgo
+trace-record -e cpu-clock:u --call-graph dwarf,1024 -o app.trace -- ./app
+trace-unwind app.trace | trace-symbolize | trace-export --to pprof -o app.pgo
 go build -pgo=app.pgo -o app .
 ```
 
@@ -32,8 +32,8 @@ With several events, Go gets the samples of the first.
 ```
 flags='-O2 -gline-tables-only -fdebug-info-for-profiling'
 clang $flags -o app app.c
-perf record -e cpu-clock:u -c 200000 --call-graph dwarf,1024 -o app.data ./app
-trace-unwind app.data | trace-export --to llvm -o app.prof
+trace-record -e cpu-clock:u -c 200000 --call-graph dwarf,1024 -o app.trace -- ./app
+trace-unwind app.trace | trace-export --to llvm -o app.prof
 clang $flags -fprofile-sample-use=app.prof -o app app.c
 ```
 
@@ -52,8 +52,8 @@ The *-Z* options need a nightly compiler, or RUSTC_BOOTSTRAP=1. With
 ```
 flags='-O -C debuginfo=1 -Z debug-info-for-profiling'
 rustc $flags -o app app.rs
-perf record -e cpu-clock:u -c 200000 --call-graph dwarf,1024 -o app.data ./app
-trace-unwind app.data | trace-export --to llvm -o app.prof
+trace-record -e cpu-clock:u -c 200000 --call-graph dwarf,1024 -o app.trace -- ./app
+trace-unwind app.trace | trace-export --to llvm -o app.prof
 rustc $flags -Z profile-sample-use=app.prof -o app app.rs
 ```
 

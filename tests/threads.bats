@@ -13,7 +13,8 @@ load live
 @test "the kernel's symbols, and compressed DWARF, give the same names on any number of threads" {
 	need_recording
 	[[ -x /usr/bin/python3.11 ]] || skip "python3.11 is not installed"
-	record perf.data --no-bpf-event -e cpu-clock -F 999 --call-graph dwarf,4096 /usr/bin/python3.11 -c 'sum(range(3000000))'
+	record perf.data --no-bpf-event -e cpu-clock -F 999 --call-graph dwarf,4096 /usr/bin/python3.11 -c 'sum(range(3000000))' ||
+		skip "perf may not record the kernel here"
 	trace-unwind -q perf.data >unwound.trace
 	TRACEPIPE_CACHE='' trace-symbolize -q -j 1 unwound.trace >one.trace
 	trace-symbolize -q -j 4 unwound.trace | cmp one.trace
