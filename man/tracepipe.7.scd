@@ -208,6 +208,10 @@ and names that it has seen, and starts afresh when it has 2,097,152 stack levels
 *trace-cat* allows twice as many frames. Such a reset changes no result.
 *trace-unwind* and *trace-symbolize* also close binaries that are no longer in use.
 
+Recordings that are joined into one stream are an exception. *trace-cat*, *trace-fold*,
+*trace-flame*, *trace-diff* and the Parquet export forget each one that has ended. Other
+commands keep its header and its events to the end, which is 600 bytes or more for each.
+
 A command that sums up needs memory for its result. If memory runs out, as under
 *ulimit -v*, the exit status is 2.
 

@@ -169,7 +169,8 @@ said() {
 
 @test "call chains through code with no frame pointers are warned of, and others are not" {
 	need_recording
-	contains "$(said -fomit-frame-pointer)" "no frame pointers in $PWD/roots; record with --call-graph dwarf"
+	# The dynamic linker may be named after it.
+	said -fomit-frame-pointer | grep -E "no frame pointers in $PWD/roots(, .*)?; record with --call-graph dwarf"
 	same '' "$(said -fno-omit-frame-pointer)"
 	same '' "$(said -fno-omit-frame-pointer -fno-optimize-sibling-calls -static)"
 }

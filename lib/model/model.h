@@ -225,11 +225,13 @@ static inline bool model_is_full_beyond_stacks(const struct model *model)
 	uint32_t cap = model->table_cap;
 	/* Where stacks need no index, its memory goes to frames: a merge uses many at once. */
 	uint32_t frame_cap = model->unneeded & NEED_DISTINCT_STACKS ? cap / 2 : cap / 4;
+	/* A reset visits every machine, so where ended ones stay, resets must get rarer. */
+	size_t ended_cap = max(cap / 8192, model->machines.count / 64 + 1);
 
 	return tables->frames.count >= frame_cap || tables->scopes.count >= cap / 2 ||
 	       tables->strings.size >= (size_t)cap * 16 ||
 	       model->threads.exits - model->threads.exits_at_sweep >= max(cap / 256, 1) ||
-	       model->ended_machines >= max(cap / 8192, 1) ||
+	       model->ended_machines >= ended_cap ||
 	       tables->objects.count > 2 * model->mapped_objects + cap / 32;
 }
 

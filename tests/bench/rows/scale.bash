@@ -35,7 +35,13 @@ for row in processes:10000 mappings:10000 stacks:100000; do
 	grows "$((10 * count)) $name / a tenth" "trace-unwind small.load | trace-symbolize | trace-fold" \
 		"trace-unwind large.load | trace-symbolize | trace-fold" 25
 done
-rm small.load large.load
+
+printf '%s\n' 'event cycles' '5 10 cycles 1 main;work' | make-story >one.load
+perl -0777 -ne 'print $_ x 30000' one.load >small.load
+perl -0777 -ne 'print $_ x 300000' one.load >large.load
+grows '300000 joined streams / a tenth' 'trace-symbolize small.load | trace-fold' \
+	'trace-symbolize large.load | trace-fold' 25
+rm one.load small.load large.load
 
 # fits LABEL COMMAND: its time, and whether it stays within 256 MB.
 fits() {
