@@ -17,7 +17,9 @@ static ALWAYS_INLINE uint32_t hash_bytes(const void *data, size_t size)
 
 	for (; size >= 8; at += 8, size -= 8)
 		state = hash_mix(state, load_le64(at));
+	/* The analyzer takes the upper bytes of a key's fields for unset. */
 	while (size--)
+		/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 		last = last << 8 | at[size];
 	return (uint32_t)hash_mix(state, last);
 }
