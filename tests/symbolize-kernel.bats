@@ -119,6 +119,24 @@ leaves() {
 	same '' "$(cat warnings)"
 }
 
+@test "kallsyms is looked for no more often for many addresses than for one" {
+	need_command strace
+	local count offset
+	for count in 1 50; do
+		{
+			echo "map $BOOTED 100000 0123456789abcdef [kernel.kallsyms]_text"
+			for ((offset = 0; offset < count; offset++)); do
+				printf 'sample %x\n' $((BOOTED + offset))
+			done
+		} | make-kernel-samples >perf.data
+		# The leak checker does not run under strace.
+		DEBUGINFOD_URLS='' ASAN_OPTIONS=detect_leaks=0 strace -o calls -e openat \
+			trace-symbolize -q --names-only -o out perf.data
+		grep -c /sys/kernel/notes calls >"opens-$count"
+	done
+	diff opens-1 opens-50
+}
+
 @test "vmlinux gives names, lines and inlined calls despite KASLR, unless it is another build" {
 	build_vmlinux
 	sample_vmlinux <<<"sample $(address_of leaf vmlinux $((BOOTED - LINKED + 20)))"

@@ -17,6 +17,7 @@ struct known_name {
 };
 
 enum __attribute__((packed)) stack_state { STACK_NEW, STACK_NAMED, STACK_HAS_JIT };
+enum __attribute__((packed)) kallsyms_state { KALLSYMS_UNKNOWN, KALLSYMS_FOUND, KALLSYMS_MISSING };
 
 struct symbolizer {
 	struct model *model;
@@ -29,6 +30,7 @@ struct symbolizer {
 	MEMO(enum stack_state) stacks;
 	MEMO(bool) locations; /* that have been seen to */
 	MEMO(bool) cured; /* by object: whether it has given what an earlier stage lacked */
+	MEMO(enum kallsyms_state) kallsyms; /* by kernel */
 
 	/* Names that a binary holds, by their address, so that each is demangled once. */
 	TABLE(struct known_name) known;
@@ -59,6 +61,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
 	memo_deinit(&symbolizer->stacks);
 	memo_deinit(&symbolizer->locations);
 	memo_deinit(&symbolizer->cured);
+	memo_deinit(&symbolizer->kallsyms);
 	vector_deinit(&symbolizer->pending);
 	vector_deinit(&symbolizer->coming);
 	jit_names_deinit(&symbolizer->jit);
@@ -182,14 +185,26 @@ static function_id intern_by_address(struct symbolizer *symbolizer, const struct
 				   model_intern_string(symbolizer->model, bytes_of_string(name)) });
 }
 
+/* The search opens files, and the question comes up for each of a kernel's addresses. */
+static bool has_kallsyms(struct symbolizer *symbolizer, const struct object *kernel)
+{
+	enum kallsyms_state *state = memo_at(&symbolizer->kallsyms, symbolizer->model->epoch,
+					     kernel->id);
+
+	if (*state == KALLSYMS_UNKNOWN)
+		*state = kernel_has_kallsyms(symbolizer->binaries->paths, kernel) ?
+				 KALLSYMS_FOUND :
+				 KALLSYMS_MISSING;
+	return *state == KALLSYMS_FOUND;
+}
+
 /* A kernel's file is worth a download only for its lines, or if there is no kallsyms. */
 static struct binary *binary_for(struct symbolizer *symbolizer, const struct object *object)
 {
 	struct binaries *binaries = symbolizer->binaries;
 
 	if (symbolizer->level < NAMES_FULL && binaries->paths->debuginfod_urls &&
-	    object->identity.kind != OBJECT_FILE &&
-	    kernel_has_kallsyms(binaries->paths, kernel_of(object)))
+	    object->identity.kind != OBJECT_FILE && has_kallsyms(symbolizer, kernel_of(object)))
 		return binaries_try(binaries, object);
 	return binaries_try_for_names(binaries, object);
 }
@@ -259,7 +274,7 @@ static void name_in_kernel(struct symbolizer *symbolizer, const struct object *o
 
 	/* With a vmlinux, it is not the kernel that lacks names. */
 	if (uses_vmlinux && binary_for(symbolizer, kernel)->file &&
-	    !kernel_has_kallsyms(paths, kernel)) {
+	    !has_kallsyms(symbolizer, kernel)) {
 		if (object != kernel)
 			notices_raise(&symbolizer->model->notices, NOTICE_MISSING_BINARY,
 				      object->name,
